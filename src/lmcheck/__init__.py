@@ -1,0 +1,17 @@
+"""Prove and explain linear regressions. Each name loads its module on first use."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "LmcheckError": "errors",
+    "LmcheckWarning": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lmcheck' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"lmcheck.{_HOMES[name]}"), name)
+    return value

@@ -1,0 +1,83 @@
+"""A linear model as plain data: its matrix, and what each row and column stands for.
+
+``design`` builds one from a formula, and ``fitting`` reads one from a statsmodels fit.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One expression of a formula, such as ``x``, ``log(x)`` or ``factor(cyl)``."""
+
+    label: str
+    sources: tuple[str, ...] = ()  # the data's columns that it reads
+    levels: tuple[str, ...] = ()  # empty unless it is a factor
+    values: NDArray[Any] | None = None  # per row used: numbers, or indices into ``levels``
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one variable contributes to a column, which is the product of its parts."""
+
+    variable: Variable
+    # "treatment": a level against ``reference``; "indicator": a level, with none left out;
+    # "contrast": any other coding of a factor; "basis": one column of several, as in poly().
+    coding: Literal["numeric", "treatment", "indicator", "contrast", "basis"] = "numeric"
+    level: str | None = None  # or the suffix of a contrast or basis column
+    reference: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of the design matrix, and so one coefficient."""
+
+    name: str
+    term: str  # the label of the term that it belongs to
+    parts: tuple[Part, ...] = ()  # empty for the intercept
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The rows that a model uses: those left by ``subset`` and by missing values, zero weights included."""
+
+    matrix: Floats
+    response: Floats
+    columns: tuple[Column, ...]  # a term's columns are adjacent
+    response_name: str
+    intercept: bool
+    rows: Any  # a pandas Index: the label of each row
+    call: str  # the lines under "Call:" in R's summary
+    formula: str | None = None
+    weights: Floats | None = None
+    offset: Floats | None = None
+    positions: NDArray[np.intp] | None = None  # of each row in the data; None if all were used
+    n_missing: int = 0  # rows deleted for missing values
+    n_excluded: int = 0  # rows left out by ``subset``
+    # New data to its matrix and offset, coded as this one is; a row with a missing value is NaN.
+    encode: Callable[[Any], tuple[Floats, Floats | None]] | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def terms(self) -> dict[str, list[int]]:
+        """Each term's label and columns, in order, without the intercept."""
+        terms: dict[str, list[int]] = {}
+        for position, column in enumerate(self.columns):
+            if column.parts:
+                terms.setdefault(column.term, []).append(position)
+        return terms
+
+    @property
+    def target(self) -> Floats:
+        """What the columns are fitted to: the response less any offset."""
+        return self.response if self.offset is None else self.response - self.offset
