@@ -6,6 +6,8 @@ from typing import Any
 _HOMES = {
     "LmcheckError": "errors",
     "LmcheckWarning": "errors",
+    "Statistics": "manual",
+    "recompute": "manual",
 }
 __all__ = list(_HOMES)
 

@@ -12,6 +12,10 @@ class InputError(LmcheckError, ValueError):
     """Data or an argument that cannot be used."""
 
 
+class NonFiniteError(InputError):
+    """NaN or infinity where a number is needed."""
+
+
 class FormulaError(InputError):
     """A formula that cannot be parsed or evaluated."""
 

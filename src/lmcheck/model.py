@@ -81,3 +81,27 @@ class Design:
     def target(self) -> Floats:
         """What the columns are fitted to: the response less any offset."""
         return self.response if self.offset is None else self.response - self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """How standard errors are formed, when not in the classical way."""
+
+    kind: Literal["HC0", "HC1", "HC2", "HC3", "cluster", "HAC", "fixed scale"]
+    use_t: bool = True  # else the normal distribution
+    groups: tuple[NDArray[np.intp], ...] = ()  # one or two ways of clustering: codes from 0, per row
+    cluster_df: bool = True  # test on one less than the number of clusters, not on the residual df
+    corrected: bool = False  # the small-sample factor of clusters and HAC
+    lags: int = 0
+    scale: float = 1.0
+
+    @property
+    def description(self) -> str:
+        if self.kind == "cluster":
+            counts = " and ".join(str(np.count_nonzero(np.bincount(way))) for way in self.groups)
+            return f"cluster-robust ({counts} clusters)"
+        if self.kind == "HAC":
+            return f"Newey-West HAC ({self.lags} lag{'' if self.lags == 1 else 's'})"
+        if self.kind == "fixed scale":
+            return f"fixed scale (error variance {self.scale:g})"
+        return f"heteroskedasticity-robust ({self.kind})"

@@ -1,0 +1,59 @@
+"""Each statistic's name, formula and meaning, kept beside the function that computes it."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from typing import Any, Generic, Self, TypeVar, overload
+
+import numpy as np
+
+Value = TypeVar("Value")
+
+CATALOGUE: dict[str, "Statistic[Any]"] = {}
+
+
+class Statistic(Generic[Value]):
+    """A read-only attribute that is computed on first use.
+
+    ``symbol`` is LaTeX. ``formula`` is a Python expression in other statistics, and holds for
+    classical errors; it is None for one that comes straight from the data. The function's docstring
+    is the meaning.
+    """
+
+    def __init__(self, compute: Callable[[Any], Value], label: str, symbol: str, formula: str | None) -> None:
+        self.compute = compute
+        self.name = compute.__name__
+        self.label = label
+        self.symbol = symbol
+        self.formula = formula
+        self.__doc__ = compute.__doc__
+        CATALOGUE[self.name] = self
+
+    @property
+    def meaning(self) -> str:
+        return " ".join(inspect.cleandoc(self.__doc__ or "").split())
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The statistics that the formula reads."""
+        nodes = ast.walk(ast.parse(self.formula or "0", mode="eval"))
+        return tuple(dict.fromkeys(n.id for n in nodes if isinstance(n, ast.Name) and n.id in CATALOGUE))
+
+    @overload
+    def __get__(self, owner: None, kind: type) -> Self: ...
+    @overload
+    def __get__(self, owner: object, kind: type) -> Value: ...
+    def __get__(self, owner: object, kind: type) -> Self | Value:
+        if owner is None:
+            return self
+        value = self.compute(owner)
+        if isinstance(value, np.ndarray):
+            value.setflags(write=False)
+        vars(owner)[self.name] = value
+        return value
+
+
+def statistic(
+    label: str, symbol: str, formula: str | None = None
+) -> Callable[[Callable[[Any], Value]], Statistic[Value]]:
+    return lambda compute: Statistic(compute, label, symbol, formula)

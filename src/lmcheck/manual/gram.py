@@ -1,0 +1,131 @@
+"""The weighted cross-products of the columns, the response and a column of ones, with no rounding."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from lmcheck.manual.fixedpoint import BITS, EXACT_TERMS, Fixed
+from lmcheck.manual.rationals import power_of_two
+from lmcheck.manual.rows import Rows
+from lmcheck.manual.slicing import Indices, Slices
+
+_INT64_TERMS = 900  # sums of 2**53 that an int64 holds, with room for one more block
+
+
+@dataclass(frozen=True, eq=False)
+class Gram:
+    """``[X y 1]' W [X y 1]``, held for scaled columns. Those of two sets of rows add exactly."""
+
+    scaled: Fixed
+    exponents: NDArray[np.int64]  # column j was divided by 2 ** exponents[j]
+    weight_exponent: int  # the weights were divided by 4 ** weight_exponent
+    n: int  # rows of positive weight
+    log_weights: float  # the sum of their weights' logarithms
+
+    @property
+    def response(self) -> int:
+        """The position of y, which is also the number of columns of X."""
+        return len(self.exponents) - 2
+
+    @property
+    def ones(self) -> int:
+        return len(self.exponents) - 1
+
+    def unit(self, row: int, column: int) -> fmpq:
+        """What turns an entry of ``scaled`` into the data's units."""
+        return power_of_two(int(self.exponents[row] + self.exponents[column]) + 2 * self.weight_exponent)
+
+    def entry(self, row: int, column: int) -> fmpq:
+        return self.scaled.entry(row, column) * self.unit(row, column)
+
+    def centred_ss(self, column: int) -> fmpq:
+        """The weighted sum of squares of a column about its weighted mean."""
+        entry, ones = self.scaled.entry, self.ones
+        return (entry(column, column) - entry(column, ones) ** 2 / entry(ones, ones)) * self.unit(
+            column, column
+        )
+
+    def constant_columns(self) -> list[int]:
+        """The columns of X that hold one value other than zero."""
+        columns = np.arange(self.response)
+        sums = self.scaled.take(np.append(columns, self.ones), [self.ones]).floats()[:, 0]
+        squares = Fixed(self.scaled.digits[:, columns, columns], self.scaled.exponent).floats()
+        likely = (sums[:-1] ** 2 >= 0.999999 * squares * sums[-1]).nonzero()[0].tolist()
+        return [j for j in likely if self.entry(j, j) != 0 and self.centred_ss(j) == 0]
+
+    def __add__(self, other: "Gram") -> "Gram":
+        exponents = np.maximum(self.exponents, other.exponents)
+        weight_exponent = max(self.weight_exponent, other.weight_exponent)
+
+        def rescaled(gram: Gram) -> Fixed:
+            excess = exponents - gram.exponents + (weight_exponent - gram.weight_exponent)
+            return gram.scaled.halved(np.add.outer(excess, excess))
+
+        total = (rescaled(self) + rescaled(other)).carried()
+        return Gram(total, exponents, weight_exponent, self.n + other.n, self.log_weights + other.log_weights)
+
+
+def cross_products(rows: Rows) -> Gram:
+    exponents = _exponents(rows.magnitudes())
+    if rows.weights is None:
+        return Gram(_sum_blocks(rows, exponents, 0), exponents, 0, len(rows), 0.0)
+    positive = rows.weights[rows.weights > 0]
+    weight_exponent = (int(_exponents(positive.max(initial=0.0))) + 1) // 2
+    scaled = _sum_blocks(rows, exponents, weight_exponent)
+    return Gram(scaled, exponents, weight_exponent, len(positive), float(np.log(positive).sum()))
+
+
+def _exponents(magnitudes: NDArray[np.float64]) -> NDArray[np.int64]:
+    """The powers of two just above these sizes, but none so low that its reciprocal overflows."""
+    return np.frexp(np.maximum(magnitudes, math.ldexp(1.0, -1000)))[1].astype(np.int64)
+
+
+def _sum_blocks(rows: Rows, exponents: NDArray[np.int64], weight_exponent: int) -> Fixed:
+    width = len(exponents)
+    # Long multiplication by a weight puts one more digit in front.
+    exponent = -2 * (BITS - 1) + (rows.weights is not None)
+    total: Fixed | None = None
+    sums, terms = np.zeros(8 * width**2, np.int64), 0
+    for products, left, right in _block_products(rows, exponents, weight_exponent):
+        levels = int(right.max()) // width**2 + 1
+        needed = (int(left.max()) // width**2 + levels) * width**2
+        if terms + levels > _INT64_TERMS:
+            part = Fixed(sums.reshape(-1, width, width), exponent).carried()
+            total = part if total is None else total + part
+            sums, terms = np.zeros_like(sums), 0
+        if needed > len(sums):
+            sums = np.concatenate([sums, np.zeros(needed - len(sums), np.int64)])
+        places = np.add.outer(left + left % width**2 * (width - 1), right)
+        np.add.at(sums, places.ravel(), products.astype(np.int64).ravel())
+        terms += levels
+    part = Fixed(sums.reshape(-1, width, width), exponent)
+    return (part if total is None else total + part).carried()
+
+
+def _block_products(
+    rows: Rows, exponents: NDArray[np.int64], weight_exponent: int
+) -> Iterator[tuple[NDArray[np.float64], Indices, Indices]]:
+    """For each block, the products of its slices, and the places of the left and right factors."""
+    step = len(exponents) ** 2
+    slices = Slices(exponents, step)
+    weights = None if rows.weights is None else Slices(np.array([2 * weight_exponent]), step)
+    pending: list[slice | Indices] = list(rows.blocks(EXACT_TERMS))
+    while pending:
+        deferred = []
+        for block in pending:
+            deep = slices.cut(rows.augmented(block), may_defer=True)
+            if len(deep):
+                deferred.append(deep + block.start if isinstance(block, slice) else block[deep])
+            left, places = slices.values, slices.places
+            if weights is not None and rows.weights is not None:
+                weights.cut(rows.weights[None, block], may_defer=False)
+                left, places = slices.weighted(weights)
+            yield left @ slices.values.T, places, slices.places
+        later = np.concatenate(deferred) if deferred else []
+        pending = [
+            np.asarray(later[start : start + EXACT_TERMS]) for start in range(0, len(later), EXACT_TERMS)
+        ]

@@ -1,0 +1,199 @@
+"""Estimates, their errors and their tests, under the classical or a robust covariance."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from lmcheck.errors import InputError
+from lmcheck.manual import tails
+from lmcheck.manual.catalogue import statistic
+from lmcheck.manual.rationals import quotient, root
+from lmcheck.manual.residuals import Residuals
+from lmcheck.manual.sandwich import Scores, cluster_count, meat
+from lmcheck.model import Floats
+
+# Shares of the classical variance below which a robust variance is zero but for rounding.
+_NO_VARIANCE = 1e-22
+_SINGULAR = 1e-13
+
+
+class TTest(NamedTuple):
+    t_value: float
+    df: float
+    p_value: float
+
+
+class Inference(Residuals):
+    def _per_column(self, values: Floats, columns: list[int] | None = None) -> Floats:
+        """Values for the estimable columns, in design order with NaN for the aliased."""
+        spread = np.empty(self.solution.gram.response)
+        spread.fill(np.nan)
+        spread[self.solution.columns if columns is None else columns] = values
+        return spread
+
+    @statistic("aliased", r"\mathrm{NA}")
+    def aliased(self) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+        """Whether each column is a combination of earlier ones, and so has no estimate."""
+        aliased = np.ones(self.solution.gram.response, bool)
+        aliased[self.solution.columns] = False
+        return aliased
+
+    @statistic("estimate", r"\hat\beta_j")
+    def estimate(self) -> Floats:
+        """The coefficients with the least squared error: the solution of the normal equations."""
+        return self._per_column(self.solution.coefficients)
+
+    @statistic("unscaled variance", r"[(X^\top X)^{-1}]_{jj}")
+    def unscaled_variance(self) -> Floats:
+        """The diagonal of the inverse of X'WX: each estimate's variance per unit of error variance."""
+        return self._per_column(self.solution.unit_errors**2)
+
+    @cached_property
+    def _noise(self) -> float:
+        """The standard deviation that ``_meat`` is relative to."""
+        if self.covariance is not None and self.covariance.kind == "fixed scale":
+            return math.sqrt(self.covariance.scale)
+        return self.sigma
+
+    @cached_property
+    def _meat(self) -> Floats:
+        """The covariance of the coordinates in ``_basis``, over ``_noise`` squared."""
+        if self.covariance is None or self.covariance.kind == "fixed scale" or not self.sigma > 0:
+            return np.eye(self.rank)
+        rows = self._rows
+        pulls = self._working_residuals / self.sigma
+        pulls = pulls if rows.weights is None else pulls * rows.weights
+        return meat(self.covariance, Scores(rows, self._project, pulls, self.n, self.rank))
+
+    @statistic("standard error", r"\mathrm{SE}_j", "sigma * sqrt(unscaled_variance)")
+    def std_error(self) -> Floats:
+        """The estimated standard deviation of each estimate over repeated samples."""
+        classical = self._noise * self._per_column(self.solution.unit_errors)
+        if self.covariance is None:
+            return classical
+        transform = self._basis.transform
+        ratio = ((transform @ self._meat) * transform).sum(axis=1) / (transform * transform).sum(axis=1)
+        floor = max(_NO_VARIANCE, 1e-15 * float(np.abs(self._meat).max(initial=0.0)))
+        return classical * self._per_column(
+            np.sqrt(np.where(ratio > floor, ratio, np.nan)), self._basis.columns
+        )
+
+    @statistic("df of the tests", r"\nu")
+    def df_inference(self) -> int:
+        """The df of the t and F tests: the residual df, or with clusters one less than their number."""
+        covariance = self.covariance
+        if covariance is None or covariance.kind != "cluster" or not covariance.cluster_df:
+            return self.df_residual
+        return min(cluster_count(groups, self._rows.weights) for groups in covariance.groups) - 1
+
+    @property
+    def _t_df(self) -> float:
+        """Infinite where the tests use the normal distribution."""
+        if self.covariance is not None and not self.covariance.use_t:
+            return math.inf
+        return self.df_inference or math.nan
+
+    @statistic("t", "t_j", "estimate / std_error")
+    def t_value(self) -> Floats:
+        """How many standard errors each estimate is from 0."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.estimate / self.std_error
+
+    @statistic("p", "p_j", "2 * t_upper(abs(t_value), df_inference)")
+    def p_value(self) -> Floats:
+        """The chance of a t at least this far from 0, either way, if the coefficient were 0."""
+        return tails.t_two_sided(self.t_value, self._t_df)
+
+    @statistic("log p", r"\ln p_j", "log(p_value)")
+    def log_p_value(self) -> Floats:
+        """The natural logarithm of each p-value, right even where the p-value underflows."""
+        return np.array([tails.log_t_two_sided(t, self._t_df) for t in self.t_value.tolist()])
+
+    def t_test(self, column: int, value: float = 0.0, alternative: str = "two-sided") -> TTest:
+        """Test one coefficient against any value."""
+        signs = {"two-sided": 0, "greater": 1, "less": -1}
+        if alternative not in signs:
+            raise InputError(f"alternative is {alternative!r}. Use 'two-sided', 'greater' or 'less'.")
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = (self.estimate[column] - value) / self.std_error[column]
+        sign = signs[alternative]
+        p = tails.t_upper(sign * t, self._t_df) if sign else tails.t_two_sided(t, self._t_df)
+        return TTest(float(t), self._t_df, float(p))
+
+    def critical_value(self, level: float = 0.95) -> float:
+        """The multiple of a standard error that an interval reaches either side of its centre."""
+        if not 0 < level < 1:
+            raise InputError(f"level is {level!r}. Give a share between 0 and 1, such as 0.95.")
+        return tails.t_quantile_upper((1 - level) / 2, self._t_df)
+
+    def interval(self, level: float = 0.95) -> Floats:
+        """Confidence limits: one row for each column, lower then upper."""
+        reach = self.critical_value(level) * self.std_error
+        return np.array([self.estimate - reach, self.estimate + reach]).T
+
+    @statistic("95% critical value", r"t^{*}", "t_quantile_upper(0.025, df_inference)")
+    def t_critical(self) -> float:
+        """The t that leaves 2.5% in each tail."""
+        return self.critical_value()
+
+    @statistic("lower 95% limit", r"L_j", "estimate - t_critical * std_error")
+    def conf_low(self) -> Floats:
+        """The lower end of an interval that covers the coefficient in 95% of repeated samples."""
+        return self.estimate - self.t_critical * self.std_error
+
+    @statistic("upper 95% limit", r"U_j", "estimate + t_critical * std_error")
+    def conf_high(self) -> Floats:
+        """The upper end of an interval that covers the coefficient in 95% of repeated samples."""
+        return self.estimate + self.t_critical * self.std_error
+
+    @statistic("F", "F", "(model_ss / df_model) / (residual_ss / df_residual)")
+    def f_statistic(self) -> float:
+        """The error removed per coefficient over the error left per residual df: null against full."""
+        if self.df_model <= 0 or math.isnan(self._noise):
+            return math.nan
+        if self.covariance is None or self._noise == 0:
+            return quotient(self._model_ss * self.df_residual, self.solution.residual_ss * self.df_model)
+        return self._wald() / self.df_model
+
+    def _wald(self) -> float:
+        """The Wald statistic for every coefficient but the intercept; NaN if its covariance is singular."""
+        skip = int(self.intercept)
+        covariance = self._meat[skip:, skip:]
+        if (self.intercept and self._constant is None) or not np.isfinite(covariance).all():
+            return math.nan
+        variances, directions, _ = lapack.dsyevd(covariance)
+        sizes = np.abs(variances)
+        if not sizes.min() > max(_SINGULAR * sizes.max(), _NO_VARIANCE):
+            return math.nan
+        gram = self.solution.gram
+        scores = (self._basis.effects()[skip:] @ directions) * (
+            root(gram.unit(gram.response, gram.response)) / self._noise
+        )
+        wald = float(scores**2 @ (1 / variances))
+        return wald if wald >= 0 else math.nan
+
+    @statistic("p of F", "p_F", "f_upper(f_statistic, df_model, df_inference)")
+    def f_p_value(self) -> float:
+        """The chance of an F this large if every coefficient that the null model lacks were 0."""
+        return tails.f_upper(self.f_statistic, self.df_model, self.df_inference or math.nan)
+
+    @statistic("log p of F", r"\ln p_F", "log(f_p_value)")
+    def log_f_p_value(self) -> float:
+        """The natural logarithm of the p-value of F, right even where the p-value underflows."""
+        return tails.log_f_upper(self.f_statistic, self.df_model, self.df_inference or math.nan)
+
+    @statistic("covariance of the estimates", r"\hat V")
+    def covariance_matrix(self) -> Floats:
+        """The estimated covariance of each pair of estimates."""
+        matrix = np.full((self.solution.gram.response,) * 2, np.nan)
+        columns, relative = self.solution.columns, self.solution.correlations
+        if self.covariance is not None:
+            transform = self._basis.transform
+            transform = transform / np.sqrt((transform * transform).sum(axis=1))[:, None]
+            columns, relative = self._basis.columns, transform @ self._meat @ transform.T
+        matrix[np.ix_(columns, columns)] = relative
+        errors = self._noise * self._per_column(self.solution.unit_errors)
+        return matrix * errors * errors[:, None]

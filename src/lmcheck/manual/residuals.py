@@ -1,0 +1,183 @@
+"""Residuals, their shape, and each row's influence."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from lmcheck.errors import InputError
+from lmcheck.manual.basis import Basis, Projection, block_size, exact_residuals, quick_residuals
+from lmcheck.manual.catalogue import statistic
+from lmcheck.manual.rationals import root
+from lmcheck.manual.rows import Rows
+from lmcheck.manual.sandwich import FULL_LEVERAGE
+from lmcheck.manual.variation import Variation
+from lmcheck.model import Floats
+
+
+class Residuals(Variation):
+    @property
+    def _rows(self) -> Rows:
+        if self.rows is None:
+            raise InputError("This statistic needs the rows, and only their cross-products were kept.")
+        return self.rows
+
+    @cached_property
+    def _constant(self) -> int | None:
+        """The column that is the intercept."""
+        constants = self.solution.gram.constant_columns() if self.intercept else []
+        return next((column for column in constants if column in self.solution.columns), None)
+
+    @cached_property
+    def _basis(self) -> Basis:
+        """With the intercept first, so that the other coordinates are what the F test is about."""
+        columns = sorted(self.solution.columns, key=lambda column: column != self._constant)
+        return Basis.of(self.solution.gram, columns)
+
+    @cached_property
+    def _project(self) -> Projection:
+        return self._basis.projection()
+
+    @statistic("residuals", "e")
+    def residuals(self) -> Floats:
+        """The response less the fitted value, for each row."""
+        residuals = exact_residuals(self.solution, self._rows)
+        if self.solution.residual_ss == 0:
+            residuals[slice(None) if self._rows.weights is None else self._rows.weights > 0] = 0.0
+        return residuals
+
+    @statistic("fitted values", r"\hat y")
+    def fitted(self) -> Floats:
+        """The model's value for each row, without any offset."""
+        return self._rows.y - self.residuals
+
+    @statistic("weighted residuals", r"\sqrt{w}\,e")
+    def weighted_residuals(self) -> Floats:
+        """Each residual times the root of its weight, which gives them all one variance."""
+        weights = self._rows.weights
+        return self.residuals if weights is None else self.residuals * np.sqrt(weights) + 0.0
+
+    @statistic("residual quartiles", "Q")
+    def residual_quartiles(self) -> Floats:
+        """The least, the quartiles and the greatest of the weighted residuals, interpolated as in R."""
+        ordered = np.sort(self.weighted_residuals)
+        positions = np.arange(5) / 4 * (len(ordered) - 1)
+        below, above = ordered[np.floor(positions).astype(int)], ordered[np.ceil(positions).astype(int)]
+        share = positions % 1
+        return np.where(below == above, below, (1 - share) * below + share * above)
+
+    @cached_property
+    def _working_residuals(self) -> Floats:
+        """Residuals to 12 digits of their spread, which is all that sums over them can use."""
+        quick = quick_residuals(self.solution, self._rows)
+        return self.residuals if quick is None else quick
+
+    @cached_property
+    def _shape(self) -> tuple[float, float, float]:
+        """Skew, kurtosis and the mean squared successive difference, of the rows that have weight."""
+        if self.solution.residual_ss == 0:
+            return math.nan, math.nan, math.nan
+        unit = self._working_residuals / root(self.solution.residual_ss / self.n)
+        if (weights := self._rows.weights) is not None:
+            unit *= np.sqrt(weights)
+            unit = unit if self.n == len(unit) else unit[weights > 0]
+        work = np.empty(self.n)
+        steps = np.subtract(unit[1:], unit[:-1], out=work[1:])
+        successive = float(steps @ steps) / self.n
+        unit -= unit.sum() / self.n
+        squares = np.multiply(unit, unit, out=work)
+        variance = float(squares.sum()) / self.n
+        if variance < 1e-20:  # all residuals are one number, which takes a model with no intercept
+            return math.nan, math.nan, successive
+        third, fourth = float(squares @ unit) / self.n, float(squares @ squares) / self.n
+        return third / variance**1.5, fourth / variance**2, successive
+
+    @statistic("skew", "S")
+    def skew(self) -> float:
+        """The third standardised moment of the weighted residuals: 0 if they are symmetric."""
+        return self._shape[0]
+
+    @statistic("kurtosis", "K")
+    def kurtosis(self) -> float:
+        """The fourth standardised moment of the weighted residuals: 3 for a normal distribution."""
+        return self._shape[1]
+
+    @statistic("Durbin-Watson", "d")
+    def durbin_watson(self) -> float:
+        """Squared successive differences of the residuals over their squares: near 2 if uncorrelated."""
+        return self._shape[2]
+
+    @statistic("Jarque-Bera", r"\mathrm{JB}", "n / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4)")
+    def jarque_bera(self) -> float:
+        """How far skew and kurtosis are from a normal distribution's, for large samples."""
+        return self.n / 6 * (self.skew**2 + (self.kurtosis - 3) ** 2 / 4)
+
+    @statistic("Jarque-Bera p", r"p_{\mathrm{JB}}", "exp(-jarque_bera / 2)")
+    def jarque_bera_p_value(self) -> float:
+        """The upper tail of Jarque-Bera in the chi-squared distribution on 2 df."""
+        return math.exp(-self.jarque_bera / 2)
+
+    @statistic("Omnibus", "K^2")
+    def omnibus(self) -> float:
+        """D'Agostino and Pearson's test of normality from skew and kurtosis. It needs 8 rows."""
+        return omnibus(self.skew, self.kurtosis, self.n)
+
+    @statistic("Omnibus p", "p_{K^2}", "exp(-omnibus / 2)")
+    def omnibus_p_value(self) -> float:
+        """The upper tail of Omnibus in the chi-squared distribution on 2 df."""
+        return math.exp(-self.omnibus / 2)
+
+    @statistic("leverage", "h")
+    def leverage(self) -> Floats:
+        """How much of each row's fitted value is its own response: the diagonal of the hat matrix."""
+        rows = self._rows
+        leverage = np.empty(len(rows))
+        for block in rows.blocks(4 * block_size(self.rank)):
+            coordinates = self._project(rows.X[block])
+            leverage[block] = np.einsum("ij,ij->i", coordinates, coordinates)
+        if rows.weights is not None:
+            leverage *= rows.weights
+        if not abs(leverage.sum() - self.rank) <= 1e-9 * self.rank:
+            raise InputError("X has been edited since these statistics were computed. Compute them again.")
+        leverage[leverage > FULL_LEVERAGE] = 1.0
+        return leverage
+
+    @statistic("standardised residuals", "r_i", "weighted_residuals / (sigma * sqrt(1 - leverage))")
+    def standardised_residuals(self) -> Floats:
+        """Each residual over its own standard error. Undefined at leverage 1 and at weight 0."""
+        spread = self.sigma * np.sqrt(1 - self.leverage)
+        defined = spread > 0 if self._rows.weights is None else (spread > 0) & (self._rows.weights > 0)
+        return np.divide(self.weighted_residuals, spread, out=np.full(len(spread), np.nan), where=defined)
+
+    @statistic("Cook's distance", "D", "standardised_residuals**2 * leverage / (rank * (1 - leverage))")
+    def cooks_distance(self) -> Floats:
+        """How far all the fitted values move when a row is left out."""
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return self.standardised_residuals**2 * self.leverage / (self.rank * (1 - self.leverage))
+
+
+def omnibus(skew: float, kurtosis: float, n: int) -> float:
+    return _skew_score(skew, n) ** 2 + _kurtosis_score(kurtosis, n) ** 2 if n >= 8 else math.nan
+
+
+def _skew_score(skew: float, n: int) -> float:
+    """D'Agostino's (1970) transformation of the sample skew to a standard normal."""
+    standardised = skew * math.sqrt((n + 1) * (n + 3) / (6 * (n - 2)))
+    excess = 36 * (n - 7) * (n * n + 2 * n - 5) / ((n - 2) * (n + 5) * (n + 7) * (n + 9))
+    w_squared_less_1 = excess / (1 + math.sqrt(1 + excess / 2))
+    return math.asinh(standardised * math.sqrt(w_squared_less_1 / 2)) / math.sqrt(
+        math.log1p(w_squared_less_1) / 2
+    )
+
+
+def _kurtosis_score(kurtosis: float, n: int) -> float:
+    """Anscombe and Glynn's (1983) transformation of the sample kurtosis to a standard normal."""
+    mean = 3 * (n - 1) / (n + 1)
+    variance = 24 * n * (n - 2) * (n - 3) / ((n + 1) ** 2 * (n + 3) * (n + 5))
+    skew = 6 * (n * n - 5 * n + 2) / ((n + 7) * (n + 9))
+    skew *= math.sqrt(6 * (n + 3) * (n + 5) / (n * (n - 2) * (n - 3)))
+    a = 6 + 8 / skew * (2 / skew + math.sqrt(1 + 4 / skew**2))
+    spread = 1 + (kurtosis - mean) / math.sqrt(variance) * math.sqrt(2 / (a - 4))
+    if spread == 0:
+        return math.nan
+    return (1 - 2 / (9 * a) - math.cbrt((1 - 2 / a) / spread)) / math.sqrt(2 / (9 * a))

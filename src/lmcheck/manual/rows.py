@@ -1,0 +1,116 @@
+"""The observations: checked once, then read in blocks so that X is never copied whole."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmcheck.errors import InputError, NonFiniteError
+from lmcheck.model import Floats
+
+MAX_COLUMNS = 5000
+_FOLD = 128  # rows laid side by side, so that a column-wise reduction runs along long rows
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    X: Floats
+    y: Floats
+    weights: Floats | None = None
+    names: Sequence[str] | None = None  # of the columns, for messages
+
+    def __post_init__(self) -> None:
+        if self.X.shape[1] > MAX_COLUMNS:
+            raise InputError(
+                f"X has {self.X.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}. "
+                "Drop columns, or check that X has one row per observation."
+            )
+        for name, values in (("y", self.y), ("weights", self.weights)):
+            if values is not None and len(values) != len(self.X):
+                raise InputError(
+                    f"X has {len(self.X):,} rows but {name} has {len(values):,}. Give one value per row."
+                )
+        if self.weights is not None and len(self.weights):
+            if not np.isfinite(self.weights.max()):
+                raise _non_finite("weights", self.weights)
+            if self.weights.min() < 0:
+                row = int((self.weights < 0).argmax())
+                raise InputError(
+                    f"The weight at position {row} is negative ({self.weights[row]:g}). "
+                    "Weights must be positive, or zero to leave a row out."
+                )
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def blocks(self, size: int) -> Iterator[slice]:
+        return (slice(start, start + size) for start in range(0, len(self), size))
+
+    def augmented(self, block: slice | NDArray[np.intp]) -> Floats:
+        """``[X y 1]`` for these rows, transposed."""
+        y = self.y[block]
+        values = np.empty((self.X.shape[1] + 2, len(y)))
+        values[:-2] = self.X[block].T
+        values[-2] = y
+        values[-1] = 1.0
+        return values
+
+    def magnitudes(self) -> Floats:
+        """The largest size in each column of ``[X y 1]``. Refuses NaN and infinity."""
+        largest = np.ones(self.X.shape[1] + 2)
+        largest[:-2] = _column_magnitudes(self.X)
+        largest[-2] = np.abs(self.y).max(initial=0.0)
+        if not np.isfinite(largest.max()):
+            column = int(np.isfinite(largest).argmin())
+            if column == self.X.shape[1]:
+                raise _non_finite("the response", self.y)
+            name = f"column {column} of X" if self.names is None else f"`{self.names[column]}`"
+            raise _non_finite(name, self.X[:, column])
+        return largest
+
+
+def _column_magnitudes(X: Floats) -> Floats:
+    rows, width = X.shape
+    if rows * width <= 1 << 13:
+        return np.asarray(np.abs(X.T, order="C").max(axis=1, initial=0.0))
+    if not X.flags.c_contiguous or rows < 8 * _FOLD:
+        return np.asarray(np.maximum(X.max(axis=0), -X.min(axis=0)))
+    whole = rows - rows % _FOLD
+    folded = X[:whole].reshape(-1, _FOLD * width)
+    extremes = np.concatenate([folded.max(axis=0), folded.min(axis=0), X[whole:].ravel()])
+    return np.asarray(np.abs(extremes).reshape(-1, width).max(axis=0))
+
+
+def _non_finite(name: str, values: Floats) -> NonFiniteError:
+    bad = np.flatnonzero(~np.isfinite(values))
+    others = f", the first of {len(bad):,} such rows" if len(bad) > 1 else ""
+    return NonFiniteError(
+        f"{name[0].upper()}{name[1:]} is {values[bad[0]]} at position {bad[0]}{others}. "
+        "Least squares needs finite numbers: drop or repair such rows."
+    )
+
+
+def as_floats(values: Any, name: str, *, dimensions: int) -> Floats:
+    """A caller's array as doubles, without a copy if it already is one."""
+    try:
+        if np.ma.isMaskedArray(values):
+            values = values.astype(float).filled(np.nan)
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"it holds {array.dtype}")
+        array = array.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{name} is not an array of real numbers ({error}). "
+            "For text, dates or missing values, use lmcheck.lm with a formula."
+        ) from error
+    if dimensions == 2 and array.ndim == 1:
+        array = array[:, None]
+    if dimensions == 1 and array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != dimensions:
+        wanted = "one row per observation" if dimensions == 2 else "one number per observation"
+        raise InputError(f"{name} has shape {array.shape}. Give {wanted}.")
+    return array

@@ -1,0 +1,239 @@
+"""Every statistic of one model, with the comparisons and predictions that can be made from it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from lmcheck.errors import InputError
+from lmcheck.manual import tails
+from lmcheck.manual.basis import block_size, exact_residuals
+from lmcheck.manual.catalogue import statistic
+from lmcheck.manual.gram import Gram, cross_products
+from lmcheck.manual.inference import Inference
+from lmcheck.manual.rationals import quotient, root, to_float
+from lmcheck.manual.rows import Rows, as_floats
+from lmcheck.manual.solution import Solution, least_squares
+from lmcheck.model import Covariance, Floats
+
+R_TOLERANCE = 1e-7
+
+
+class FTest(NamedTuple):
+    """What some columns add to a model, against the residual variance of a larger one."""
+
+    df: int
+    sum_of_squares: float
+    mean_square: float
+    f_statistic: float
+    p_value: float
+
+
+class Dependency(NamedTuple):
+    """A column as a combination of others."""
+
+    coefficients: dict[int, float]  # by column; only those that matter
+    remainder: float  # the share of the column's length that they leave
+    within_rounding: bool  # whether that is no more than the rounding of the data
+
+
+class Statistics(Inference):
+    """The numbers of exact arithmetic on the data, under R's definitions. Immutable.
+
+    Each is computed when it is first read. Per-term arrays are in design order, NaN where aliased.
+    """
+
+    @classmethod
+    def of(
+        cls,
+        data: Rows | Gram,
+        *,
+        intercept: bool | None = None,
+        covariance: Covariance | None = None,
+        tol: float = R_TOLERANCE,
+    ) -> "Statistics":
+        """From rows, or from their cross-products. By default a constant column is an intercept."""
+        if not (isinstance(tol, int | float) and 0 <= tol < 1):
+            raise InputError(f"tol is {tol!r}. Give a number from 0 up to 1, such as R's 1e-7.")
+        rows, gram = (data, cross_products(data)) if isinstance(data, Rows) else (None, data)
+        if not gram.n:
+            cause = "Every weight is 0" if rows else "There are no rows"
+            raise InputError(f"{cause}, so there is nothing to fit. Give at least one row with weight.")
+        if intercept is None:
+            intercept = bool(gram.constant_columns())
+        return cls(least_squares(gram, range(gram.response), float(tol)), rows, intercept, covariance, tol)
+
+    def under(self, **conventions: Any) -> "Statistics":
+        """The same data with another ``intercept``, ``covariance`` or ``tol``."""
+        if "tol" in conventions:
+            gram = self.solution.gram
+            conventions["solution"] = least_squares(gram, range(gram.response), conventions["tol"])
+        return replace(self, **conventions)
+
+    def __repr__(self) -> str:
+        return (
+            f"Statistics(n={self.n}, rank={self.rank}, sigma={self.sigma:.7g}, "
+            f"r_squared={self.r_squared:.7g}, f_statistic={self.f_statistic:.7g})"
+        )
+
+    @cached_property
+    def _cosines(self) -> tuple[Floats, Floats]:
+        """The estimable columns' weighted lengths, and their cross-products at unit length."""
+        gram = self.solution.gram
+        scaled = self.solution.system.floats()[:-1, :-1]
+        lengths = np.sqrt(scaled.diagonal())
+        exponents = gram.exponents[self.solution.columns] + gram.weight_exponent
+        return np.ldexp(lengths, exponents), scaled / lengths / lengths[:, None]
+
+    @statistic("column length", r"\lVert x_j\rVert")
+    def column_length(self) -> Floats:
+        """The root of each column's weighted sum of squares."""
+        return self._per_column(self._cosines[0])
+
+    @statistic("condition number", r"\kappa")
+    def condition_number(self) -> float:
+        """The largest singular value of the estimable, weighted columns over the smallest."""
+        if not self.rank:
+            return math.nan
+        return _spectral_norm(*self._cosines) * _spectral_norm(
+            self.solution.unit_errors, self.solution.correlations
+        )
+
+    @statistic("sum of squares of the column", r"S_{jj}")
+    def column_ss(self) -> Floats:
+        """Each column's weighted sum of squares: about its mean with an intercept, else about 0."""
+        gram = self.solution.gram
+        squares = [gram.centred_ss(j) if self.intercept else gram.entry(j, j) for j in range(gram.response)]
+        return np.array([to_float(square) for square in squares])
+
+    @statistic("variance inflation factor", r"\mathrm{VIF}_j", "unscaled_variance * column_ss")
+    def variance_inflation(self) -> Floats:
+        """How many times larger each estimate's variance is for its column's overlap with the others."""
+        return np.where(self.column_ss > 0, self.unscaled_variance * self.column_ss, np.nan)
+
+    def normal_equations(self) -> tuple[Floats, Floats, Floats]:
+        """X'WX, X'Wy and the inverse of X'WX, for the estimable columns."""
+        gram, errors = self.solution.gram, self.solution.unit_errors
+        exponents = gram.exponents[[*self.solution.columns, gram.response]] + gram.weight_exponent
+        products = np.ldexp(self.solution.system.floats(), np.add.outer(exponents, exponents))
+        return products[:-1, :-1], products[:-1, -1], self.solution.correlations * errors * errors[:, None]
+
+    def dependency(self, column: int) -> Dependency:
+        """An aliased column in terms of the estimable columns before it."""
+        gram = self.solution.gram
+        return self._combination([kept for kept in self.solution.columns if kept < column], column, gram)
+
+    def constant_dependency(self) -> Dependency:
+        """A column of ones in terms of the estimable columns: within rounding if they imply an intercept."""
+        gram = self.solution.gram
+        return self._combination(self.solution.columns, gram.ones, gram)
+
+    def _combination(self, columns: list[int], target: int, gram: Gram) -> Dependency:
+        length = root(gram.entry(target, target))
+        if length == 0:
+            return Dependency({}, 0.0, True)
+        solution = Solution.of(gram, columns, target)
+        shares = np.abs(solution.coefficients) * self.column_length[columns] / length
+        remainder = root(solution.residual_ss) / length
+        terms = zip(columns, solution.coefficients.tolist(), shares.tolist(), strict=True)
+        coefficients = {j: value for j, value, share in terms if share > max(10 * remainder, 1e-12)}
+        # Numbers saved to 15 digits are off by up to 5e-15, and each term brings its own error.
+        return Dependency(coefficients, remainder, remainder <= 4e-15 * (1 + float(shares.sum())))
+
+    def sequential(self, terms: Sequence[Sequence[int]]) -> list[FTest]:
+        """What each group of columns adds to those before it. Columns in no group come first."""
+        gram, kept = self.solution.gram, set(self.solution.columns)
+        columns = sorted(kept.difference(*terms))
+        before, tests = Solution.of(gram, columns, gram.response), []
+        for term in terms:
+            columns = columns + [column for column in term if column in kept]
+            after = self.solution if len(columns) == self.rank else Solution.of(gram, columns, gram.response)
+            tests.append(self._f_test(before, after))
+            before = after
+        return tests
+
+    def without(self, columns: Sequence[int]) -> "Statistics":
+        """The model refitted on the same rows with these columns left out. They read as aliased."""
+        gram, dropped = self.solution.gram, set(columns)
+        solution = least_squares(gram, [j for j in range(gram.response) if j not in dropped], self.tol)
+        return replace(self, solution=solution, intercept=self.intercept and self._constant not in dropped)
+
+    def extra_ss(self, columns: Sequence[int]) -> float:
+        """How much the residual sum of squares rises when these columns are left out."""
+        if len(columns) == 1 and not self.aliased.any():
+            return float(self.estimate[columns[0]] / self.solution.unit_errors[columns[0]]) ** 2
+        return to_float(self.solution.explained(self.without(columns).solution))
+
+    def compare(self, before: "Statistics", after: "Statistics") -> FTest:
+        """The classical F test of the step between two models, against this model's residual variance."""
+        return self._f_test(before.solution, after.solution)
+
+    def _f_test(self, before: Solution, after: Solution) -> FTest:
+        df = len(after.columns) - len(before.columns)
+        gain = after.explained(before)
+        if not df:
+            return FTest(0, to_float(gain), math.nan, math.nan, math.nan)
+        f = quotient(gain * self.df_residual, self.solution.residual_ss * df)
+        f = f if f >= 0 else math.nan
+        return FTest(df, to_float(gain), to_float(gain / df), f, tails.f_upper(f, abs(df), self.df_residual))
+
+    def predict(self, X: Floats) -> Floats:
+        """The model's value at each row of X, with aliased columns left out. NaN for an incomplete row."""
+        complete = np.isfinite(X).all(axis=1)
+        values = np.full(len(X), np.nan)
+        rows = Rows(X if complete.all() else X[complete], np.zeros(int(complete.sum())))
+        values[complete] = 0.0 - exact_residuals(self.solution, rows)
+        return values
+
+    def mean_std_error(self, X: Floats) -> Floats:
+        """The standard error of the model's value at each row of X."""
+        errors, size = np.empty(len(X)), 4 * block_size(self.rank)
+        for start in range(0, len(X), size):
+            block = X[start : start + size]
+            complete = np.isfinite(block).all(axis=1)
+            coordinates = self._project(np.where(complete[:, None], block, 0.0))
+            spread = coordinates if self.covariance is None else coordinates @ self._meat
+            variances = np.einsum("ij,ij->i", spread, coordinates)
+            errors[start : start + size] = np.sqrt(np.where(complete & (variances >= 0), variances, np.nan))
+        return errors * self._noise
+
+    def prediction_std_error(self, X: Floats, weights: Floats | float = 1.0) -> Floats:
+        """The standard error of a new response, of this weight, about the model's value."""
+        with np.errstate(divide="ignore"):
+            return np.hypot(self.mean_std_error(X), self._noise / np.sqrt(weights))
+
+
+def _spectral_norm(lengths: Floats, cosines: Floats) -> float:
+    """The largest singular value of columns with these lengths and cosines."""
+    longest = float(lengths.max())
+    relative = lengths / longest
+    size = len(lengths)
+    values = lapack.dsyevr(cosines * relative * relative[:, None], compute_v=0, range="I", il=size, iu=size)[
+        0
+    ]
+    return longest * math.sqrt(values[0])
+
+
+def recompute(
+    X: Any, y: Any, weights: Any = None, tol: float = R_TOLERANCE, *, intercept: bool | None = None
+) -> Statistics:
+    """Every summary statistic of the least-squares fit of ``y`` on the columns of ``X``, exactly.
+
+    No intercept is added. A constant column counts as one for R² and F, unless ``intercept`` says
+    otherwise. A column is aliased when the earlier ones leave less than ``tol`` of its length.
+    Rows are matched by position.
+    """
+    rows = Rows(
+        as_floats(X, "X", dimensions=2),
+        as_floats(y, "y", dimensions=1).copy(),
+        None if weights is None else as_floats(weights, "weights", dimensions=1).copy(),
+        [str(name) for name in X.columns] if hasattr(X, "columns") else None,
+    )
+    statistics = Statistics.of(rows, intercept=intercept, tol=tol)
+    # X still belongs to the caller, who may edit it later.
+    _ = statistics.residuals, statistics._working_residuals
+    return statistics

@@ -1,0 +1,104 @@
+"""Counts, sums of squares, and the measures of fit that follow from them."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from flint import fmpq
+
+from lmcheck.manual.catalogue import statistic
+from lmcheck.manual.rationals import logarithm, quotient, root, to_float
+from lmcheck.manual.rows import Rows
+from lmcheck.manual.solution import Solution
+from lmcheck.model import Covariance
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Variation:
+    solution: Solution
+    rows: Rows | None  # None when only the cross-products were kept
+    intercept: bool
+    covariance: Covariance | None  # None for classical errors
+    tol: float
+
+    @statistic("observations", "n")
+    def n(self) -> int:
+        """The number of rows in the fit. Rows of weight 0 do not count."""
+        return self.solution.gram.n
+
+    @statistic("rank", "r")
+    def rank(self) -> int:
+        """The number of coefficients that can be estimated, the intercept included."""
+        return len(self.solution.columns)
+
+    @statistic("residual df", r"\nu", "n - rank")
+    def df_residual(self) -> int:
+        """The rows that are left to estimate the error variance once each coefficient has used one."""
+        return self.n - self.rank
+
+    @statistic("model df", "q", "rank - intercept")
+    def df_model(self) -> int:
+        """The number of coefficients that the model has and the null model lacks."""
+        return self.rank - self.intercept
+
+    @cached_property
+    def _total_ss(self) -> fmpq:
+        gram = self.solution.gram
+        return gram.centred_ss(gram.response) if self.intercept else gram.entry(gram.response, gram.response)
+
+    @cached_property
+    def _model_ss(self) -> fmpq:
+        return self.solution.explained(self._total_ss)
+
+    @statistic("total sum of squares", r"\mathrm{TSS}")
+    def total_ss(self) -> float:
+        """The weighted squared error of the null model: about the mean with an intercept, else about 0."""
+        return to_float(self._total_ss)
+
+    @statistic("residual sum of squares", r"\mathrm{RSS}")
+    def residual_ss(self) -> float:
+        """The weighted sum of squared residuals, which least squares makes as small as it can be."""
+        return to_float(self.solution.residual_ss)
+
+    @statistic("model sum of squares", r"\mathrm{MSS}", "total_ss - residual_ss")
+    def model_ss(self) -> float:
+        """How much less squared error the model has than the null model."""
+        return to_float(self._model_ss)
+
+    @statistic("residual standard error", r"\hat\sigma", "sqrt(residual_ss / df_residual)")
+    def sigma(self) -> float:
+        """The estimated standard deviation of the errors (with weights, of a row of weight 1)."""
+        return root(self.solution.residual_ss / self.df_residual) if self.df_residual else math.nan
+
+    @statistic("R²", "R^2", "1 - residual_ss / total_ss")
+    def r_squared(self) -> float:
+        """The share of the null model's squared error that the model removes."""
+        return quotient(self._model_ss, self._total_ss)
+
+    @statistic("adjusted R²", r"\bar R^2", "1 - (1 - r_squared) * (n - intercept) / df_residual")
+    def adj_r_squared(self) -> float:
+        """R² less a penalty for each coefficient: the share of the null model's variance removed."""
+        expected_by_chance = self._total_ss * self.df_model
+        gain = self._model_ss * (self.n - self.intercept) - expected_by_chance
+        return quotient(gain, self._total_ss * self.df_residual) if self.df_residual else math.nan
+
+    @statistic("sum of log weights", r"\textstyle\sum\ln w")
+    def log_weights(self) -> float:
+        """The sum of the logarithms of the positive weights; 0 without weights."""
+        return self.solution.gram.log_weights
+
+    @statistic("log-likelihood", r"\ell", "log_weights / 2 - n / 2 * (log(2 * pi * residual_ss / n) + 1)")
+    def log_likelihood(self) -> float:
+        """The log density of the response under normal errors, at the best-fitting parameters."""
+        log_variance = logarithm(self.solution.residual_ss / self.n)
+        return self.log_weights / 2 - self.n / 2 * (math.log(2 * math.pi) + log_variance + 1)
+
+    @statistic("AIC", r"\mathrm{AIC}", "-2 * log_likelihood + 2 * (rank + 1)")
+    def aic(self) -> float:
+        """Misfit plus 2 for each parameter, the error variance included. Lower is better."""
+        return -2 * self.log_likelihood + 2 * (self.rank + 1)
+
+    @statistic("BIC", r"\mathrm{BIC}", "-2 * log_likelihood + log(n) * (rank + 1)")
+    def bic(self) -> float:
+        """Misfit plus log n for each parameter, the error variance included. Lower is better."""
+        return -2 * self.log_likelihood + math.log(self.n) * (self.rank + 1)
