@@ -1,0 +1,18 @@
+"""The data sets in reference/, and what R recorded for them."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+
+REFERENCE = Path(__file__).resolve().parents[2] / "reference"
+
+
+def dataset(name):
+    """A fresh copy of reference/data/NAME.csv, with the very doubles that R had."""
+    return pd.read_csv(REFERENCE / "data" / f"{name}.csv", float_precision="round_trip")
+
+
+def recorded(name):
+    """The cases of reference/NAME.json. R's NA and NaN are None."""
+    return json.loads((REFERENCE / f"{name}.json").read_text(encoding="utf-8"))["cases"]
