@@ -7,6 +7,7 @@ _HOMES = {
     "LmcheckError": "errors",
     "LmcheckWarning": "errors",
     "Statistics": "manual",
+    "read_data": "datafiles",
     "recompute": "manual",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,112 @@
+"""Decide what one column holds: numbers, TRUE and FALSE, dates or the levels of a factor."""
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from lmcheck.datafiles.cells import CellError, Cells, matches, missing_numbers, missing_words
+from lmcheck.datafiles.dates import parse_dates
+from lmcheck.datafiles.numerals import is_number, parse_numbers
+from lmcheck.datafiles.table import ReadOptions, Table, note, quote
+
+EXACT_INTEGERS = 2.0**53  # beyond this, two identifiers can be the same double
+
+
+def interpret(column: pd.Series, name: str, table: Table, options: ReadOptions, *, factor: bool) -> pd.Series:
+    """The column in its own type. One that is to be a factor may hold anything."""
+    place = f"{table.source}, column {quote(name)}"
+    if name not in options.text:
+        try:
+            values = _values(column, place, table, options, factor)
+        except CellError:
+            if not factor:
+                raise
+        else:
+            if values is not None:
+                return _without_missing_codes(values, options)
+    return _levels(column, place, table, options, strict=not factor and name not in options.text)
+
+
+def _values(
+    column: pd.Series, place: str, table: Table, options: ReadOptions, factor: bool
+) -> pd.Series | None:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.remove_categories(column.cat.categories.intersection(list(options.missing)))
+    if column.dtype.kind in "biufMm":
+        return column
+    kind = infer_dtype(column, skipna=True)
+    if kind in ("floating", "integer", "mixed-integer-float", "decimal", "empty"):
+        return column.astype(np.float64)
+    if kind == "boolean":
+        return column.astype("boolean")
+    held = pd.Series(False, index=column.index)  # a workbook's column can mix numbers and text
+    if kind != "string":
+        held = column.map(type).isin([int, float]) & column.notna()
+    cells = Cells.of(place, _as_text(column.mask(held)), int(held.sum())).without(missing_numbers(options))
+    if not held.any():
+        if (truths := _truth_values(cells)) is not None:
+            return truths
+        if (dates := parse_dates(cells, options.dates)) is not None:
+            return dates
+    numbers = parse_numbers(cells, options, table.decimal)
+    if numbers is None or (factor and numbers.abs().max() >= EXACT_INTEGERS):
+        return None
+    if table.typed:
+        note(f"{place} is stored as text, and was read as numbers. Wrap it in factor() for categories.")
+    return numbers.mask(held, column.where(held).astype(np.float64)) if held.any() else numbers
+
+
+def _without_missing_codes(values: pd.Series, options: ReadOptions) -> pd.Series:
+    codes = [float(word) for word in options.missing if is_number(word) and set(word) <= set("-+.0123456789")]
+    return values.mask(values.isin(codes)) if codes and values.dtype.kind in "iuf" else values
+
+
+def _truth_values(cells: Cells) -> pd.Series | None:
+    words = cells.texts.str.upper()
+    if len(words) and (words.isin(["TRUE", "FALSE"]).all() or set(cells.texts[:3]) == {"T", "F"}):
+        return cells.spread(words.str.startswith("T").astype("boolean"))
+    return None
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    """Cells of any type as a spreadsheet shows them."""
+    if infer_dtype(column, skipna=True) == "string":
+        return column
+    return column.astype(object).map(cell_text, na_action="ignore")
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell).strip()
+
+
+def _levels(column: pd.Series, place: str, table: Table, options: ReadOptions, *, strict: bool) -> pd.Series:
+    everything = Cells.of(place, _as_text(column))
+    cells = everything.without(missing_words(options, typed=table.typed))
+    levels = cells.texts.str.normalize("NFC")
+    if strict:
+        _refuse_respellings(cells, levels)
+    dropped_na = (everything.texts == "NA").any() and not (levels == "NA").any()
+    if dropped_na and matches(levels, "[A-Z]{2}|APAC|EMEA|LATAM").mean() > 0.5:
+        note(f"{place}: NA was read as a missing value. If it is a code, pass --not-missing NA.")
+    return cells.spread(levels.astype(str))
+
+
+def _refuse_respellings(cells: Cells, levels: pd.Series) -> None:
+    """Male and male are rarely meant as two levels. Short codes, such as Aa and AA, often are."""
+    keys = levels.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True).str.rstrip(".")
+    again = (keys.duplicated() & ~levels.duplicated()).to_numpy(bool)
+    if not again.any():
+        return
+    worded = again & ((keys.str.len() > 2) | (keys == "no")).to_numpy(bool)
+    where = worded if worded.any() else again
+    other, row = cells.first((keys == keys[where].iloc[0]).to_numpy(bool))
+    twin = f"is nearly the same as {quote(other)} in row {row}"
+    if worded.any():
+        raise cells.fault(
+            where, f"{twin}. Spell them alike or, if they differ, wrap the column in factor() or pass --text."
+        )
+    note(str(cells.fault(where, f"{twin}; they were kept as two levels.")))

@@ -1,0 +1,128 @@
+"""Numbers as people write them: decimal commas, grouped thousands, signs and units."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lmcheck.datafiles.cells import CellError, Cells, Mask, matches, shell_word
+from lmcheck.datafiles.table import ReadOptions, quote
+
+_GAPS = " \u00a0\u202f\u2009'’"  # between thousands these cannot be mistaken for a decimal mark
+_CURRENCIES = "$€£¥₹₩"
+_MANY_LEVELS = 12  # more distinct values than doses or size classes have
+
+
+def _numeral(decimal: str, thousands: str) -> str:
+    groups = "[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3}|" if thousands == "," else ""  # lakhs and crores
+    whole = f"(?:{groups}[1-9][0-9]{{0,2}}(?:[{thousands}{_GAPS}][0-9]{{3}})+|[0-9]+)"
+    digits = f"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    return f"[-+]?(?:{digits}|Inf|inf|Infinity|infinity)"
+
+
+_PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_WITH = {".": _numeral(".", ","), ",": _numeral(",", ".")}
+EITHER_WAY = "[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234
+_NUMBER = re.compile("|".join(_WITH.values()))
+_DIGITS = "[0-9０-９]*[.,]?[0-9０-９][0-9０-９.,]*"
+_SIGNED = f"[-+–(<>≤≥=~≈ {_CURRENCIES}]*{_DIGITS}[-)%*?† {_CURRENCIES}]*"  # (12), 12-, <5, 12%
+_MEASURED = f"[-+]?{_DIGITS} ?[^0-9]{{1,12}}[23]?|[A-Z]{{1,3}}[$ ] ?-?[0-9,.]*[.,][0-9]+|[0-9]+(?::[0-9.]+)+"
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text.replace("−", "-")) is not None
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks that these cells prove: 1,5 and 1.234,5 prove a comma, and 1,234 nothing."""
+    marked = pd.Series([text for text in texts if "." in text or "," in text], dtype="string")
+    point, comma = (matches(marked, pattern) for pattern in _WITH.values())
+    return {mark for mark, proof in ((".", point & ~comma), (",", comma & ~point)) if proof.any()}
+
+
+def parse_numbers(cells: Cells, options: ReadOptions, decimal: str | None) -> pd.Series | None:
+    """The column as numbers, or None if it is text. Numbers with a few other cells are an error.
+
+    ``decimal`` is the mark that the rest of the file uses, if that is known.
+    """
+    if not cells.n_numbers and not cells.texts.str.contains("[0-9０-９]").any():
+        return None
+    plain = cells.match(_PLAIN)
+    if decimal == "." and options.decimal != "," and plain.all():
+        return _floats(cells, cells.texts)
+    bare = replace(cells, texts=_without_units(cells.texts, options))
+    point, comma = (bare.match(pattern) for pattern in _WITH.values())
+    if not (point | comma).all():
+        _refuse_near_numbers(cells, bare, point | comma)
+        return None
+    if not (point.all() or comma.all()):
+        rare, common = (~point, ~comma) if (~point).sum() <= (~comma).sum() else (~comma, ~point)
+        other, row = cells.first(common)
+        raise cells.fault(rare, f"has another decimal mark than {quote(other)} in row {row}. Correct one.")
+    mark = _decimal_mark(cells, bare, point, comma, options.decimal, decimal)
+    thousands = "," if mark == "." else "."
+    digits = bare.texts.str.replace(f"[{thousands}{_GAPS}]", "", regex=True).str.replace(",", ".")
+    return _floats(cells, digits)
+
+
+def _floats(cells: Cells, texts: pd.Series) -> pd.Series:
+    return cells.spread(texts.to_numpy(object).astype(np.float64))
+
+
+def _without_units(texts: pd.Series, options: ReadOptions) -> pd.Series:
+    currencies = [sign for sign in _CURRENCIES if texts.str.contains(sign, regex=False).any()]
+    texts = texts.str.replace("−", "-")
+    for unit in sorted([*options.unit, *(currencies if len(currencies) == 1 else ())], key=len, reverse=True):
+        texts = texts.str.removesuffix(unit).str.removeprefix(unit).str.replace(f"-{unit}", "-").str.strip()
+    return texts
+
+
+def _decimal_mark(
+    cells: Cells, bare: Cells, point: Mask, comma: Mask, stated: str | None, usual: str | None
+) -> str:
+    """The column's decimal mark. 1,234 is thousands only if the user or a cell like 1,234.5 says so."""
+    unclear = bare.match(EITHER_WAY)
+    possible = [mark for mark, fits in ((".", point), (",", comma)) if fits.all()]
+    mark = possible[0] if len(possible) == 1 else stated or usual or "."
+    if mark == stated or not unclear.any():
+        return mark
+    thousands = "," if mark == "." else "."
+    grouped = bare.texts.str.contains(thousands, regex=False).to_numpy(bool)
+    if usual is not None or len(possible) == 1:
+        unclear = unclear & grouped
+    if not unclear.any() or (grouped & ~unclear).any():
+        return mark
+    text, _ = bare.first(unclear)
+    as_point, as_comma = text.replace(",", ""), text.replace(".", "").replace(",", ".")
+    raise cells.fault(
+        unclear, f"is ambiguous. Pass --decimal . to read it as {as_point}, or --decimal , for {as_comma}."
+    )
+
+
+def _refuse_near_numbers(cells: Cells, bare: Cells, number: Mask) -> None:
+    """Raise if a column that is not all numbers is nevertheless no ordinary factor."""
+    numeric = number | bare.match(_SIGNED)
+    measured = bare.match(_MEASURED)
+    if measured.sum() > _MANY_LEVELS or (measured.sum() > 3 and 2 * measured.sum() > cells.counts().sum()):
+        numeric = numeric | measured
+    if cells.mostly(numeric, cells.n_numbers):
+        raise _not_a_number(cells, ~number)
+
+
+def _not_a_number(cells: Cells, stray: Mask) -> CellError:
+    text, row = cells.first(stray)
+    count = int(cells.counts()[stray].sum())
+    remedy = f"If it means a missing value, pass --missing {shell_word(text)}"
+    if unit := re.fullmatch(rf"[-+]?{_DIGITS} ?([^-\d\s)*?+]\D*[23]?)|([A-Z]{{0,3}}\$?) ?{_DIGITS}", text):
+        if word := unit[1] or unit[2]:
+            remedy = f"To read the number without its unit, pass --unit {shell_word(word)}"
+    elif row == cells.rows[0] or row == cells.rows[-1]:
+        remedy += f"; if the row holds no data, --skip-row {row}"
+    more = f" (nor are {count - 1:,} more cells)" if count > 1 else ""
+    return cells.fault(
+        stray,
+        f"is not a number{more}. {remedy}. If the column holds categories, wrap it in factor() or name it "
+        "in --text. Otherwise correct the file.",
+    )

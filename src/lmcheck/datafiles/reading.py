@@ -1,0 +1,104 @@
+"""From a path to a data frame: choose the reader by suffix, then interpret the columns in use."""
+
+import os
+from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
+
+from lmcheck.datafiles.columns import EXACT_INTEGERS, interpret
+from lmcheck.datafiles.delimited import open_delimited
+from lmcheck.datafiles.parquet import open_parquet
+from lmcheck.datafiles.sources import DECOMPRESSORS, local_path
+from lmcheck.datafiles.statfiles import FORMATS, open_statfile
+from lmcheck.datafiles.table import ReadOptions, Table, listing, quote
+from lmcheck.datafiles.workbook import open_workbook
+from lmcheck.errors import InputError
+
+_READERS = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], open_workbook),
+    **dict.fromkeys([".parquet", ".pq"], open_parquet),
+    **dict.fromkeys(FORMATS, open_statfile),
+}
+_UNREAD = {".rds", ".rda", ".rdata", ".json", ".jsonl", ".html", ".xml", ".pdf", ".docx", ".numbers"}
+_UNREAD |= {".pkl", ".pickle", ".feather", ".arrow", ".tar", ".tgz", ".7z", ".rar", ".zst"}
+
+
+def read_data(
+    path: str | os.PathLike[str],
+    columns: Collection[str] | None = None,
+    *,
+    factors: Collection[str] = (),
+    **options: Any,
+) -> pd.DataFrame:
+    """Read a CSV, Excel, Parquet, Stata, SPSS or SAS file as the command line does.
+
+    Only ``columns`` (by default, all) are interpreted, so a fault in another does no harm. Those in
+    ``factors`` may mix numbers and words. The other keywords are the command's options for data files:
+    ``sheet``, ``encoding``, ``separator``, ``decimal``, ``dates``, ``header_row``, ``skip_row``,
+    ``ragged``, ``missing``, ``not_missing``, ``unit``, ``text`` and ``codes``.
+
+    An ambiguous cell raises an InputError that names it and the option that settles it. Each choice
+    that the reader makes itself, such as leaving out a title, is told in an LmcheckWarning.
+    """
+    settings = ReadOptions(**options)
+    columns = [columns] if isinstance(columns, str) else columns
+    table = open_table(path, settings, columns or ())
+    _require_columns(table, columns or ())
+    return to_frame(table, settings, columns, [factors] if isinstance(factors, str) else factors)
+
+
+def open_table(path: str | os.PathLike[str], options: ReadOptions, expected: Collection[str] = ()) -> Table:
+    """Find a file's table. Names that it is ``expected`` to have help to find the sheet and the header."""
+    path = local_path(path)
+    suffix = path.suffix.lower()
+    inner = path.with_suffix("").suffix.lower() if suffix in DECOMPRESSORS else ""
+    if inner in _READERS or inner == ".tar":
+        raise InputError(f"{path}: only text files are read while compressed. Unpack it first.")
+    if suffix in _UNREAD or inner in _UNREAD:
+        raise InputError(
+            f"{path}: lmcheck does not read {inner or suffix} files. Save the data as CSV, Excel, Parquet, "
+            "Stata, SPSS or SAS."
+        )
+    reader = open_parquet if path.is_dir() else _READERS.get(suffix, open_delimited)
+    if options.sheet is not None and reader is not open_workbook:
+        raise InputError(f"--sheet is for workbooks, and {path} is not one.")
+    if reader in (open_parquet, open_statfile) and (options.skip_row or options.header_row):
+        raise InputError(f"--skip-row and --header-row are for text files and workbooks, not for {path}.")
+    return reader(path, options, expected)
+
+
+def to_frame(
+    table: Table, options: ReadOptions, columns: Collection[str] | None = None, factors: Collection[str] = ()
+) -> pd.DataFrame:
+    """These columns of the table, or all, in the file's order and each in its own type."""
+    _require_columns(table, options.text)
+    wanted = [k for k, name in enumerate(table.names) if columns is None or name in columns]
+    names = [table.names[k] for k in wanted]
+    _refuse_repeats(table, names)
+    loaded = table.load(wanted, [k for k in wanted if table.names[k] in options.text])
+    frame = {}
+    for k, name, column in zip(wanted, names, loaded, strict=True):
+        if column.empty:
+            raise InputError(f"{table.source} has column names but no rows of data.")
+        if name in factors and column.dtype.kind == "f" and column.abs().max() >= EXACT_INTEGERS:
+            (column,) = table.load([k], [k])
+        frame[name] = interpret(column, name, table, options, factor=name in factors).reset_index(drop=True)
+    result = pd.DataFrame(frame, copy=False)
+    return result if table.row_names is None or not frame else result.set_axis(table.row_names)
+
+
+def _require_columns(table: Table, names: Collection[str]) -> None:
+    for name in names:
+        if name not in table.names:
+            raise InputError(f"{table.source} has no column {quote(name)}. It has {listing(table.names)}.")
+
+
+def _refuse_repeats(table: Table, names: list[str]) -> None:
+    if (repeated := pd.Index(names).duplicated()).any():
+        name = names[repeated.argmax()]
+        places = " and ".join(str(k + 1) for k, other in enumerate(table.names) if other == name)
+        raise InputError(
+            f"{table.source}: the header has the name {quote(name)} more than once, for columns {places}. "
+            "Rename all but one in the file or, if another row holds the names, pass --header-row."
+        )

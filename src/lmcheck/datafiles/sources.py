@@ -1,0 +1,97 @@
+"""From a path to bytes and to text: local files only, and within a limit on their size."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import sys
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from lmcheck.datafiles.table import listing, reading
+from lmcheck.errors import InputError
+
+MIB = 2**20
+MAX_BYTES = 2048 * MIB
+STANDARD_INPUT = Path("-")
+
+
+def local_path(path: str | os.PathLike[str]) -> Path:
+    if re.match(r"[A-Za-z][\w+.-]+://", os.fspath(path)):
+        raise InputError(f"{path} is a URL, and lmcheck reads local files only. Download it first.")
+    local = Path(os.path.expanduser(path))
+    if local != STANDARD_INPUT and not os.path.exists(local):
+        raise InputError(f"There is no file {local}.")
+    return local
+
+
+def source_name(path: Path) -> str:
+    return "Standard input" if path == STANDARD_INPUT else str(path)
+
+
+def unpacked_limit(path: Path) -> int:
+    """How far a compressed file may grow. Tables seldom shrink a hundredfold."""
+    return min(MAX_BYTES, max(128 * MIB, 100 * path.stat().st_size))
+
+
+def _open_zip(path: Path) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX/)", name)]
+        if len(names) != 1:
+            raise InputError(f"{path} holds {listing(names) or 'no file'}. Unpack it, and name one file.")
+        return archive.open(names[0])
+
+
+DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _open_zip,
+}
+
+
+def _read_bytes(path: Path, limit: int) -> bytes:
+    """The file's bytes, decompressed. Reading stops as soon as they pass the limit."""
+    opener = DECOMPRESSORS.get(path.suffix.lower())
+    if opener:
+        limit = min(limit, unpacked_limit(path))
+    too_large = InputError(
+        f"{source_name(path)} {'unpacks to' if opener else 'is'} more than the limit of {limit // MIB:,} MiB."
+        + (" Unpack it first." if opener and limit < MAX_BYTES else "")
+        + (" Save the data as Parquet." if limit == MAX_BYTES else "")
+    )
+    with reading(path, "a compressed file") if opener else reading(path, "a file", remedy=""):
+        if path == STANDARD_INPUT:
+            stream: Any = sys.stdin.buffer
+        elif path.stat().st_size > limit:
+            raise too_large
+        else:
+            stream = opener(path) if opener else path.open("rb")
+        content = io.BytesIO()
+        with stream:
+            while block := stream.read(4 * MIB):
+                content.write(block)
+                if content.tell() > limit:
+                    raise too_large
+    return content.getvalue()
+
+
+def read_text(path: str | os.PathLike[str], encoding: str | None = None, limit: int = MAX_BYTES) -> str:
+    """The text of a file, or of standard input for ``-``. It is UTF-8 unless the caller says otherwise."""
+    path = local_path(path)
+    content = _read_bytes(path, limit)
+    try:
+        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = len((error.object[: error.start] + b".").splitlines())
+        raise InputError(
+            f"{source_name(path)}, line {line}: the byte 0x{error.object[error.start]:02x} is not "
+            f"{encoding or 'UTF-8'} text. Name the file's encoding, as in --encoding cp1252 (Excel on "
+            "Windows) or --encoding utf-16. If the file is not text, give it the suffix of its format."
+        ) from error
+    except (LookupError, ValueError) as error:
+        raise InputError(f"--encoding {encoding} is not a text encoding that Python knows.") from error

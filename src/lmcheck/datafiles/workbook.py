@@ -1,0 +1,160 @@
+"""Excel and OpenDocument workbooks, through python-calamine."""
+
+import re
+import zipfile
+from collections.abc import Collection
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+
+from lmcheck.datafiles import layout
+from lmcheck.datafiles.columns import cell_text
+from lmcheck.datafiles.sources import MIB, unpacked_limit
+from lmcheck.datafiles.table import ReadOptions, Table, listing, note, quote, reading
+from lmcheck.errors import InputError, require
+
+MAX_SHEET_CELLS = 20_000_000
+_KIND = "a workbook"
+
+
+def open_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -> Table:
+    calamine = require("python_calamine", extra="excel", purpose="Reading a workbook")
+    with reading(path, _KIND):
+        _refuse_oversized_archive(path)
+    with reading(path, _KIND), path.open("rb") as stream, calamine.load_workbook(stream) as book:
+        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        if options.sheet is None:
+            names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+        else:
+            names = [_named_sheet(path, [s.name for s in sheets], options.sheet)]
+        name, sheet = _choose(path, book, names, options, expected)
+        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        rows, merged = _first_rows(sheet, options), sheet.merged_cell_ranges or ()
+    source = f"{path}, sheet {quote(name)}" if len(sheets) > 1 else str(path)
+    grid = np.array(cells, dtype=object)
+    for (top, left), (bottom, _) in merged:  # a label merged down a column belongs to each of its rows
+        grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
+    header = layout.find_header(rows, source, options, expected)
+    header = max([header, *(end[0] + 1 for start, end in merged if start[0] < header <= end[0])])
+    body = pd.DataFrame(grid, index=np.arange(1, len(grid) + 1), dtype=object)
+    body = body.iloc[header:].drop(index=list(options.skip_row), errors="ignore")
+    body = layout.without_footnotes(body.apply(_plain_cells).dropna(how="all"), source)
+    layout.refuse_totals(body, source)
+    headings = layout.header_names([cell_text(cell) for cell in grid[header - 1]])
+    named, row_names = layout.named_columns(body, headings, source)
+    return Table(
+        source, [headings[k] for k in named], lambda wanted, _: [body[named[k]] for k in wanted], row_names
+    )
+
+
+def _plain_cells(column: pd.Series) -> pd.Series:
+    """Errors such as #DIV/0! as their text, and cells of spaces as empty."""
+    if pd.api.types.infer_dtype(column, skipna=True) in ("floating", "integer", "mixed-integer-float"):
+        return column
+    cells = [getattr(cell, "value", cell) for cell in column]
+    plain = [(cell.strip() or None) if isinstance(cell, str) else cell for cell in cells]
+    return pd.Series(plain, index=column.index, dtype=object)
+
+
+def _named_sheet(path: Path, names: list[str], wanted: str | int) -> str:
+    alike = [name for name in names if name.strip().casefold() == str(wanted).strip().casefold()]
+    if alike and isinstance(wanted, str):
+        return alike[0]
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise InputError(f"{path} has no sheet {quote(wanted)}. Its sheets are {listing(names)}.")
+
+
+def _choose(
+    path: Path, book: Any, names: list[str], options: ReadOptions, expected: Collection[str]
+) -> tuple[str, Any]:
+    """The only sheet with cells, or else the one that has more of the expected columns than any other."""
+    sheets = {}
+    for name in names:
+        _refuse_oversized_sheet(path, name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
+        if sheet.end is not None:
+            _check_area(path, name, sheet.end[0] + 1, sheet.end[1] + 1)
+            sheets[name] = sheet
+    if not sheets:
+        raise InputError(
+            f"{path} is empty." if len(names) != 1 else f"{path}, sheet {quote(names[0])} is empty."
+        )
+    if len(sheets) > 1:
+        found = {name: _n_expected(_first_rows(sheet, options), expected) for name, sheet in sheets.items()}
+        sheets = {name: sheet for name, sheet in sheets.items() if found[name] == max(found.values())}
+        if len(sheets) > 1:
+            raise InputError(f"{path} has the sheets {listing(sheets)}. Choose one with --sheet.")
+        note(f"{path}: the sheet {listing(sheets)} was read, as it has the model's columns.")
+    return next(iter(sheets.items()))
+
+
+def _n_expected(rows: layout.Rows, expected: Collection[str]) -> int:
+    return max(
+        (len(set(expected).intersection(layout.header_names(row))) for row in rows.values()), default=0
+    )
+
+
+def _first_rows(sheet: Any, options: ReadOptions) -> layout.Rows:
+    start = options.header_row or sheet.start[0] + 1
+    cells = sheet.to_python(skip_empty_area=False, nrows=start + layout.SAMPLE_ROWS)
+    rows = {number: list(map(cell_text, row)) for number, row in islice(enumerate(cells, 1), start - 1, None)}
+    return {number: row for number, row in rows.items() if any(row) and number not in options.skip_row}
+
+
+def _refuse_oversized_archive(path: Path) -> None:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > (limit := unpacked_limit(path)):
+                raise InputError(
+                    f"{path} unpacks to more than the limit of {limit // MIB:,} MiB. Save the sheet as CSV."
+                )
+
+
+def _check_area(path: Path, name: str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_SHEET_CELLS:
+        raise InputError(
+            f"{path}, sheet {quote(name)} reaches to row {rows:,} and column {columns:,}, over the limit of "
+            f"{MAX_SHEET_CELLS:,} cells. Clear any stray cells outside the table, or save it as CSV."
+        )
+
+
+def _refuse_oversized_sheet(path: Path, name: str) -> None:
+    """calamine allocates the whole rectangle, so one stray cell in a far corner would exhaust the memory."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        part = _sheet_part(archive, name)
+        if part is None:
+            return
+        with archive.open(part) as stream:
+            declared = re.search(rb'<dimension ref="[A-Z0-9]+:([A-Z]+)([0-9]+)"', stream.read(4096))
+        if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_SHEET_CELLS:
+            return
+        rows = columns = 0
+        with archive.open(part) as stream:  # the declared size counts cells that are merely formatted
+            while block := stream.read(4 * MIB):
+                if cells := re.findall(rb'[<:]c r="([A-Z]+)([0-9]+)"[^>]*(?<!/)>(?!</)', block):
+                    rows = max(rows, int(cells[-1][1]))
+                    columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+                    _check_area(path, name, rows, columns)
+
+
+def _sheet_part(archive: zipfile.ZipFile, name: str) -> str | None:
+    """Where an .xlsx file keeps this sheet; None for other formats."""
+    if not {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(archive.namelist()):
+        return None
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    sheet = next(sheet for sheet in sheets if sheet.get("name") == name)
+    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
+    return str(PurePosixPath("/xl") / target).lstrip("/")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
