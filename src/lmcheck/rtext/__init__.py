@@ -1,0 +1,1 @@
+"""R's number formatting and printouts, written and read."""
