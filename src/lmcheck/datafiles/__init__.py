@@ -2,7 +2,7 @@
 
 from lmcheck.datafiles.parquet import read_partitions
 from lmcheck.datafiles.reading import open_table, read_data, to_frame
-from lmcheck.datafiles.sources import read_text
+from lmcheck.datafiles.sources import read_utf8
 from lmcheck.datafiles.table import ReadOptions, Table
 
-__all__ = ["ReadOptions", "Table", "open_table", "read_data", "read_partitions", "read_text", "to_frame"]
+__all__ = ["ReadOptions", "Table", "open_table", "read_data", "read_partitions", "read_utf8", "to_frame"]

@@ -72,8 +72,9 @@ class Cells:
 
     def spread(self, values: Any) -> pd.Series:
         """From a value for each text to a value for each row, missing where the row has no text."""
-        by_code = pd.Series(values).set_axis(self.texts.index)
-        return by_code.reindex(self.codes).set_axis(self.rows)
+        positions = np.full(self.codes.max(initial=-1) + 2, -1)  # the last entry serves code -1
+        positions[self.texts.index] = np.arange(len(self.texts))
+        return pd.Series(pd.Series(values).array.take(positions[self.codes], allow_fill=True), self.rows)
 
     def first(self, where: Mask) -> tuple[str, int]:
         """The first of these texts, and the first row that holds it."""

@@ -9,6 +9,7 @@ from lmcheck.datafiles.dates import parse_dates
 from lmcheck.datafiles.numerals import is_number, parse_numbers
 from lmcheck.datafiles.table import ReadOptions, Table, note, quote
 
+_MOST_LEVELS = 10_000  # more are identifiers or free text, which no model takes as a factor
 EXACT_INTEGERS = 2.0**53  # beyond this, two identifiers can be the same double
 
 
@@ -39,10 +40,11 @@ def _values(
         return column.astype(np.float64)
     if kind == "boolean":
         return column.astype("boolean")
-    held = pd.Series(False, index=column.index)  # a workbook's column can mix numbers and text
-    if kind != "string":
+    written, held = column, pd.Series(False, index=column.index)
+    if kind != "string":  # a workbook's column can mix numbers and text
         held = column.map(type).isin([int, float]) & column.notna()
-    cells = Cells.of(place, _as_text(column.mask(held)), int(held.sum())).without(missing_numbers(options))
+        written = _as_text(column.mask(held))
+    cells = Cells.of(place, written, int(held.sum())).without(missing_numbers(options))
     if not held.any():
         if (truths := _truth_values(cells)) is not None:
             return truths
@@ -87,7 +89,7 @@ def _levels(column: pd.Series, place: str, table: Table, options: ReadOptions, *
     everything = Cells.of(place, _as_text(column))
     cells = everything.without(missing_words(options, typed=table.typed))
     levels = cells.texts.str.normalize("NFC")
-    if strict:
+    if strict and len(levels) <= _MOST_LEVELS:
         _refuse_respellings(cells, levels)
     dropped_na = (everything.texts == "NA").any() and not (levels == "NA").any()
     if dropped_na and matches(levels, "[A-Z]{2}|APAC|EMEA|LATAM").mean() > 0.5:

@@ -17,7 +17,7 @@ import pandas as pd
 from lmcheck.datafiles import layout
 from lmcheck.datafiles.cells import missing_numbers
 from lmcheck.datafiles.numerals import EITHER_WAY, decimal_marks, is_number
-from lmcheck.datafiles.sources import MIB, read_text, source_name
+from lmcheck.datafiles.sources import BLOCK, MIB, read_utf8, source_name
 from lmcheck.datafiles.table import ReadOptions, Table, check_size, reading
 from lmcheck.errors import InputError
 
@@ -72,6 +72,7 @@ def open_delimited(path: Path, options: ReadOptions, expected: Collection[str]) 
     separator = options.separator or _find_separator(content, source)
     if separator == " ":  # as write.table has it, or aligned by hand
         content = re.sub(rb" +(?=[\r\n]|\Z)", b"", content).replace(b'\\"', b'""')
+    content = _without_empty_end(content, separator)
     rows = _first_rows(content, separator, source, options)
     header = layout.find_header(rows, source, options, expected)
     sample = [row for number, row in rows.items() if number > header]
@@ -88,14 +89,14 @@ def open_delimited(path: Path, options: ReadOptions, expected: Collection[str]) 
         # A column that the parser began as numbers has lost the spelling of those cells.
         again = [named[k] for k in wanted if k in verbatim or body[named[k]].dtype.kind not in "biuf"]
         again = [position for position in again if position not in types["dtype"]]
-        text = file.parse(dtype=object, na_values=[""], usecols=again).loc[body.index] if again else body
+        text = file.parse(dtype=str, na_values=[""], usecols=again).loc[body.index] if again else body
         return [(text if named[k] in again else body)[named[k]] for k in wanted]
 
     return Table(source, [names[k] for k in named], load, row_names, decimal)
 
 
 def _content(path: Path, options: ReadOptions) -> bytes:
-    content = read_text(path, options.encoding).encode(errors="replace")
+    content = read_utf8(path, options.encoding)
     start = content[: MAX_LINE + 1]
     if b"\0" in start[:4]:
         raise InputError(
@@ -208,7 +209,7 @@ def _parser_types(
             text.append(k)
     return {
         "decimal": decimal or ".",
-        "dtype": dict.fromkeys(text, object),
+        "dtype": dict.fromkeys(text, str),
         "na_values": {k: [""] if k in text else missing for k in range(width)},
     }
 
@@ -237,21 +238,34 @@ def _body(file: _File, n_names: int, types: dict[str, Any], ragged: bool) -> pd.
 
 def _may_be_ragged(file: _File, body: pd.DataFrame, n_names: int) -> bool:
     """The parser pads short and empty rows, so see whether the separators add up to full rows."""
-    if body.iloc[:, n_names:].notna().any(axis=None):
-        return True
-    if body[body[0].isna()].isna().all(axis=1).any():
+    if body.iloc[:, n_names:].notna().any(axis=None) or body[body[0].isna()].isna().all(axis=1).any():
         return True
     above = islice(_records(file.content, file.separator, file.source), max(file.skipped))
-    skipped = [file.separator.join(row) for number, row in above if number in file.skipped]
-    spare = file.content.count(file.separator.encode()) - (file.width - 1) * len(body)
-    spare -= "".join(skipped).count(file.separator)
-    if spare > 0:
-        spare -= sum("".join(column.tolist()).count(file.separator) for column in _text_columns(body))
-    return spare != 0
+    skipped = sum(len(row[1:]) for number, row in above if number in file.skipped)
+    return _count_unquoted(file.content, file.separator) != skipped + (file.width - 1) * len(body)
 
 
-def _text_columns(body: pd.DataFrame) -> list[pd.Series]:
-    return [column.dropna().astype(str) for _, column in body.select_dtypes(exclude="number").items()]
+def _count_unquoted(content: bytes, character: str) -> int:
+    everything = np.frombuffer(content, np.uint8)
+    count = inside = 0
+    for start in range(0, len(content), BLOCK):
+        block = everything[start : start + BLOCK]
+        found, quotes = block == ord(character), np.flatnonzero(block == ord('"'))
+        if not len(quotes):
+            count += 0 if inside else int(np.count_nonzero(found))
+            continue
+        before = np.searchsorted(np.flatnonzero(found), np.r_[0, quotes, len(block)])
+        count += int(np.diff(before)[inside::2].sum())
+        inside = (inside + len(quotes)) % 2
+    return count
+
+
+def _without_empty_end(content: bytes, separator: str) -> bytes:
+    """Empty rows at the end are common, and would make the reader walk through every row."""
+    tail = content[-BLOCK:]
+    after_last_value = tail[len(tail.rstrip(b" \r\n" + separator.encode())) :]
+    empty = b"".join(after_last_value.splitlines(keepends=True)[1:])
+    return content[: -len(empty)] if empty else content
 
 
 def _refuse_ragged(file: _File, shapes: pd.DataFrame, n_names: int, ragged: bool) -> None:
@@ -279,8 +293,9 @@ def _refuse_swallowed_rows(file: _File, body: pd.DataFrame) -> None:
     content = file.content
     if b'"' not in content or content.count(b"\n", 0, -1) < len(body) + len(file.skipped):
         return
-    for column in _text_columns(body):
-        for row, cell in column[column.str.contains("\n", regex=False)].items():
+    for _, column in body.select_dtypes(exclude="number").items():
+        texts = column.dropna().astype(str)
+        for row, cell in texts[texts.str.contains("\n", regex=False)].items():
             lines = [line.split(file.separator) for line in cell.splitlines()]
             whole = all(len(line) == file.width for line in lines[1:-1])
             rejoined = len(lines[0]) + len(lines[-1]) == file.width + 1

@@ -1,6 +1,7 @@
 """From a path to bytes and to text: local files only, and within a limit on their size."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -8,7 +9,7 @@ import os
 import re
 import sys
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +17,7 @@ from lmcheck.datafiles.table import listing, reading
 from lmcheck.errors import InputError
 
 MIB = 2**20
+BLOCK = 2**18  # small enough to stay in the cache
 MAX_BYTES = 2048 * MIB
 STANDARD_INPUT = Path("-")
 
@@ -54,7 +56,7 @@ DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
 }
 
 
-def _read_bytes(path: Path, limit: int) -> bytes:
+def _blocks(path: Path, limit: int) -> Iterator[bytes]:
     """The file's bytes, decompressed. Reading stops as soon as they pass the limit."""
     opener = DECOMPRESSORS.get(path.suffix.lower())
     if opener:
@@ -71,27 +73,31 @@ def _read_bytes(path: Path, limit: int) -> bytes:
             raise too_large
         else:
             stream = opener(path) if opener else path.open("rb")
-        content = io.BytesIO()
+        size = 0
         with stream:
-            while block := stream.read(4 * MIB):
-                content.write(block)
-                if content.tell() > limit:
+            while block := stream.read(BLOCK):
+                if (size := size + len(block)) > limit:
                     raise too_large
-    return content.getvalue()
+                yield block
 
 
-def read_text(path: str | os.PathLike[str], encoding: str | None = None, limit: int = MAX_BYTES) -> str:
-    """The text of a file, or of standard input for ``-``. It is UTF-8 unless the caller says otherwise."""
+def read_utf8(path: str | os.PathLike[str], encoding: str | None = None, limit: int = MAX_BYTES) -> bytes:
+    """The text of a file, or of standard input for ``-``, in UTF-8 with no byte-order mark."""
     path = local_path(path)
-    content = _read_bytes(path, limit)
     try:
-        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        line = len((error.object[: error.start] + b".").splitlines())
-        raise InputError(
-            f"{source_name(path)}, line {line}: the byte 0x{error.object[error.start]:02x} is not "
-            f"{encoding or 'UTF-8'} text. Name the file's encoding, as in --encoding cp1252 (Excel on "
-            "Windows) or --encoding utf-16. If the file is not text, give it the suffix of its format."
-        ) from error
+        "".encode(encoding or "utf-8")
     except (LookupError, ValueError) as error:
         raise InputError(f"--encoding {encoding} is not a text encoding that Python knows.") from error
+    content = io.BytesIO()
+    try:
+        for text in codecs.iterdecode(_blocks(path, limit), encoding or "utf-8"):
+            content.write(text.encode())
+    except UnicodeError as error:
+        before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        line = len((content.getvalue() + before + b".").splitlines())
+        raise InputError(
+            f"{source_name(path)}, line {line} is not {encoding or 'UTF-8'} text. Name the file's encoding, "
+            "as in --encoding cp1252 (Excel on Windows) or --encoding utf-16. If the file is not text, give "
+            "it the suffix of its format."
+        ) from error
+    return content.getvalue().removeprefix(codecs.BOM_UTF8)
