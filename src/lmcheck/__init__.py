@@ -9,6 +9,10 @@ _HOMES = {
     "Statistics": "manual",
     "read_data": "datafiles",
     "recompute": "manual",
+    "Fit": "fit",
+    "lm": "api.models",
+    "Audit": "reconciler",
+    "audit": "api.auditing",
 }
 __all__ = list(_HOMES)
 

@@ -3,12 +3,15 @@
 ``design`` builds one from a formula, and ``fitting`` reads one from a statsmodels fit.
 """
 
+import difflib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from lmcheck.errors import InputError
 
 Floats = NDArray[np.float64]
 
@@ -42,6 +45,7 @@ class Column:
     name: str
     term: str  # the label of the term that it belongs to
     parts: tuple[Part, ...] = ()  # empty for the intercept
+    alias: str | None = None  # statsmodels' name for it, in somebody's own fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +72,16 @@ class Design:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    def position(self, term: str) -> int:
+        """The column with this name, R's or statsmodels'."""
+        names = self.names
+        aliases = [column.alias or ("Intercept" if not column.parts else None) for column in self.columns]
+        for known in (names, aliases):
+            if term in known:
+                return known.index(term)
+        nearest = difflib.get_close_matches(str(term), names, n=5, cutoff=0.3) or names[:5]
+        raise InputError(f"The model has no coefficient `{term}`. The nearest are: {', '.join(nearest)}.")
+
     @property
     def terms(self) -> dict[str, list[int]]:
         """Each term's label and columns, in order, without the intercept."""
@@ -87,7 +101,8 @@ class Design:
 class Covariance:
     """How standard errors are formed, when not in the classical way."""
 
-    kind: Literal["HC0", "HC1", "HC2", "HC3", "cluster", "HAC", "fixed scale"]
+    # "classical" is for classical errors that are tested with the normal distribution.
+    kind: Literal["HC0", "HC1", "HC2", "HC3", "cluster", "HAC", "fixed scale", "classical"]
     use_t: bool = True  # else the normal distribution
     groups: tuple[NDArray[np.intp], ...] = ()  # one or two ways of clustering: codes from 0, per row
     cluster_df: bool = True  # test on one less than the number of clusters, not on the residual df
@@ -104,4 +119,4 @@ class Covariance:
             return f"Newey-West HAC ({self.lags} lag{'' if self.lags == 1 else 's'})"
         if self.kind == "fixed scale":
             return f"fixed scale (error variance {self.scale:g})"
-        return f"heteroskedasticity-robust ({self.kind})"
+        return self.kind if self.kind == "classical" else f"heteroskedasticity-robust ({self.kind})"

@@ -61,7 +61,11 @@ class Inference(Residuals):
     @cached_property
     def _meat(self) -> Floats:
         """The covariance of the coordinates in ``_basis``, over ``_noise`` squared."""
-        if self.covariance is None or self.covariance.kind == "fixed scale" or not self.sigma > 0:
+        if (
+            self.covariance is None
+            or self.covariance.kind in ("fixed scale", "classical")
+            or not self.sigma > 0
+        ):
             return np.eye(self.rank)
         rows = self._rows
         pulls = self._working_residuals / self.sigma
@@ -131,8 +135,12 @@ class Inference(Residuals):
 
     def interval(self, level: float = 0.95) -> Floats:
         """Confidence limits: one row for each column, lower then upper."""
-        reach = self.critical_value(level) * self.std_error
-        return np.array([self.estimate - reach, self.estimate + reach]).T
+        return self.limits(self.estimate, self.std_error, level)
+
+    def limits(self, centre: Floats, std_error: Floats, level: float = 0.95) -> Floats:
+        """Confidence limits for any estimates with these standard errors."""
+        reach = self.critical_value(level) * std_error
+        return np.array([centre - reach, centre + reach]).T
 
     @statistic("95% critical value", r"t^{*}", "t_quantile_upper(0.025, df_inference)")
     def t_critical(self) -> float:
@@ -154,7 +162,7 @@ class Inference(Residuals):
         """The error removed per coefficient over the error left per residual df: null against full."""
         if self.df_model <= 0 or math.isnan(self._noise):
             return math.nan
-        if self.covariance is None or self._noise == 0:
+        if self.covariance is None or self.covariance.kind == "classical" or self._noise == 0:
             return quotient(self._model_ss * self.df_residual, self.solution.residual_ss * self.df_model)
         return self._wald() / self.df_model
 
@@ -162,7 +170,7 @@ class Inference(Residuals):
         """The Wald statistic for every coefficient but the intercept; NaN if its covariance is singular."""
         skip = int(self.intercept)
         covariance = self._meat[skip:, skip:]
-        if (self.intercept and self._constant is None) or not np.isfinite(covariance).all():
+        if (self.intercept and self.intercept_column is None) or not np.isfinite(covariance).all():
             return math.nan
         variances, directions, _ = lapack.dsyevd(covariance)
         sizes = np.abs(variances)

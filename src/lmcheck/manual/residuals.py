@@ -23,15 +23,15 @@ class Residuals(Variation):
         return self.rows
 
     @cached_property
-    def _constant(self) -> int | None:
-        """The column that is the intercept."""
+    def intercept_column(self) -> int | None:
+        """The estimable column that holds one value throughout, in a model with an intercept."""
         constants = self.solution.gram.constant_columns() if self.intercept else []
         return next((column for column in constants if column in self.solution.columns), None)
 
     @cached_property
     def _basis(self) -> Basis:
         """With the intercept first, so that the other coordinates are what the F test is about."""
-        columns = sorted(self.solution.columns, key=lambda column: column != self._constant)
+        columns = sorted(self.solution.columns, key=lambda column: column != self.intercept_column)
         return Basis.of(self.solution.gram, columns)
 
     @cached_property

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,6 +75,12 @@ class Statistics(Inference):
             conventions["solution"] = least_squares(gram, range(gram.response), conventions["tol"])
         return replace(self, **conventions)
 
+    def tested_as(self, covariance: Covariance) -> "Statistics":
+        """The same standard errors, tested with another distribution."""
+        other = replace(self, covariance=covariance)
+        vars(other)["std_error"] = self.std_error
+        return other
+
     def __repr__(self) -> str:
         return (
             f"Statistics(n={self.n}, rank={self.rank}, sigma={self.sigma:.7g}, "
@@ -93,6 +100,12 @@ class Statistics(Inference):
     def column_length(self) -> Floats:
         """The root of each column's weighted sum of squares."""
         return self._per_column(self._cosines[0])
+
+    @statistic("response length", r"\lVert y\rVert")
+    def response_length(self) -> float:
+        """The root of the response's weighted sum of squares, about 0."""
+        gram = self.solution.gram
+        return root(gram.entry(gram.response, gram.response))
 
     @statistic("condition number", r"\kappa")
     def condition_number(self) -> float:
@@ -124,15 +137,26 @@ class Statistics(Inference):
 
     def dependency(self, column: int) -> Dependency:
         """An aliased column in terms of the estimable columns before it."""
-        gram = self.solution.gram
-        return self._combination([kept for kept in self.solution.columns if kept < column], column, gram)
+        return self._combination([kept for kept in self.solution.columns if kept < column], column)
 
-    def constant_dependency(self) -> Dependency:
-        """A column of ones in terms of the estimable columns: within rounding if they imply an intercept."""
-        gram = self.solution.gram
-        return self._combination(self.solution.columns, gram.ones, gram)
+    @property
+    def spans_constant(self) -> bool:
+        """Whether a column is constant, or a combination of columns is: as closely as R's rule asks."""
+        if self.intercept_column is not None:
+            return True
+        return self._combination(self.solution.columns, self.solution.gram.ones).remainder < R_TOLERANCE
 
-    def _combination(self, columns: list[int], target: int, gram: Gram) -> Dependency:
+    @statistic("R² with an intercept", "R^2_1")
+    def r_squared_with_intercept(self) -> float:
+        """The R² that the model would have if an intercept were added."""
+        gram = self.solution.gram
+        total = gram.centred_ss(gram.response)
+        return quotient(
+            least_squares(gram, [gram.ones, *self.solution.columns], self.tol).explained(total), total
+        )
+
+    def _combination(self, columns: list[int], target: int) -> Dependency:
+        gram = self.solution.gram
         length = root(gram.entry(target, target))
         if length == 0:
             return Dependency({}, 0.0, True)
@@ -144,23 +168,25 @@ class Statistics(Inference):
         # Numbers saved to 15 digits are off by up to 5e-15, and each term brings its own error.
         return Dependency(coefficients, remainder, remainder <= 4e-15 * (1 + float(shares.sum())))
 
-    def sequential(self, terms: Sequence[Sequence[int]]) -> list[FTest]:
-        """What each group of columns adds to those before it. Columns in no group come first."""
+    def sequential(self, terms: Sequence[Sequence[int]], *, only: int | None = None) -> list[FTest]:
+        """What each group of columns, or ``only`` one, adds to those before it. Others come first."""
         gram, kept = self.solution.gram, set(self.solution.columns)
-        columns = sorted(kept.difference(*terms))
-        before, tests = Solution.of(gram, columns, gram.response), []
+        steps = [sorted(kept.difference(*terms))]
         for term in terms:
-            columns = columns + [column for column in term if column in kept]
-            after = self.solution if len(columns) == self.rank else Solution.of(gram, columns, gram.response)
-            tests.append(self._f_test(before, after))
-            before = after
-        return tests
+            steps.append(steps[-1] + [column for column in term if column in kept])
+        solutions = (
+            self.solution if len(columns) == self.rank else Solution.of(gram, columns, gram.response)
+            for columns in (steps if only is None else steps[only : only + 2])
+        )
+        return [self._f_test(before, after) for before, after in pairwise(solutions)]
 
     def without(self, columns: Sequence[int]) -> "Statistics":
         """The model refitted on the same rows with these columns left out. They read as aliased."""
         gram, dropped = self.solution.gram, set(columns)
         solution = least_squares(gram, [j for j in range(gram.response) if j not in dropped], self.tol)
-        return replace(self, solution=solution, intercept=self.intercept and self._constant not in dropped)
+        return replace(
+            self, solution=solution, intercept=self.intercept and self.intercept_column not in dropped
+        )
 
     def extra_ss(self, columns: Sequence[int]) -> float:
         """How much the residual sum of squares rises when these columns are left out."""

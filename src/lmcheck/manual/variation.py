@@ -65,6 +65,11 @@ class Variation:
         """How much less squared error the model has than the null model."""
         return to_float(self._model_ss)
 
+    @statistic("residual mean square", r"\hat\sigma^2", "residual_ss / df_residual")
+    def residual_ms(self) -> float:
+        """The estimated variance of the errors."""
+        return to_float(self.solution.residual_ss / self.df_residual) if self.df_residual else math.nan
+
     @statistic("residual standard error", r"\hat\sigma", "sqrt(residual_ss / df_residual)")
     def sigma(self) -> float:
         """The estimated standard deviation of the errors (with weights, of a row of weight 1)."""

@@ -1,0 +1,32 @@
+"""A fitted model: its design, its exact statistics and its statsmodels results."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from lmcheck.manual import Statistics
+from lmcheck.model import Design
+
+
+class Fit:
+    """What ``lmcheck.lm`` returns. statsmodels runs when ``results`` is first needed."""
+
+    def __init__(
+        self, design: Design, statistics: Statistics, results: Callable[[], Any], *, borrowed: bool = False
+    ) -> None:
+        self.design = design
+        self.statistics = statistics
+        self.borrowed = borrowed  # whether ``results`` is somebody's own fit, not that of ``lm``
+        self._results = results
+
+    @cached_property
+    def results(self) -> Any:
+        """A statsmodels results object. From ``lm``, it has no aliased columns and no rows of weight 0."""
+        return self._results()
+
+    def __repr__(self) -> str:
+        statistics = self.statistics
+        return (
+            f"<lmcheck.Fit {self.design.formula or self.design.response_name}: "
+            f"{statistics.n:,} rows, {statistics.rank} coefficients, R² {statistics.r_squared:.4g}>"
+        )

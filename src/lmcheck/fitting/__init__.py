@@ -1,0 +1,1 @@
+"""Fit with statsmodels, and read what a statsmodels results object claims."""

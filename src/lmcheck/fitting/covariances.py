@@ -1,0 +1,103 @@
+"""Between statsmodels' ``cov_type`` and ``cov_kwds`` and lmcheck's description of a covariance."""
+
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from statsmodels.stats.sandwich_covariance import weights_bartlett
+
+from lmcheck.errors import InputError
+from lmcheck.model import Covariance
+
+Kind = Literal["HC0", "HC1", "HC2", "HC3", "cluster", "HAC", "fixed scale"]
+_KINDS: dict[str, Kind] = {
+    "hc0": "HC0",
+    "hc1": "HC1",
+    "hc2": "HC2",
+    "hc3": "HC3",
+    "cluster": "cluster",
+    "hac": "HAC",
+    "fixed scale": "fixed scale",
+    "fixed_scale": "fixed scale",
+}
+_KEYWORDS = {
+    "cluster": ("groups", "use_correction", "df_correction"),
+    "HAC": ("maxlags", "use_correction"),
+    "fixed scale": ("scale",),
+}
+
+
+def read_covariance(results: Any) -> tuple[Covariance | None, str | None]:
+    """The covariance of a fit (None if classical), or else the name of one that lmcheck cannot form."""
+    if results.cov_type == "nonrobust":
+        return (None if results.use_t else Covariance("classical", use_t=False)), None
+    kind, keywords = _KINDS.get(results.cov_type.lower()), results.cov_kwds
+    if kind is None:
+        return None, results.cov_type
+    if keywords.get("weights_func", weights_bartlett) is not weights_bartlett:
+        return None, "HAC with a kernel other than Bartlett's"
+    groups: list[NDArray[np.intp]] = []
+    if kind == "cluster":
+        ways = np.asarray(keywords["groups"]).reshape(len(results.model.endog), -1).T
+        groups = [pd.factorize(way, use_na_sentinel=False)[0] for way in ways]
+    keywords = {**keywords, "use_t": results.use_t, "df_correction": keywords.get("adjust_df")}
+    return _covariance(kind, keywords, groups, len(results.model.endog)), None
+
+
+def requested_covariance(
+    cov_type: str, keywords: Mapping[str, Any], n: int, clusters: Callable[[Any], list[NDArray[np.intp]]]
+) -> Covariance | None:
+    """What the arguments of ``lm`` ask for. ``clusters`` turns ``groups`` into codes for the rows used."""
+    kind = _KINDS.get(str(cov_type).lower())
+    if kind is None and cov_type != "nonrobust":
+        raise InputError(
+            f"cov_type is {cov_type!r}. Use 'nonrobust', 'HC0' to 'HC3', 'cluster', 'HAC' or 'fixed scale'."
+        )
+    allowed = () if kind is None else (*_KEYWORDS.get(kind, ()), "use_t")
+    if unknown := [name for name in keywords if name not in allowed]:
+        takes = ", ".join(allowed) or "none"
+        raise InputError(f"cov_type {cov_type!r} does not take cov_kwds {unknown[0]!r}. It takes: {takes}.")
+    if kind is None:
+        return None
+    if kind == "cluster" and keywords.get("groups") is None:
+        raise InputError("Clustered errors need the clusters. Pass cov_kwds={'groups': 'column name'}.")
+    lags, scale = keywords.get("maxlags"), keywords.get("scale", 1.0)
+    if lags is not None and not (isinstance(lags, Integral) and 0 <= int(lags) < n):
+        raise InputError(f"maxlags is {lags!r}. Give a whole number from 0 to {n - 1}, the rows less one.")
+    if not (isinstance(scale, Real) and 0 < float(scale) < np.inf):
+        raise InputError(f"scale is {scale!r}. Give the variance of the errors, a positive number.")
+    return _covariance(kind, keywords, clusters(keywords["groups"]) if kind == "cluster" else [], n)
+
+
+def _covariance(
+    kind: Kind, keywords: Mapping[str, Any], groups: list[NDArray[np.intp]], n: int
+) -> Covariance:
+    lags = keywords.get("maxlags")
+    return Covariance(
+        kind,
+        use_t=bool(keywords.get("use_t", True)),
+        groups=tuple(groups),
+        cluster_df=keywords.get("df_correction") is not False,
+        corrected=bool(keywords.get("use_correction", kind == "cluster")),
+        lags=int(4 * (n / 100) ** (2 / 9) if lags is None else lags),
+        scale=float(keywords.get("scale", 1.0)),
+    )
+
+
+def fit_arguments(covariance: Covariance | None, rows: Any) -> dict[str, Any]:
+    """The arguments of statsmodels' ``fit`` for this covariance, on the selected rows."""
+    if covariance is None:
+        return {}
+    keywords: dict[str, Any] = {}
+    if covariance.kind == "cluster":
+        groups = np.column_stack([pd.factorize(way[rows])[0] for way in covariance.groups])
+        keywords = {"groups": groups, "use_correction": covariance.corrected}
+        keywords["df_correction"] = covariance.cluster_df
+    elif covariance.kind == "HAC":
+        keywords = {"maxlags": covariance.lags, "use_correction": covariance.corrected}
+    elif covariance.kind == "fixed scale":
+        keywords = {"scale": covariance.scale}
+    return {"cov_type": covariance.kind, "cov_kwds": keywords, "use_t": covariance.use_t}

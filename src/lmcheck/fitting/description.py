@@ -1,0 +1,140 @@
+"""Describe somebody's statsmodels fit as a Design, with R's names for its columns."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmcheck.design import describe_call
+from lmcheck.errors import InputError
+from lmcheck.fitting.formulas import FittedFormula, Term, read_formula
+from lmcheck.fitting.results import Reading
+from lmcheck.model import Column, Design, Floats, Part, Variable
+
+_INTERCEPT = "(Intercept)"
+_WORD = re.compile(r"""Q\(["'](.*?)["']\)|`(.*?)`|([^\W\d]\w*)""")
+
+
+def describe(reading: Reading, constant: int | None) -> Design:
+    """``constant`` is the column that holds one value throughout, if any does."""
+    formula = read_formula(reading.model)
+    if formula is None:
+        columns = [
+            Column(_INTERCEPT, _INTERCEPT, alias=name)
+            if position == constant and reading.X[0, position] == 1
+            else Column(
+                name, name, () if position == constant else (Part(Variable(name, (name,), (), values)),)
+            )
+            for position, (name, values) in enumerate(zip(reading.names, reading.X.T, strict=True))
+        ]
+        terms = [_quoted(column.name) for column in columns if column.parts]
+        text = f"{_quoted(reading.response_name)} ~ {' + '.join(['0'] * (constant is None) + terms) or '1'}"
+    else:
+        variables = {code: _variable(code, formula, reading) for code in formula.factors}
+        columns = [
+            _column(reading.names[position], term, variables, reading.names, position == constant)
+            for term in formula.terms
+            for position in term.columns
+        ]
+        text = formula.text
+    dropped = vars(reading.model.data).get("missing_row_idx") or []
+    return Design(
+        matrix=reading.X,
+        response=reading.y,
+        columns=tuple(columns),
+        response_name=reading.response_name,
+        intercept=constant is not None,
+        rows=pd.Index(reading.row_labels),
+        call=describe_call(text, weighted=reading.weights is not None),
+        formula=text,
+        weights=reading.weights,
+        positions=np.delete(np.arange(len(reading.y) + len(dropped)), dropped) if dropped else None,
+        n_missing=len(dropped),
+        encode=_Encoder(formula, reading.names, constant, reading.X[0]),
+    )
+
+
+def _quoted(name: str) -> str:
+    return name if name.isidentifier() else f"`{name}`"
+
+
+def _level_name(level: Any) -> str:
+    return str(level).upper() if isinstance(level, bool | np.bool_) else str(level)
+
+
+def _variable(code: str, formula: FittedFormula, reading: Reading) -> Variable:
+    words = (next(filter(None, match), "") for match in _WORD.findall(code))
+    frame = () if formula.frame is None else formula.frame
+    sources = tuple(dict.fromkeys(word for word in (code, *words) if word in frame))
+    levels = formula.levels.get(code, ())
+    values = None
+    if code in reading.names and not levels:
+        values = reading.X[:, reading.names.index(code)]
+    elif len(sources) == 1 and len(column := formula.used(formula.frame[sources[0]])) == len(reading.y):
+        if levels:
+            values = pd.Index(levels, dtype=object, tupleize_cols=False).get_indexer(column)
+            values = values if values.min() >= 0 else None
+        elif code == sources[0]:
+            values = column.astype(float)
+    return Variable(code, sources, tuple(map(_level_name, levels)), values)
+
+
+def _column(
+    name: str, term: Term, variables: dict[str, Variable], names: list[str], constant: bool
+) -> Column:
+    """Split a name such as ``a[T.b]:x`` into its parts; some of the term's factors may be absent."""
+    if not term.factors:
+        return Column(_INTERCEPT, _INTERCEPT, alias=name)
+    pattern = "".join(rf"(?:({re.escape(code)})(?:\[(.*?)\])?(?::|$))?" for code in term.factors)
+    match = re.fullmatch(pattern, name, re.DOTALL)
+    if match is None:
+        return Column(name, term.label, (Part(Variable(name)),))
+    pieces = zip(match.groups()[::2], match.groups()[1::2], strict=True)
+    parts = tuple(_part(variables[code], suffix, names) for code, suffix in pieces if code)
+    r_name = ":".join(part.variable.label + (part.level or "") for part in parts)
+    return Column(r_name, term.label, () if constant else parts, alias=name)
+
+
+def _part(variable: Variable, suffix: str | None, names: list[str]) -> Part:
+    if suffix is None:
+        return Part(variable)
+    if not variable.levels:
+        return Part(variable, "basis", f"[{suffix}]")
+    spelled = {level.title() if level in ("TRUE", "FALSE") else level: level for level in variable.levels}
+    spelled |= {level: level for level in variable.levels}
+    if suffix in spelled:
+        return Part(variable, "indicator", spelled[suffix])
+    if not (suffix.startswith("T.") and suffix[2:] in spelled):
+        return Part(variable, "contrast", f"[{suffix}]")
+    coded = "\n".join(names)
+    present = {level for text, level in spelled.items() if f"{variable.label}[T.{text}]" in coded}
+    reference = next((level for level in variable.levels if level not in present), None)
+    return Part(variable, "treatment", spelled[suffix[2:]], reference)
+
+
+class _Encoder:
+    """New data to a design matrix: through the formula, or by the columns' names or positions."""
+
+    def __init__(self, formula: FittedFormula | None, names: list[str], constant: int | None, first: Floats):
+        self.formula, self.names, self.constant, self.first = formula, names, constant, first
+
+    def __call__(self, data: Any) -> tuple[Floats, None]:
+        try:
+            return self.formula.encode(data) if self.formula else (self._arrange(data), None)
+        except Exception as error:  # the formula is the caller's own code, and may raise anything
+            raise InputError(
+                f"The new data do not fit the model: {error}\nGive the columns that it was fitted with."
+            ) from error
+
+    def _arrange(self, data: Any) -> Floats:
+        varying = [name for position, name in enumerate(self.names) if position != self.constant]
+        if isinstance(data, dict | pd.DataFrame):
+            data = pd.DataFrame(data).rename(columns=str)[varying]
+        matrix = np.asarray(data, float)
+        matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 and len(varying) == 1 else np.atleast_2d(matrix)
+        if self.constant is not None and matrix.shape[1] == len(varying):
+            matrix = np.insert(matrix, self.constant, self.first[self.constant], axis=1)
+        if matrix.shape[1] != len(self.names):
+            raise ValueError(f"they have {matrix.shape[1]} columns, not {len(self.names)}.")
+        return matrix

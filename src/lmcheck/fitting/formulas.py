@@ -1,0 +1,103 @@
+"""The formula behind a statsmodels fit, read alike from patsy and from formulaic."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import patsy
+from numpy.typing import NDArray
+
+from lmcheck.model import Floats
+
+
+class Term(NamedTuple):
+    factors: tuple[str, ...]  # the code of each; none for the intercept
+    columns: range
+
+    @property
+    def label(self) -> str:
+        return ":".join(self.factors)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedFormula:
+    text: str
+    spec: Any  # patsy's DesignInfo or formulaic's ModelSpec
+    terms: list[Term]  # in the order of the columns
+    levels: dict[str, tuple[Any, ...]]  # of each factor that is categorical
+    frame: Any  # the data, with the rows that were dropped for missing values
+    dropped: list[int]  # the positions of those rows
+    names: Mapping[str, Any]  # what else the formula could see
+
+    @property
+    def is_patsy(self) -> bool:
+        return isinstance(self.spec, patsy.DesignInfo)
+
+    @property
+    def factors(self) -> list[str]:
+        return list(dict.fromkeys(code for term in self.terms for code in term.factors))
+
+    def variable(self, name: str) -> Any:
+        """A column of the data or one of the caller's variables; None if there is neither."""
+        if self.frame is not None and name in self.frame:
+            return self.frame[name]
+        return self.names.get(name)
+
+    def used(self, values: Any) -> NDArray[Any]:
+        """The values for the rows that were fitted."""
+        array = np.asarray(values)
+        return np.delete(array, self.dropped, axis=0) if self.dropped and array.ndim else array
+
+    def encode(self, data: Any) -> tuple[Floats, None]:
+        """The design matrix of new data, with NaN in the rows that have a missing value."""
+        frame = pd.DataFrame(data).reset_index(drop=True)
+        if self.is_patsy:
+            complete = patsy.build_design_matrices([self.spec], frame, return_type="dataframe")[0]
+        else:
+            complete = self.spec.get_model_matrix(frame)
+        return pd.DataFrame(complete).reindex(frame.index).to_numpy(float), None
+
+
+def has_formula(model: Any) -> bool:
+    return getattr(model, "formula", None) is not None
+
+
+def read_formula(model: Any) -> FittedFormula | None:
+    """None for a fit of arrays, and for one whose pickle has lost the formula's details."""
+    data = vars(model.data)
+    spec = data.get("model_spec", data.get("design_info"))
+    if spec is None or not has_formula(model) or len(spec.column_names) != model.exog.shape[1]:
+        return None
+    names: Mapping[str, Any] = {}
+    if isinstance(spec, patsy.DesignInfo):
+        terms = [
+            Term(tuple(factor.name() for factor in term.factors), range(span.start, span.stop))
+            for term, span in spec.term_slices.items()
+        ]
+        infos = spec.factor_infos
+        levels = {factor.name(): info.categories for factor, info in infos.items() if info.categories}
+        for info in infos.values():
+            if "eval_env" in info.state:
+                names = {**names, **_visible(info.state["eval_env"])}
+    else:
+        terms = [
+            Term(tuple(str(f.expr) for f in term.factors if f.expr != "1"), range(span.start, span.stop))
+            for term, span in spec.term_slices.items()
+        ]
+        levels = {
+            code: tuple(state["categories"])
+            for code, (_, state) in spec.encoder_state.items()
+            if "categories" in state
+        }
+    formula = model.formula
+    text = formula.describe() if isinstance(formula, patsy.ModelDesc) else str(formula)
+    return FittedFormula(
+        text, spec, terms, levels, data.get("frame"), data.get("missing_row_idx") or [], names
+    )
+
+
+def _visible(environment: Any) -> dict[str, Any]:
+    """patsy keeps only the variables that the factor mentions."""
+    return {name: value for space in reversed(environment._namespaces) for name, value in space.items()}

@@ -1,0 +1,68 @@
+"""Columns that are combinations of others."""
+
+import math
+from collections.abc import Sequence
+
+from lmcheck.manual import R_TOLERANCE, Dependency, Statistics
+from lmcheck.reconciler.findings import Finding, number, quoted
+
+_DESCRIBED = 5  # aliased columns that get a finding each
+
+
+def with_determined_columns(statistics: Statistics) -> Statistics:
+    """Take back the columns that R's rule drops although the data do determine them."""
+    while statistics.rank < len(statistics.aliased):
+        dependencies = (statistics.dependency(int(j)) for j in statistics.aliased.nonzero()[0])
+        determined = next((found for found in dependencies if not found.within_rounding), None)
+        if determined is None:
+            break
+        statistics = statistics.under(tol=min(determined.remainder, statistics.tol) / 2)
+    return statistics
+
+
+def aliased_columns(statistics: Statistics, names: Sequence[str], *, correction: str | None) -> list[Finding]:
+    """Errors if numbers were claimed for such columns, with ``correction`` after the first; else notes."""
+    columns = statistics.aliased.nonzero()[0].tolist()
+    messages = []
+    for column in columns[:_DESCRIBED]:
+        cause, remedy = _explain(names[column], statistics.dependency(column), names, statistics)
+        outcome = "It is reported as NA. " if correction is None else "" if messages else correction
+        messages.append(f"{cause} {outcome}{remedy}")
+    if rest := columns[_DESCRIBED:]:
+        messages.append(f"Likewise {quoted(names[column] for column in rest)} cannot be estimated.")
+    return [Finding("aliased", "note" if correction is None else "error", text) for text in messages]
+
+
+def _explain(name: str, found: Dependency, names: Sequence[str], statistics: Statistics) -> tuple[str, str]:
+    if not found.within_rounding:
+        keeping = 10.0 ** math.floor(math.log10(found.remainder))
+        return (
+            f"The columns before `{name}` leave only {number(found.remainder, 2)} of its length, and R's "
+            f"rule drops a column below {statistics.tol:g}, although the data do determine this one.",
+            f"Pass tol={keeping:g} to keep it, or centre the variable.",
+        )
+    if not found.coefficients:
+        cause = "no row has that combination of levels" if ":" in name else "it is 0 in every row"
+        return (
+            f"The coefficient of `{name}` cannot be estimated: {cause}.",
+            "Drop the column, or the level or cell that has no rows.",
+        )
+    if statistics.rank == statistics.n:
+        return (
+            f"The coefficient of `{name}` cannot be estimated: the columns before it use up all "
+            f"{statistics.n} rows.",
+            "Fit fewer terms, or more rows.",
+        )
+    remedy = "Drop one of these columns."
+    if any("[" in names[column] for column in found.coefficients) or "[" in name or ":" in name:
+        remedy = "Look for a level or a cell with no rows, or a factor nested in another, and drop it."
+    return f"`{name}` = {_combination(found, names)}, so its coefficient cannot be estimated.", remedy
+
+
+def _combination(found: Dependency, names: Sequence[str]) -> str:
+    text = ""
+    for column, value in list(found.coefficients.items())[:6]:
+        size = number(abs(value), 6)
+        text += f" {'-' if value < 0 else '+'} {'' if size == '1' else f'{size} × '}`{names[column]}`"
+    more = len(found.coefficients) - 6
+    return text.removeprefix(" +").strip() + (f" and {more} more columns" if more > 0 else "")

@@ -1,0 +1,187 @@
+"""Where statsmodels and R are both right and show different numbers: notes that give R's."""
+
+import ast
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import patsy
+
+from lmcheck.design import r_sorted
+from lmcheck.fitting.formulas import FittedFormula, Term
+from lmcheck.reconciler.case import Case
+from lmcheck.reconciler.expressions import column_behind, parse
+from lmcheck.reconciler.findings import Finding, number, quoted
+
+
+def _note(message: str) -> Finding:
+    return Finding("convention", "note", message)
+
+
+def information_criteria(case: Case) -> list[Finding]:
+    aic, bic = case.statistics.aic, case.statistics.bic
+    if not math.isfinite(aic):
+        return []
+    return [_note(f"R counts the error variance as a parameter: its AIC is {aic:.7g} and its BIC {bic:.7g}.")]
+
+
+def normal_tests(case: Case) -> list[Finding]:
+    statistics, covariance = case.statistics, case.statistics.covariance
+    if covariance is None or covariance.use_t or np.isnan(statistics.p_value).all():
+        return []
+    as_t = statistics.tested_as(replace(covariance, use_t=True))
+    if np.isnan(as_t.p_value).all():
+        return []
+    column = int(np.nanargmax(np.abs(np.log((as_t.p_value + 0.01) / (statistics.p_value + 0.01)))))
+    return [
+        _note(
+            f"These p-values and limits use the normal distribution. With t on {as_t.df_inference} df, as in "
+            f"R's coeftest, p for `{case.names[column]}` is {number(as_t.p_value[column])} rather than "
+            f"{number(statistics.p_value[column])}. Pass use_t=True for that."
+        )
+    ]
+
+
+def intercept(case: Case, *, falsely_detected: bool) -> list[Finding]:
+    statistics, claimed = case.statistics, number(case.claimed("r_squared"))
+    if statistics.intercept_column is not None:
+        return []
+    if falsely_detected:
+        message = (
+            "statsmodels took the design to have a constant, but no column or combination of columns is one, "
+            f"so its R², F and model df are wrong. {case.correction()}Add a constant, or pass hasconst=False."
+        )
+        return [Finding("intercept", "error", message)]
+    if statistics.intercept:
+        in_r = statistics.under(intercept=False, covariance=None)
+        message = (
+            f"The columns add up to a constant, so statsmodels centres R² ({claimed}). R goes by the formula, "
+            f"and compares with 0: its R² is {number(in_r.r_squared)} and its F {number(in_r.f_statistic)}."
+        )
+    else:
+        message = (
+            f"The model has no intercept, so R² ({claimed}) and F compare it with 0, not with the mean. With "
+            f"an intercept R² would be {number(statistics.r_squared_with_intercept)}. If you meant to have one, "
+            "use sm.add_constant or a formula with one."
+        )
+    return [Finding("intercept", "note", message)]
+
+
+def formula_conventions(case: Case) -> list[Finding]:
+    formula = case.formula
+    if formula is None or case.statistics.aliased.any():
+        return []
+    notes = _term_order(case, formula)
+    for term in formula.terms:
+        for code in term.factors:
+            main = term if len(term.factors) == 1 else None
+            if main is None and any(other.factors == (code,) for other in formula.terms):
+                continue
+            notes += (
+                _coding(case, formula, code, main) if code in formula.levels else _scale(case, code, main)
+            )
+    return list(dict.fromkeys(notes + _missing_as_false(formula)))
+
+
+def _term_order(case: Case, formula: FittedFormula) -> list[Finding]:
+    """patsy groups terms by their numeric variables, factors first. R sorts them by degree only."""
+    terms = [term for term in formula.terms if term.factors]
+    if len(terms) < 2 or (not formula.levels and all(len(term.factors) == 1 for term in terms)):
+        return []
+    try:
+        described = patsy.ModelDesc.from_formula(formula.text).rhs_termlist
+    except patsy.PatsyError:  # formulaic's own syntax
+        return []
+    written = {frozenset(f.name() for f in term.factors): place for place, term in enumerate(described)}
+    in_r = sorted(terms, key=lambda term: (len(term.factors), written.get(frozenset(term.factors), 0)))
+    moved = next((place for place, term in enumerate(in_r) if term is not terms[place]), None)
+    if moved is None:
+        return []
+    gain = case.statistics.sequential([term.columns for term in in_r], only=moved)[0].sum_of_squares
+    return [
+        _note(
+            f"R orders the terms {quoted(term.label for term in in_r)}. The fit is the same, but sequential "
+            f"ANOVA is not: R's sum of squares for `{in_r[moved].label}` is {number(gain, 7)}."
+        )
+    ]
+
+
+def _coding(case: Case, formula: FittedFormula, code: str, main: Term | None) -> list[Finding]:
+    """R's reference level for text, and its polynomial contrasts for ordered factors."""
+    levels, source = formula.levels[code], column_behind(code, formula, through_c=True)
+    if source is None or (main is not None and len(main.columns) != len(levels) - 1):
+        return []
+    effects = None if main is None else np.append(0.0, case.statistics.estimate[main.columns])
+    dtype = getattr(source, "dtype", None)
+    if isinstance(dtype, pd.CategoricalDtype):
+        if not dtype.ordered or len(levels) < 2:
+            return []
+        linear = np.arange(len(levels)) - (len(levels) - 1) / 2
+        trend = (
+            ""
+            if effects is None
+            else f": its `{code}.L` is {number(effects @ linear / math.hypot(*linear), 7)}"
+        )
+        return [
+            _note(f"`{code}` is ordered, so R codes it by polynomial contrasts, not against a level{trend}.")
+        ]
+    if not all(isinstance(level, str) for level in levels) or (in_r := list(r_sorted(levels))) == list(
+        levels
+    ):
+        return []
+    if in_r[0] == levels[0]:
+        return [
+            _note(f"R sorts the levels of `{code}` as {quoted(in_r)}, so it lists them in another order.")
+        ]
+    flipped = (
+        ""
+        if effects is None
+        else f": its coefficient for `{levels[0]}` is {number(-effects[levels.index(in_r[0])], 7)}"
+    )
+    return [
+        _note(
+            f"R sorts `{in_r[0]}` before `{levels[0]}`, and takes it as the reference of `{code}`{flipped}."
+        )
+    ]
+
+
+def _scale(case: Case, code: str, main: Term | None) -> list[Finding]:
+    if (
+        case.formula is None
+        or not case.formula.is_patsy
+        or not re.fullmatch(r"(scale|standardize)\([^=,]*\)", code)
+    ):
+        return []
+    n = len(case.reading.y) + len(case.formula.dropped)
+    slope = (
+        ""
+        if main is None or n < 2
+        else number(case.statistics.estimate[main.columns[0]] * math.sqrt(n / (n - 1)), 7)
+    )
+    return [
+        _note(
+            f"patsy's `{code}` divides by the standard deviation on n, and R's scale() by that on n - 1"
+            + (f": R's coefficient is {slope}." if slope else ".")
+        )
+    ]
+
+
+def _missing_as_false(formula: FittedFormula) -> list[Finding]:
+    """A comparison with a missing value is False in Python and missing in R."""
+    notes = []
+    for code in formula.factors:
+        tree = parse(code) if any(sign in code for sign in "<>=") else None
+        comparisons = [node for node in ast.walk(tree) if isinstance(node, ast.Compare)] if tree else []
+        names = {node.id for test in comparisons for node in ast.walk(test) if isinstance(node, ast.Name)}
+        for name in sorted(names):
+            values = formula.variable(name)
+            if np.ndim(values) == 1 and (count := int(pd.isna(formula.used(values)).sum())):
+                notes.append(
+                    _note(
+                        f"`{code}` gives an answer for the {count:,} rows where `{name}` is missing. R drops "
+                        "those rows; to do so here, drop them before fitting."
+                    )
+                )
+    return notes

@@ -1,0 +1,98 @@
+"""Look inside the Python expressions of a fitted formula, without running them."""
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmcheck.fitting.formulas import FittedFormula
+
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: np.power,
+    ast.USub: operator.neg,
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "I": np.asarray,
+    "pow": np.power,
+    **{
+        f"{module}.{name}": getattr(np, name)
+        for module in ("np", "numpy")
+        for name in ("power", "square", "multiply", "add", "subtract", "abs", "log", "log2", "log10")
+        + ("log1p", "exp", "sqrt", "sin", "cos")
+    },
+}
+
+
+def parse(code: str) -> ast.expr | None:
+    try:
+        return ast.parse(code.strip(), mode="eval").body
+    except SyntaxError:  # formulaic's own syntax
+        return None
+
+
+def column_behind(code: str, formula: FittedFormula, *, through_c: bool = False) -> Any:
+    """The data that a factor stands for if it is a bare name or ``Q("name")``, or ``C()`` of one."""
+    if (column := formula.variable(code)) is not None:
+        return column
+    node = parse(code)
+    if through_c and isinstance(node, ast.Call) and ast.unparse(node.func) == "C":
+        node = node.args[0] if len(node.args) == 1 and not node.keywords else None
+    return _variable(node, formula)
+
+
+def _variable(node: ast.AST | None, formula: FittedFormula) -> Any:
+    match node:
+        case ast.Name(id=name) | ast.Call(func=ast.Name(id="Q"), args=[ast.Constant(value=str(name))]):
+            return formula.variable(name)
+        case (
+            ast.Attribute(value=ast.Name(id=frame), attr=name)
+            | ast.Subscript(value=ast.Name(id=frame), slice=ast.Constant(value=str(name)))
+        ):
+            table = formula.variable(frame)
+            return table[name] if name in getattr(table, "columns", ()) else None
+    return None
+
+
+def step(node: ast.AST) -> tuple[Callable[..., Any], list[ast.expr]] | None:
+    """The operation at this node and its operands, if it is plain arithmetic."""
+    match node:
+        case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)], [left, right]
+        case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
+            return _OPERATORS[type(sign)], [operand]
+        case ast.Call(func=function, args=arguments, keywords=[]) if ast.unparse(function) in _FUNCTIONS:
+            return _FUNCTIONS[ast.unparse(function)], arguments
+    return None
+
+
+def value(node: ast.AST, formula: FittedFormula, *, in_doubles: bool = False) -> NDArray[Any] | float | None:
+    """Plain arithmetic on the rows fitted, in the data's own types or in doubles; None for all else."""
+    if isinstance(node, ast.Constant):
+        return node.value if isinstance(node.value, int | float) else None
+    if (found := _variable(node, formula)) is not None:
+        if isinstance(found, int | float):
+            return found
+        array = formula.used(found)
+        if array.dtype.kind not in "biuf":
+            return None
+        return array.astype(float) if in_doubles else array
+    if (operation := step(node)) is None:
+        return None
+    operands = [value(operand, formula, in_doubles=in_doubles) for operand in operation[1]]
+    if any(operand is None for operand in operands):
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            result: NDArray[Any] = operation[0](*operands)
+    except (ArithmeticError, TypeError, ValueError):
+        return None
+    return result

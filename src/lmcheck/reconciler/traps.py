@@ -1,0 +1,168 @@
+"""Faults behind the design matrix, where both computations agree on a model that nobody meant."""
+
+import ast
+import datetime
+import re
+from collections.abc import Iterator
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import patsy
+from patsy.parse_formula import parse_formula
+
+from lmcheck.design import build_design
+from lmcheck.errors import LmcheckError
+from lmcheck.fitting.formulas import FittedFormula
+from lmcheck.manual import Rows, Statistics
+from lmcheck.reconciler.case import Case
+from lmcheck.reconciler.expressions import column_behind, parse, step, value
+from lmcheck.reconciler.findings import Finding, is_not, listing
+
+_NUMBER = re.compile(r"\s*[-+]?[$€£]?(?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*%?\s*")
+_CODE = re.compile(r"0\d+")  # a leading zero marks an identifier
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+Z?)?|\d\d?[/.]\d\d?[/.]\d{4}")
+_FEW_LEVELS = 10  # whole numbers as text may well be meant as categories, up to this many
+
+
+def traps(case: Case) -> list[Finding]:
+    formula = case.formula
+    if formula is None:
+        return []
+    findings = []
+    for code in [case.reading.response_name, *formula.factors]:
+        if not code.isidentifier() and (tree := parse(code)) is not None:
+            findings += _arithmetic(case, formula, code, tree)
+        if code in formula.levels:
+            findings += _column_type(case, formula, code)
+    return findings + list(_idle_powers(case, formula))
+
+
+def _as_meant(case: Case, formula: FittedFormula, text: str, replaced: dict[str, Any] | None = None) -> str:
+    """A sentence with the R² of the formula read as R reads it, where lmcheck can fit that."""
+    try:
+        frame = pd.DataFrame(formula.frame).assign(**(replaced or {})).reset_index(drop=True)
+        frame = frame.drop(index=formula.dropped)
+        design = build_design(text, frame, weights=case.reading.weights)
+        rows = Rows(design.matrix, design.target, design.weights)
+        meant = Statistics.of(rows, intercept=design.intercept, tol=1e-13)
+    except (LmcheckError, KeyError, ValueError):  # such as a formula that calls the caller's functions
+        return ""
+    return f"As it was meant, the model has R² {is_not(meant.r_squared, case.claimed('r_squared'))}. "
+
+
+def _arithmetic(case: Case, formula: FittedFormula, code: str, tree: ast.expr) -> list[Finding]:
+    """XOR for a power, integers that wrap around, and functions that fall back to float16."""
+    for node in reversed(list(ast.walk(tree))):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
+            if _is_logical(node.left, formula) and _is_logical(node.right, formula):
+                continue
+            spelled = code.replace(" ^ ", " ** ")
+            text = formula.text if code.startswith("I(") else _rewritten(formula, code, f"I({spelled})")
+            message = (
+                f"In `{code}`, Python ran ^ as a bitwise XOR, not as a power. {_as_meant(case, formula, text)}"
+                f"Write {spelled if node is not tree else f'I({spelled})'}, or fit with lmcheck.lm."
+            )
+            return [Finding("formula-trap", "error", message)]
+        native = value(node, formula) if step(node) else None
+        if not isinstance(native, np.ndarray) or not (
+            native.dtype.kind in "iu" or native.dtype == np.float16
+        ):
+            continue
+        right = np.asarray(value(node, formula, in_doubles=True), float)
+        wrong = ~np.isclose(native, right, rtol=1e-9, atol=0) & np.isfinite(right)
+        if not wrong.any():
+            continue
+        row = int(wrong.argmax())
+        label = case.reading.row_labels[row] if len(wrong) == len(case.reading.y) else row
+        overflow = native.dtype.kind in "iu"
+        message = (
+            f"In `{code}`, `{ast.unparse(node)}` {'overflowed' if overflow else 'was computed in'} "
+            f"{native.dtype}: in row {label} it is {is_not(float(right[row]), float(native[row]))}. "
+            f"{_as_meant(case, formula, formula.text)}Convert the column with astype(float), or fit with lmcheck.lm."
+        )
+        return [Finding("formula-trap" if overflow else "low-precision", "error", message)]
+    return []
+
+
+def _is_logical(node: ast.expr, formula: FittedFormula) -> bool:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd | ast.BitOr | ast.BitXor):
+        return _is_logical(node.left, formula) and _is_logical(node.right, formula)
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+        return _is_logical(node.operand, formula)
+    values = value(node, formula)
+    return isinstance(node, ast.Compare) or (isinstance(values, np.ndarray) and np.isin(values, (0, 1)).all())
+
+
+def _rewritten(formula: FittedFormula, code: str, replacement: str) -> str:
+    """The formula with one factor replaced. patsy respaces a factor's code, so spaces may differ."""
+    return re.sub(r"\s*".join(map(re.escape, code.split())), lambda _: replacement, formula.text)
+
+
+def _idle_powers(case: Case, formula: FittedFormula) -> Iterator[Finding]:
+    """Outside I(), ** crosses terms, and a single term crossed with itself is that term."""
+    text = formula.text if formula.is_patsy else formula.text.replace("^", "**")
+    if "**" not in text:
+        return
+    try:
+        nodes = [parse_formula(text)]
+    except patsy.PatsyError:
+        return
+    for node in nodes:
+        nodes += node.args
+        if node.type != "**" or node.args[0].type != "PYTHON_EXPR" or node.args[1].token.extra == "1":
+            continue
+        base, power = (argument.token.extra for argument in node.args)
+        meant = f"{text[: node.origin.start]}I({base}**{power}){text[node.origin.end :]}"
+        message = (
+            f"`{base}**{power}` crosses `{base}` with itself, which adds no term: it is not a power. "
+            f"{_as_meant(case, formula, meant) if text[node.origin.start] != '(' else ''}Write I({base}**{power})."
+        )
+        yield Finding("formula-trap", "error", message)
+
+
+def _column_type(case: Case, formula: FittedFormula, code: str) -> list[Finding]:
+    """A column that became a factor without being declared one, although it holds numbers or dates."""
+    levels, source = formula.levels[code], column_behind(code, formula)
+    if source is None or len(levels) < 3 or isinstance(getattr(source, "dtype", None), pd.CategoricalDtype):
+        return []
+    many = len(levels) > min(_FEW_LEVELS, len(case.reading.y) / 2)
+    if all(_is_date(level, many) for level in levels):
+        kind, remedy = "dates", "Convert them to days since a start, or fit with lmcheck.lm"
+        meant = pd.to_datetime(pd.Series(np.asarray(source)).astype(str), errors="coerce", format="ISO8601")
+    else:
+        strays = [level for level in levels if not _is_number(level)]
+        numbers = [level for level in levels if _is_number(level)]
+        codes = all(isinstance(level, str) and level.strip().isdigit() for level in numbers)
+        if len(numbers) < 3 or len(strays) > max(1, len(levels) // 4) or (codes and not many):
+            return []
+        kind = (
+            "numbers held as text"
+            if any(isinstance(level, str) for level in levels)
+            else "numbers as objects"
+        )
+        kind += f" (because of {listing(map(repr, strays), 3)})" if strays else ""
+        remedy = "Convert it with pd.to_numeric" + (", after repairing those cells" if strays else "")
+        meant = pd.to_numeric(pd.Series(np.asarray(source, object)), errors="coerce")
+    name = getattr(source, "name", code)
+    right = (
+        _as_meant(case, formula, formula.text, {name: meant.to_numpy()}) if meant.notna().mean() > 0.7 else ""
+    )
+    message = (
+        f"`{code}` holds {kind}, so it became a factor with one level for each of its {len(levels):,} values. "
+        f"{right}{remedy}; if a factor is meant, write C({code})."
+    )
+    return [Finding("column-type", "error", message)]
+
+
+def _is_date(level: Any, many: bool) -> bool:
+    if isinstance(level, str):
+        return many and _DATE.fullmatch(level) is not None
+    return isinstance(level, datetime.date | datetime.timedelta | np.datetime64 | np.timedelta64)
+
+
+def _is_number(level: Any) -> bool:
+    if isinstance(level, str):
+        return _NUMBER.fullmatch(level) is not None and _CODE.fullmatch(level) is None
+    return isinstance(level, Number) and not isinstance(level, bool)
