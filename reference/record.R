@@ -3,15 +3,11 @@
 # It needs R 4.5 or newer in a UTF-8 locale, with jsonlite, sandwich, lmtest and car.
 
 setwd("reference")
-options(width = 80, useFancyQuotes = TRUE)
+source("scripts/results.R")
 stopifnot(l10n_info()$`UTF-8`)
 
-# 17 significant digits identify a double.
 write_cases <- function(name, cases, packages = character()) {
   versions <- sapply(packages, function(package) format(packageVersion(package)), simplify = FALSE)
-  to_json <- function(x) {
-    jsonlite::toJSON(x, auto_unbox = TRUE, digits = I(17), na = "null", null = "null")
-  }
   writeLines(c(
     sprintf('{"versions": %s, "cases": [', to_json(c(list(R = R.version.string), versions))),
     paste(vapply(cases, to_json, ""), collapse = ",\n"),
@@ -21,3 +17,5 @@ write_cases <- function(name, cases, packages = character()) {
 
 source("scripts/data.R")
 source("scripts/sandwich.R")
+source("scripts/models.R")
+source("scripts/numbers.R")

@@ -44,4 +44,18 @@ panel <- local({
   data.frame(firm, year, sector, y, x1, x2, w)
 })
 
-for (name in c("quartet1", "my_df", "mtcars", "panel")) write_data(name)
+# Missing values, zero weights, a constant, and names that are wide, long or need backticks.
+set.seed(31)
+trial <- local({
+  n <- 30
+  dose <- round(runif(n, 1, 40), 1)
+  height <- round(rnorm(n, 170, 9), 1)
+  site <- sample(c("東京", "Zürich", "a clinic whose name is long enough to wrap the table"), n, TRUE)
+  data.frame(
+    y = round(20 + 0.4 * dose + 3 * (site == "東京") + rnorm(n, 0, 3), 3), dose,
+    `身長` = replace(height, 7, NA), `net income` = replace(round(rlnorm(n, 10, 0.5)), c(3, 11, 20), NA),
+    site, smoker = runif(n) < 0.4, zero = 0, w = sample(0:4, n, TRUE), check.names = FALSE
+  )
+})
+
+for (name in c("quartet1", "my_df", "mtcars", "panel", "trial")) write_data(name)

@@ -13,6 +13,14 @@ _HOMES = {
     "lm": "api.models",
     "Audit": "reconciler",
     "audit": "api.auditing",
+    "summary": "api.printouts",
+    "anova": "api.printouts",
+    "confint": "api.printouts",
+    "t_test": "api.tables",
+    "predict": "api.tables",
+    "tidy": "api.tables",
+    "glance": "api.tables",
+    "augment": "api.tables",
 }
 __all__ = list(_HOMES)
 

@@ -14,5 +14,5 @@ def dataset(name):
 
 
 def recorded(name):
-    """The cases of reference/NAME.json. R's NA and NaN are None."""
+    """The cases of reference/NAME.json. R's NA, NaN and infinities are the strings "NA", "NaN" and so on."""
     return json.loads((REFERENCE / f"{name}.json").read_text(encoding="utf-8"))["cases"]

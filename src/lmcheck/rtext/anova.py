@@ -66,7 +66,8 @@ class Anova(Printout):
         ]
         names = [str(number) for number in range(1, len(models) + 1)]
         heading = [
-            f"Model {name:>{len(names[-1])}}: {formula}" for name, formula in zip(names, formulas, strict=True)
+            f"Model {name:>{len(names[-1])}}: {formula}"
+            for name, formula in zip(names, formulas, strict=True)
         ]
         return cls([*heading, *_caveat(models)], names, columns, digits, signif_stars)
 
@@ -82,5 +83,5 @@ class Anova(Printout):
 
 
 def _caveat(models: Sequence[Statistics]) -> list[str]:
-    robust = any(model.covariance is not None for model in models)
+    robust = any(model.covariance and model.covariance.kind != "classical" for model in models)
     return ["These are classical F tests: they do not use the fit's cov_type."] if robust else []

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 WIDTH = 80
 
-_ESCAPES = dict(zip("\\\a\b\t\n\v\f\r", (r"\\", r"\a", r"\b", r"\t", r"\n", r"\v", r"\f", r"\r"), strict=True))
+_ESCAPES = dict(
+    zip("\\\a\b\t\n\v\f\r", (r"\\", r"\a", r"\b", r"\t", r"\n", r"\v", r"\f", r"\r"), strict=True)
+)
 _UNUSUAL = re.compile(r"[^ -\[\]-~]")  # a backslash, or anything but printable ASCII
 
 

@@ -19,8 +19,17 @@ def round_to(values: Sequence[Cell], decimals: int) -> list[Cell]:
     """R's ``round``: the nearer of the two candidates as doubles, and the even one if they tie."""
     if decimals > 300:
         return [value and round(value, decimals) for value in values]
-    scale = 10.0**decimals
+    scale = _power_of_ten(decimals)
     return [value and _nearer(value, scale) for value in values]
+
+
+def _power_of_ten(exponent: int) -> float:
+    """By repeated squaring. Past 1e22 that is inexact, and it settles ties as R does."""
+    power, square = 1.0, 10.0
+    while exponent:
+        exponent, odd = divmod(exponent, 2)
+        power, square = power * square if odd else power, square * square
+    return power
 
 
 def _nearer(value: float, scale: float) -> float:
