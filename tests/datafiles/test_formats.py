@@ -60,6 +60,17 @@ def test_a_stray_cell_among_numbers_is_named(workbook, cell):
         workbook([*ROWS, [4, cell]])
 
 
+def test_numbers_as_text_follow_the_decimal_mark_of_the_sheet(workbook):
+    assert workbook([["y", "x"], ["0.5", "9.678"]])["x"][0] == 9.678
+    with pytest.raises(InputError, match=r"'9\.678' is ambiguous"):
+        workbook([["y", "x"], ["0,5", "9.678"]])
+
+
+def test_dates_that_lost_their_format_are_pointed_out(workbook, read):
+    assert workbook([["y", "date"], [1, 45294]])["date"][0] == 45294
+    assert "count from 1900" in read.notes
+
+
 def test_a_row_of_totals_is_refused(workbook):
     with pytest.raises(InputError, match="row 5 holds the totals"):
         workbook([*ROWS, ["Total", 65]])

@@ -1,5 +1,7 @@
 """Decide what one column holds: numbers, TRUE and FALSE, dates or the levels of a factor."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
@@ -24,6 +26,7 @@ def interpret(column: pd.Series, name: str, table: Table, options: ReadOptions, 
                 raise
         else:
             if values is not None:
+                _note_serial_dates(values, name, place)
                 return _without_missing_codes(values, options)
     return _levels(column, place, table, options, strict=not factor and name not in options.text)
 
@@ -61,6 +64,15 @@ def _values(
 def _without_missing_codes(values: pd.Series, options: ReadOptions) -> pd.Series:
     codes = [float(word) for word in options.missing if is_number(word) and set(word) <= set("-+.0123456789")]
     return values.mask(values.isin(codes)) if codes and values.dtype.kind in "iuf" else values
+
+
+def _note_serial_dates(values: pd.Series, name: str, place: str) -> None:
+    """A spreadsheet's dates that lost their format are numbers like any other, so this is only a hint."""
+    dated = re.search(r"date|day\b|datum", name, re.IGNORECASE) and values.dtype.kind in "iuf"
+    if dated and values.min() > 25_000 and values.max() < 55_000:
+        note(
+            f"{place} was read as numbers. If they are a spreadsheet's dates, they count from 1900, not 1970."
+        )
 
 
 def _truth_values(cells: Cells) -> pd.Series | None:

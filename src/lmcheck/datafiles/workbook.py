@@ -13,6 +13,7 @@ import pandas as pd
 
 from lmcheck.datafiles import layout
 from lmcheck.datafiles.columns import cell_text
+from lmcheck.datafiles.numerals import decimal_marks
 from lmcheck.datafiles.sources import MIB, unpacked_limit
 from lmcheck.datafiles.table import ReadOptions, Table, listing, note, quote, reading
 from lmcheck.errors import InputError, require
@@ -46,8 +47,15 @@ def open_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -
     layout.refuse_totals(body, source)
     headings = layout.header_names([cell_text(cell) for cell in grid[header - 1]])
     named, row_names = layout.named_columns(body, headings, source)
+    marks = decimal_marks(
+        cell for cell in body.iloc[: layout.SAMPLE_ROWS].to_numpy().flat if isinstance(cell, str)
+    )
     return Table(
-        source, [headings[k] for k in named], lambda wanted, _: [body[named[k]] for k in wanted], row_names
+        source,
+        [headings[k] for k in named],
+        lambda wanted, _: [body[named[k]] for k in wanted],
+        row_names,
+        decimal=marks.pop() if len(marks) == 1 else None,
     )
 
 
