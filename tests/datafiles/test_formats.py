@@ -1,5 +1,6 @@
 """Workbooks, Parquet and the statistical packages' files."""
 
+import zipfile
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -110,6 +111,23 @@ def test_formatting_in_a_far_corner_is_not_data(workbook):
         book.active["XFD1048576"].number_format = "0.0"
 
     assert workbook(ROWS, edit=paint).to_dict("list") == CLEAN
+
+
+def test_opendocument(tmp_path, read):
+    def cell(value):
+        kind = (
+            f'"string" office:string-value="{value}"'
+            if value in ROWS[0]
+            else f'"float" office:value="{value}"'
+        )
+        return f"<table:table-cell office:value-type={kind}/>"
+
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in ROWS)
+    with zipfile.ZipFile(tmp_path / "data.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Sheet">{rows}</table:table>')
+    assert read(None, name="data.ods").to_dict("list") == CLEAN
 
 
 def test_parquet_keeps_its_types_and_drops_a_saved_index(tmp_path, read):

@@ -200,18 +200,18 @@ def _parser_types(
     sample: list[list[str]], width: int, decimal: str | None, options: ReadOptions
 ) -> dict[str, Any]:
     """Let the parser convert the columns that start as numbers, and keep the others as they are written."""
-    missing = missing_numbers(options)
-    text = []
+    missing = set(missing_numbers(options))
+    text, marks = [], {}
     for k in range(width):
-        cells = {row[k] for row in sample if k < len(row)}.difference(missing)
+        seen = {row[k] for row in sample if k < len(row)}
+        cells = seen - missing
         unclear = decimal is None and all(re.fullmatch(f"{EITHER_WAY}|[-+]?[0-9]+", cell) for cell in cells)
         if unclear or not all(map(is_number, cells)):
             text.append(k)
-    return {
-        "decimal": decimal or ".",
-        "dtype": dict.fromkeys(text, str),
-        "na_values": {k: [""] if k in text else missing for k in range(width)},
-    }
+            marks[k] = [""]
+        else:  # a long list slows the parser; any other mark just makes the column be read again, as text
+            marks[k] = ["", *(missing & (seen | {"NA", ".", "NaN"}))]
+    return {"decimal": decimal or ".", "dtype": dict.fromkeys(text, str), "na_values": marks}
 
 
 def _body(file: _File, n_names: int, types: dict[str, Any], ragged: bool) -> pd.DataFrame:
@@ -238,7 +238,10 @@ def _body(file: _File, n_names: int, types: dict[str, Any], ragged: bool) -> pd.
 
 def _may_be_ragged(file: _File, body: pd.DataFrame, n_names: int) -> bool:
     """The parser pads short and empty rows, so see whether the separators add up to full rows."""
-    if body.iloc[:, n_names:].notna().any(axis=None) or body[body[0].isna()].isna().all(axis=1).any():
+    unstarted = body[0].isna()
+    if unstarted.any() and body[unstarted].isna().all(axis=1).any():
+        return True
+    if n_names < file.width and body.iloc[:, n_names:].notna().any(axis=None):
         return True
     above = islice(_records(file.content, file.separator, file.source), max(file.skipped))
     skipped = sum(len(row[1:]) for number, row in above if number in file.skipped)

@@ -34,7 +34,7 @@ def open_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -
             names = [_named_sheet(path, [s.name for s in sheets], options.sheet)]
         name, sheet = _choose(path, book, names, options, expected)
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-        rows, merged = _first_rows(sheet, options), sheet.merged_cell_ranges or ()
+        rows, merged = _first_rows(sheet, options), sheet.merged_cell_ranges if _tells_merges(path) else []
     source = f"{path}, sheet {quote(name)}" if len(sheets) > 1 else str(path)
     grid = np.array(cells, dtype=object)
     for (top, left), (bottom, _) in merged:  # a label merged down a column belongs to each of its rows
@@ -57,6 +57,10 @@ def open_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -
         row_names,
         decimal=marks.pop() if len(marks) == 1 else None,
     )
+
+
+def _tells_merges(path: Path) -> bool:
+    return path.suffix.lower() != ".ods"
 
 
 def _plain_cells(column: pd.Series) -> pd.Series:
@@ -84,7 +88,7 @@ def _choose(
     sheets = {}
     for name in names:
         _refuse_oversized_sheet(path, name)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
+        sheet = book.get_sheet_by_name(name, load_merged_cells=_tells_merges(path))
         if sheet.end is not None:
             _check_area(path, name, sheet.end[0] + 1, sheet.end[1] + 1)
             sheets[name] = sheet
