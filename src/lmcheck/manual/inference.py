@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from lmcheck.errors import InputError
 from lmcheck.manual import tails
@@ -46,7 +45,7 @@ class Inference(Residuals):
         """The coefficients with the least squared error: the solution of the normal equations."""
         return self._per_column(self.solution.coefficients)
 
-    @statistic("unscaled variance", r"[(X^\top X)^{-1}]_{jj}")
+    @statistic("unscaled variance", "C_{jj}")
     def unscaled_variance(self) -> Floats:
         """The diagonal of the inverse of X'WX: each estimate's variance per unit of error variance."""
         return self._per_column(self.solution.unit_errors**2)
@@ -172,7 +171,7 @@ class Inference(Residuals):
         covariance = self._meat[skip:, skip:]
         if (self.intercept and self.intercept_column is None) or not np.isfinite(covariance).all():
             return math.nan
-        variances, directions, _ = lapack.dsyevd(covariance)
+        variances, directions = np.linalg.eigh(covariance)
         sizes = np.abs(variances)
         if not sizes.min() > max(_SINGULAR * sizes.max(), _NO_VARIANCE):
             return math.nan
@@ -182,6 +181,11 @@ class Inference(Residuals):
         )
         wald = float(scores**2 @ (1 / variances))
         return wald if wald >= 0 else math.nan
+
+    @statistic("Wald statistic", r"\mathrm{Wald}", "f_statistic * df_model")
+    def wald_statistic(self) -> float:
+        """The squared distance from 0 of the estimates that the null model lacks, in their own covariance."""
+        return self.f_statistic * self.df_model
 
     @statistic("p of F", "p_F", "f_upper(f_statistic, df_model, df_inference)")
     def f_p_value(self) -> float:
@@ -204,4 +208,4 @@ class Inference(Residuals):
             columns, relative = self._basis.columns, transform @ self._meat @ transform.T
         matrix[np.ix_(columns, columns)] = relative
         errors = self._noise * self._per_column(self.solution.unit_errors)
-        return matrix * errors * errors[:, None]
+        return np.asarray(matrix * errors * errors[:, None])

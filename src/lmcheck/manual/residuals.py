@@ -38,7 +38,7 @@ class Residuals(Variation):
     def _project(self) -> Projection:
         return self._basis.projection()
 
-    @statistic("residuals", "e")
+    @statistic("residuals", "e_i")
     def residuals(self) -> Floats:
         """The response less the fitted value, for each row."""
         residuals = exact_residuals(self.solution, self._rows)
@@ -46,24 +46,50 @@ class Residuals(Variation):
             residuals[slice(None) if self._rows.weights is None else self._rows.weights > 0] = 0.0
         return residuals
 
-    @statistic("fitted values", r"\hat y")
+    @statistic("fitted values", r"\hat y_i")
     def fitted(self) -> Floats:
         """The model's value for each row, without any offset."""
         return self._rows.y - self.residuals
 
-    @statistic("weighted residuals", r"\sqrt{w}\,e")
+    @statistic("weighted residuals", r"\sqrt{w_i}\,e_i")
     def weighted_residuals(self) -> Floats:
         """Each residual times the root of its weight, which gives them all one variance."""
         weights = self._rows.weights
         return self.residuals if weights is None else self.residuals * np.sqrt(weights) + 0.0
 
-    @statistic("residual quartiles", "Q")
+    @statistic("position of each quartile", "k")
+    def quartile_position(self) -> Floats:
+        """Where the least, the quartiles and the greatest fall among the sorted residuals, counting from 1."""
+        return 1 + np.arange(5) / 4 * (len(self._rows) - 1)
+
+    @cached_property
+    def _neighbours(self) -> Floats:
+        ends = np.array([np.floor(self.quartile_position), np.ceil(self.quartile_position)], int)
+        return np.asarray(np.sort(self.weighted_residuals)[ends - 1])
+
+    @statistic("residual below each quartile", r"e_{\mathrm{below}}")
+    def quartile_below(self) -> Floats:
+        """The weighted residual at each quartile's position, or the last one before it."""
+        return np.array(self._neighbours[0])
+
+    @statistic("residual above each quartile", r"e_{\mathrm{above}}")
+    def quartile_above(self) -> Floats:
+        """The weighted residual at each quartile's position, or the first one after it."""
+        return np.array(self._neighbours[1])
+
+    @statistic("fraction of each quartile", "g")
+    def quartile_fraction(self) -> Floats:
+        """How far each quartile's position is from the residual below it towards the one above."""
+        return self.quartile_position % 1
+
+    @statistic(
+        "residual quartiles",
+        "Q",
+        "(1 - quartile_fraction) * quartile_below + quartile_fraction * quartile_above",
+    )
     def residual_quartiles(self) -> Floats:
-        """The least, the quartiles and the greatest of the weighted residuals, interpolated as in R."""
-        ordered = np.sort(self.weighted_residuals)
-        positions = np.arange(5) / 4 * (len(ordered) - 1)
-        below, above = ordered[np.floor(positions).astype(int)], ordered[np.ceil(positions).astype(int)]
-        share = positions % 1
+        """The least, quartiles and greatest of the weighted residuals, interpolated as in R."""
+        below, above, share = self.quartile_below, self.quartile_above, self.quartile_fraction
         return np.where(below == above, below, (1 - share) * below + share * above)
 
     @cached_property
@@ -127,7 +153,7 @@ class Residuals(Variation):
         """The upper tail of Omnibus in the chi-squared distribution on 2 df."""
         return math.exp(-self.omnibus / 2)
 
-    @statistic("leverage", "h")
+    @statistic("leverage", "h_i")
     def leverage(self) -> Floats:
         """How much of each row's fitted value is its own response: the diagonal of the hat matrix."""
         rows = self._rows
@@ -142,18 +168,19 @@ class Residuals(Variation):
         leverage[leverage > FULL_LEVERAGE] = 1.0
         return leverage
 
-    @statistic("standardised residuals", "r_i", "weighted_residuals / (sigma * sqrt(1 - leverage))")
+    @statistic("standardised residuals", "s_i", "weighted_residuals / (sigma * sqrt(1 - leverage))")
     def standardised_residuals(self) -> Floats:
         """Each residual over its own standard error. Undefined at leverage 1 and at weight 0."""
         spread = self.sigma * np.sqrt(1 - self.leverage)
         defined = spread > 0 if self._rows.weights is None else (spread > 0) & (self._rows.weights > 0)
         return np.divide(self.weighted_residuals, spread, out=np.full(len(spread), np.nan), where=defined)
 
-    @statistic("Cook's distance", "D", "standardised_residuals**2 * leverage / (rank * (1 - leverage))")
+    @statistic("Cook's distance", "D_i", "standardised_residuals**2 * leverage / (rank * (1 - leverage))")
     def cooks_distance(self) -> Floats:
         """How far all the fitted values move when a row is left out."""
         with np.errstate(invalid="ignore", divide="ignore"):
-            return self.standardised_residuals**2 * self.leverage / (self.rank * (1 - self.leverage))
+            odds: Floats = self.leverage / (1 - self.leverage)
+            return self.standardised_residuals**2 * odds / self.rank
 
 
 def omnibus(skew: float, kurtosis: float, n: int) -> float:

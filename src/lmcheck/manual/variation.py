@@ -87,7 +87,14 @@ class Variation:
         gain = self._model_ss * (self.n - self.intercept) - expected_by_chance
         return quotient(gain, self._total_ss * self.df_residual) if self.df_residual else math.nan
 
-    @statistic("sum of log weights", r"\textstyle\sum\ln w")
+    @statistic("penalty of adjusted R²", r"R^2 - \bar R^2", "(1 - r_squared) * df_model / df_residual")
+    def r_squared_penalty(self) -> float:
+        """What adjusted R² takes off R² for the coefficients that the null model lacks."""
+        if not self.df_residual:
+            return math.nan
+        return quotient(self.solution.residual_ss * self.df_model, self._total_ss * self.df_residual)
+
+    @statistic("sum of log weights", r"\textstyle\sum \ln w_i")
     def log_weights(self) -> float:
         """The sum of the logarithms of the positive weights; 0 without weights."""
         return self.solution.gram.log_weights
