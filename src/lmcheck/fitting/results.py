@@ -86,7 +86,9 @@ class Reading:
             warnings.simplefilter("ignore")
             per_term = {name: _read(results, theirs, len(self.names)) for name, theirs in _PER_TERM.items()}
             per_term["conf_low"], per_term["conf_high"] = results.conf_int().T.tolist()
-            per_model = {"sigma": [(_read(results, "ssr")[0] / np.float64(results.df_resid)) ** 0.5]}
+            per_model: dict[str, list[Any]] = {
+                "sigma": [(_read(results, "ssr")[0] / np.float64(results.df_resid)) ** 0.5]
+            }
             if results.cov_type == "nonrobust":
                 per_model["sigma"] = [np.float64(results.scale) ** 0.5]
             per_model |= {name: _read(results, theirs) for name, theirs in _PER_MODEL.items()}
@@ -125,7 +127,7 @@ def _read(results: Any, name: str, size: int = 1) -> list[float]:
 
 
 def _require_least_squares(results: Any) -> None:
-    model = getattr(results, "model", None)
+    model: Any = getattr(results, "model", None)
     if isinstance(results, WLS):
         cause = f"This {type(results).__name__} model has not been fitted. Pass the result of its fit()."
     elif not type(model).__module__.startswith("statsmodels") and not isinstance(model, WLS):

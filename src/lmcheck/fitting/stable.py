@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
 from statsmodels.regression.linear_model import OLS, WLS, RegressionResultsWrapper
 
 from lmcheck.design import patsy_info
@@ -65,8 +64,8 @@ def _fit_orthonormal(model: Any, weights: Floats | None, intercept: bool, argume
     if intercept:
         centres[1:], level = np.average(X[:, 1:], axis=0, weights=weights), np.average(y, weights=weights)
     centred = X - centres
-    triangle = np.linalg.qr(model.whiten(centred), mode="r")
-    inverse = linalg.solve_triangular(triangle, np.eye(len(triangle)))
+    triangle = np.asarray(np.linalg.qr(model.whiten(centred), mode="r"))
+    inverse = np.linalg.inv(triangle)
     inner = _model(y - level, centred @ inverse, weights, intercept).fit(**arguments)._results
 
     # X @ transform is the orthonormal design.
@@ -92,5 +91,5 @@ def _fit_orthonormal(model: Any, weights: Floats | None, intercept: bool, argume
 
 def _singular_values(matrix: Floats, inverse: Floats) -> Floats:
     """A decomposition gets its large values right, so the small ones come from the inverse."""
-    large, small = linalg.svdvals(matrix), 1 / linalg.svdvals(inverse)[::-1]
+    large, small = np.linalg.svdvals(matrix), 1 / np.linalg.svdvals(inverse)[::-1]
     return np.where(large > np.sqrt(large[0]) * np.sqrt(small[-1]), large, small)

@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
-from lmcheck.manual.fixedpoint import Fixed, depth_for
+from lmcheck.manual.fixedpoint import BITS, Fixed, depth_for
 from lmcheck.manual.gram import Gram
 from lmcheck.manual.rationals import logarithm
 from lmcheck.manual.rows import Rows
@@ -33,22 +32,33 @@ def _bits_cancelled(solution: Solution) -> float:
     return max(terms - logarithm(mean_square) / math.log(4), 0.0)
 
 
+def _in_digits(observations: Floats, depth: int) -> tuple[Fixed, Floats]:
+    """Each column of ``observations`` in digits counted from its own largest entry, and its scale."""
+    largest = np.maximum(np.abs(observations).max(axis=0), 2.0**-900)
+    scales = np.ldexp(1.0, np.frexp(largest)[1])
+    observations *= 1 / scales
+    return Fixed.of(observations, depth, largest=0.75), scales
+
+
 def exact_residuals(solution: Solution, rows: Rows) -> Floats:
-    """y - Xb for the unrounded b, each to 2**-60 of a typical residual or its own last place."""
-    gram = solution.gram
-    depth = depth_for(60 + _bits_cancelled(solution))
-    parts = np.zeros((len(solution.scaled_parts), len(gram.exponents)))
-    parts[:, solution.columns] = -solution.scaled_parts
-    parts[0, gram.response] = 1.0
+    """y - Xb for the unrounded b, each to 2**-56 of a typical residual or to its own last place."""
+    gram, used = solution.gram, [*solution.columns, solution.gram.response]
+    depth = depth_for(56 + math.log2(len(used)) + _bits_cancelled(solution))
+    parts = np.zeros((len(solution.scaled_parts), len(used)))
+    parts[:, :-1], parts[0, -1] = -solution.scaled_parts, 1.0
     digits = Fixed.of(parts, depth)
     combination = Fixed(digits.digits.sum(axis=1, keepdims=True), digits.exponent).carried()
-    scales = np.ldexp(1.0, -gram.exponents)[:, None]
-    residuals = np.empty(len(rows))
-    for block in rows.blocks(block_size(len(scales))):
-        residuals[block] = (combination @ Fixed.of(rows.augmented(block) * scales, depth)).floats()[0]
     # What is below the error bound is zero, as in a row that has a dummy to itself.
-    residuals[np.abs(residuals) < 2.0 ** (digits.exponent + 21 - 22 * depth + 2) * len(scales)] = 0.0
-    return np.ldexp(residuals, gram.exponents[gram.response])
+    bound = len(used) * 2.0 ** (digits.exponent + BITS * (1 - depth) + 2)
+    units = np.ldexp(1.0, -gram.exponents[used])[:, None]
+    residuals = np.empty(len(rows))
+    for block in rows.blocks(block_size(len(used))):
+        values = rows.augmented(block)
+        values = values[:-1] if len(used) == len(values) - 1 else values[used]
+        observations, scales = _in_digits(np.multiply(values, units, out=values), depth)
+        sums = (combination @ observations).floats()[0]
+        residuals[block] = np.where(np.abs(sums) < bound, 0.0, sums * scales)
+    return np.asarray(np.ldexp(residuals, gram.exponents[gram.response], out=residuals))
 
 
 def quick_residuals(solution: Solution, rows: Rows) -> Floats | None:
@@ -84,12 +94,16 @@ class Basis:
         while True:
             lengths = np.sqrt(current.diagonal())
             cosines = current / lengths / lengths[:, None]
-            factor, failed = lapack.dpotrf(cosines)
-            if failed or not lapack.dtrcon(factor)[0] > 1e-7:
-                factor, failed = lapack.dpotrf(cosines + np.eye(len(columns)) * len(columns) * 1e-14)[0], True
-            inverse = lapack.dtrtri(factor)[0]
+            try:
+                inverse = np.linalg.inv(np.linalg.cholesky(cosines, upper=True))
+                inflation = (inverse * inverse).sum(axis=0).max()
+            except np.linalg.LinAlgError:
+                inflation = math.inf
+            if not inflation < 1e13:  # a shift keeps the factor sound, and still gains six digits
+                shifted = cosines + np.eye(len(columns)) * len(columns) * 1e-14
+                inverse = np.linalg.inv(np.linalg.cholesky(shifted, upper=True))
             rounded = inverse / lengths[:, None]
-            if not failed and (inverse * inverse).sum(axis=0).max() < _PLAIN_LOSS / 8:
+            if inflation < _PLAIN_LOSS / 8:
                 break
             step = Fixed.of(
                 rounded, depth_for(40 + math.log2(np.abs(rounded).max() / rounded.diagonal().min()))
@@ -131,8 +145,10 @@ class Projection:
 
     def __call__(self, X: Floats) -> Floats:
         basis = self.basis
-        if self.plain is not None or basis.exact is None:
-            return np.asarray(X @ self.plain)
+        if self.plain is not None:
+            return X @ self.plain
+        assert basis.exact is not None
         scaled = X[:, basis.columns] * np.ldexp(1.0, -basis.gram.exponents[basis.columns])
-        coordinates = (Fixed.of(scaled, self.depth) @ basis.exact).floats() @ basis.rounded
+        observations, scales = _in_digits(scaled.T, self.depth)
+        coordinates = (observations.transposed() @ basis.exact).floats() @ basis.rounded * scales[:, None]
         return np.ldexp(coordinates, -basis.gram.weight_exponent)

@@ -41,9 +41,10 @@ class Fixed:
         self.is_carried = is_carried
 
     @classmethod
-    def of(cls, values: Floats, depth: int) -> "Fixed":
+    def of(cls, values: Floats, depth: int, *, largest: float | None = None) -> "Fixed":
         """Round to ``depth`` digits, counted from the largest entry."""
-        largest = max(values.max(initial=2.0**-900), -values.min(initial=0.0))
+        if largest is None:
+            largest = np.abs(values).max(initial=2.0**-900)
         exponent = math.frexp(largest)[1] - (BITS - 1)
         digits = np.multiply.outer(_POWERS[:depth], values * 2.0**-exponent)
         np.rint(digits, out=digits)
@@ -62,7 +63,7 @@ class Fixed:
             digits[level - 1] += digits[level] >> BITS
         digits &= (1 << BITS) - 1
         digits -= half
-        used = digits.reshape(len(digits), -1).any(axis=1).nonzero()[0].tolist() or [2]
+        used = np.flatnonzero(digits.any(axis=(1, 2))).tolist() or [2]
         exponent = self.exponent + BITS * (2 - used[0])
         return Fixed(digits[used[0] : used[-1] + 1].astype(float), exponent, is_carried=True)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lmcheck.manual.fixedpoint import BITS, EXACT_TERMS, Fixed
 from lmcheck.manual.rationals import power_of_two
 from lmcheck.manual.rows import Rows
-from lmcheck.manual.slicing import Indices, Slices
+from lmcheck.manual.slicing import NO_ROWS, Indices, Slices
 
 _INT64_TERMS = 900  # sums of 2**53 that an int64 holds, with room for one more block
 
@@ -22,9 +22,11 @@ class Gram:
 
     scaled: Fixed
     exponents: NDArray[np.int64]  # column j was divided by 2 ** exponents[j]
-    weight_exponent: int  # the weights were divided by 4 ** weight_exponent
+    lows: NDArray[np.float64]  # each column's least value
+    highs: NDArray[np.float64]
     n: int  # rows of positive weight
-    log_weights: float  # the sum of their weights' logarithms
+    weight_exponent: int = 0  # the weights were divided by 4 ** weight_exponent
+    log_weights: float = 0.0  # the sum of the positive weights' logarithms
 
     @property
     def response(self) -> int:
@@ -51,11 +53,8 @@ class Gram:
 
     def constant_columns(self) -> list[int]:
         """The columns of X that hold one value other than zero."""
-        columns = np.arange(self.response)
-        sums = self.scaled.take(np.append(columns, self.ones), [self.ones]).floats()[:, 0]
-        squares = Fixed(self.scaled.digits[:, columns, columns], self.scaled.exponent).floats()
-        likely = (sums[:-1] ** 2 >= 0.999999 * squares * sums[-1]).nonzero()[0].tolist()
-        return [j for j in likely if self.entry(j, j) != 0 and self.centred_ss(j) == 0]
+        ranges = zip(self.lows[:-2].tolist(), self.highs[:-2].tolist(), strict=True)
+        return [column for column, (low, high) in enumerate(ranges) if low == high != 0]
 
     def __add__(self, other: "Gram") -> "Gram":
         exponents = np.maximum(self.exponents, other.exponents)
@@ -66,17 +65,20 @@ class Gram:
             return gram.scaled.halved(np.add.outer(excess, excess))
 
         total = (rescaled(self) + rescaled(other)).carried()
-        return Gram(total, exponents, weight_exponent, self.n + other.n, self.log_weights + other.log_weights)
+        lows, highs = np.minimum(self.lows, other.lows), np.maximum(self.highs, other.highs)
+        n, log_weights = self.n + other.n, self.log_weights + other.log_weights
+        return Gram(total, exponents, lows, highs, n, weight_exponent, log_weights)
 
 
 def cross_products(rows: Rows) -> Gram:
-    exponents = _exponents(rows.magnitudes())
+    lows, highs = rows.extremes()
+    exponents = _exponents(np.maximum(highs, -lows))
     if rows.weights is None:
-        return Gram(_sum_blocks(rows, exponents, 0), exponents, 0, len(rows), 0.0)
+        return Gram(_sum_blocks(rows, exponents, 0), exponents, lows, highs, len(rows))
     positive = rows.weights[rows.weights > 0]
     weight_exponent = (int(_exponents(positive.max(initial=0.0))) + 1) // 2
     scaled = _sum_blocks(rows, exponents, weight_exponent)
-    return Gram(scaled, exponents, weight_exponent, len(positive), float(np.log(positive).sum()))
+    return Gram(scaled, exponents, lows, highs, len(positive), weight_exponent, float(np.log(positive).sum()))
 
 
 def _exponents(magnitudes: NDArray[np.float64]) -> NDArray[np.int64]:
@@ -125,7 +127,5 @@ def _block_products(
                 weights.cut(rows.weights[None, block], may_defer=False)
                 left, places = slices.weighted(weights)
             yield left @ slices.values.T, places, slices.places
-        later = np.concatenate(deferred) if deferred else []
-        pending = [
-            np.asarray(later[start : start + EXACT_TERMS]) for start in range(0, len(later), EXACT_TERMS)
-        ]
+        later = np.concatenate(deferred) if deferred else NO_ROWS
+        pending = [later[start : start + EXACT_TERMS] for start in range(0, len(later), EXACT_TERMS)]

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from flint import fmpq
-from scipy.linalg import lapack
 
 from lmcheck.manual.fixedpoint import Fixed
 from lmcheck.manual.rationals import from_float
@@ -39,16 +38,18 @@ def refine(system: Fixed) -> Refined | None:
     squares = gram.diagonal()
     if squares.min() < _SMALLEST:
         return None
-    factor, failed = lapack.dpotrf(gram)
-    if failed:
+    lengths = np.sqrt(squares)
+    sides = np.eye(p, p + 1)
+    sides[:, p] = rounded[:p, p]
+    try:
+        solved = np.linalg.solve(gram / lengths[:, None], sides / lengths[:, None])
+    except np.linalg.LinAlgError:
         return None
-    inverse_factor = lapack.dtrtri(factor)[0]
-    guess = inverse_factor @ inverse_factor.T
-    if not (guess.diagonal() * squares).max() < 1e15:
+    guess, start = solved[:, :p], solved[:, p]
+    if not 0.5 < (guess.diagonal() * squares).max() < 1e15:
         return None
 
     # One exact product serves both: the last column is (b0, -1), scaled to the size of Z0.
-    start = lapack.dpotrs(factor, rounded[:p, p])[0]
     largest = guess.diagonal().max()
     scale = 2.0 ** (math.frexp(largest)[1] - math.frexp(max(np.abs(start).max(), 1.0))[1] - 1)
     trial = np.zeros((p + 1, p + 1))
@@ -62,7 +63,6 @@ def refine(system: Fixed) -> Refined | None:
     defect = -product.floats(-np.eye(p + 1))[:p]
     remainder, residual = defect[:, :p], defect[:, p] / scale
 
-    lengths = np.sqrt(squares)
     contraction = math.sqrt((1 / squares) @ (remainder * remainder) @ squares)
     if not contraction < 2.0**-8:
         return None

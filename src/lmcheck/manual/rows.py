@@ -11,7 +11,7 @@ from lmcheck.errors import InputError, NonFiniteError
 from lmcheck.model import Floats
 
 MAX_COLUMNS = 5000
-_FOLD = 128  # rows laid side by side, so that a column-wise reduction runs along long rows
+_FOLD = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,30 +57,32 @@ class Rows:
         values[-1] = 1.0
         return values
 
-    def magnitudes(self) -> Floats:
-        """The largest size in each column of ``[X y 1]``. Refuses NaN and infinity."""
-        largest = np.ones(self.X.shape[1] + 2)
-        largest[:-2] = _column_magnitudes(self.X)
-        largest[-2] = np.abs(self.y).max(initial=0.0)
-        if not np.isfinite(largest.max()):
-            column = int(np.isfinite(largest).argmin())
+    def extremes(self) -> tuple[Floats, Floats]:
+        """The least and the greatest value in each column of ``[X y 1]``. Refuses NaN and infinity."""
+        if self.X.size <= 1 << 13:
+            values = self.augmented(slice(None))
+            lows, highs = values.min(axis=1, initial=np.inf), values.max(axis=1, initial=-np.inf)
+        else:
+            lows, highs = (
+                np.append(_reduce(f, self.X), [f.reduce(self.y), 1]) for f in (np.minimum, np.maximum)
+            )
+        if len(self) and not (lows.min() > -np.inf and highs.max() < np.inf):
+            column = int((np.isfinite(lows) & np.isfinite(highs)).argmin())
             if column == self.X.shape[1]:
                 raise _non_finite("the response", self.y)
             name = f"column {column} of X" if self.names is None else f"`{self.names[column]}`"
             raise _non_finite(name, self.X[:, column])
-        return largest
+        return lows, highs
 
 
-def _column_magnitudes(X: Floats) -> Floats:
+def _reduce(extreme: np.ufunc, X: Floats) -> Floats:
+    """Each column's extreme. NumPy is slow along short rows, so many are laid side by side first."""
     rows, width = X.shape
-    if rows * width <= 1 << 13:
-        return np.asarray(np.abs(X.T, order="C").max(axis=1, initial=0.0))
-    if not X.flags.c_contiguous or rows < 8 * _FOLD:
-        return np.asarray(np.maximum(X.max(axis=0), -X.min(axis=0)))
-    whole = rows - rows % _FOLD
-    folded = X[:whole].reshape(-1, _FOLD * width)
-    extremes = np.concatenate([folded.max(axis=0), folded.min(axis=0), X[whole:].ravel()])
-    return np.asarray(np.abs(extremes).reshape(-1, width).max(axis=0))
+    if X.flags.c_contiguous and rows >= 8 * _FOLD:
+        whole = rows - rows % _FOLD
+        folded = extreme.reduce(X[:whole].reshape(-1, _FOLD * width))
+        X = np.concatenate([folded.reshape(_FOLD, width), X[whole:]])
+    return np.asarray(extreme.reduce(X))
 
 
 def _non_finite(name: str, values: Floats) -> NonFiniteError:
@@ -96,7 +98,7 @@ def as_floats(values: Any, name: str, *, dimensions: int) -> Floats:
     """A caller's array as doubles, without a copy if it already is one."""
     try:
         if np.ma.isMaskedArray(values):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         array = np.asarray(values)
         if array.dtype.kind not in "biufO":
             raise TypeError(f"it holds {array.dtype}")

@@ -15,7 +15,7 @@ Indices = NDArray[np.intp]
 NO_ROWS = np.empty(0, np.intp)
 
 # A few tiny values would cost every row a further slice. Up to this share of rows is left for later.
-_DEFERRED_SHARE = 1 / 6
+_DEFERRED_SHARE = 1 / 3
 _DEFERRAL_PAYS_FROM = 8192  # entries in a block
 
 

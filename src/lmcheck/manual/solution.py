@@ -46,7 +46,7 @@ class Solution:
         """In the data's units."""
         shifts = self.gram.exponents[self.target] - self.gram.exponents[self.columns]
         if self.refined is not None and self.refined.coefficients is not None:
-            return np.ldexp(self.refined.coefficients.sum(axis=0), shifts)
+            return np.asarray(np.ldexp(self.refined.coefficients.sum(axis=0), shifts))
         pairs = zip(self._exact[0], shifts.tolist(), strict=True)
         return np.array([to_float(value * power_of_two(shift)) for value, shift in pairs])
 
@@ -110,8 +110,8 @@ class Solution:
 
 def least_squares(gram: Gram, candidates: Sequence[int], tol: float) -> Solution:
     """Regress the response on the candidates that R's rule does not find aliased."""
-    occupied = gram.scaled.digits.diagonal(axis1=1, axis2=2).any(axis=0).tolist()
-    columns = [column for column in candidates if occupied[column]]
+    empty = set(np.flatnonzero(~gram.scaled.digits.diagonal(axis1=1, axis2=2).any(axis=0)).tolist())
+    columns = [column for column in candidates if column not in empty]
     solution = Solution.of(gram, columns, gram.response)
     # What all the others leave of a column is no more than what the earlier ones leave.
     if not columns or (solution.refined is not None and solution.refined.inflation * tol**2 < 0.999):

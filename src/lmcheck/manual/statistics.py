@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from lmcheck.errors import InputError
 from lmcheck.manual import tails
@@ -42,6 +41,7 @@ class Dependency(NamedTuple):
     within_rounding: bool  # whether that is no more than the rounding of the data
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Statistics(Inference):
     """The numbers of exact arithmetic on the data, under R's definitions. Immutable.
 
@@ -220,7 +220,7 @@ class Statistics(Inference):
         errors, size = np.empty(len(X)), 4 * block_size(self.rank)
         for start in range(0, len(X), size):
             block = X[start : start + size]
-            complete = np.isfinite(block).all(axis=1)
+            complete = np.asarray(np.isfinite(block).all(axis=1))
             coordinates = self._project(np.where(complete[:, None], block, 0.0))
             spread = coordinates if self.covariance is None else coordinates @ self._meat
             variances = np.einsum("ij,ij->i", spread, coordinates)
@@ -237,11 +237,7 @@ def _spectral_norm(lengths: Floats, cosines: Floats) -> float:
     """The largest singular value of columns with these lengths and cosines."""
     longest = float(lengths.max())
     relative = lengths / longest
-    size = len(lengths)
-    values = lapack.dsyevr(cosines * relative * relative[:, None], compute_v=0, range="I", il=size, iu=size)[
-        0
-    ]
-    return longest * math.sqrt(values[0])
+    return longest * math.sqrt(np.linalg.eigvalsh(cosines * relative * relative[:, None])[-1])
 
 
 def recompute(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from lmcheck.manual import R_TOLERANCE, Dependency, Statistics
+from lmcheck.manual import Dependency, Statistics
 from lmcheck.reconciler.findings import Finding, number, quoted
 
 _DESCRIBED = 5  # aliased columns that get a finding each
@@ -23,7 +23,7 @@ def with_determined_columns(statistics: Statistics) -> Statistics:
 def aliased_columns(statistics: Statistics, names: Sequence[str], *, correction: str | None) -> list[Finding]:
     """Errors if numbers were claimed for such columns, with ``correction`` after the first; else notes."""
     columns = statistics.aliased.nonzero()[0].tolist()
-    messages = []
+    messages: list[str] = []
     for column in columns[:_DESCRIBED]:
         cause, remedy = _explain(names[column], statistics.dependency(column), names, statistics)
         outcome = "It is reported as NA. " if correction is None else "" if messages else correction

@@ -34,6 +34,8 @@ class Check(NamedTuple):
         """The significant digits that agree, up to 15. None where there are none to count."""
         if self.status == "unchecked" or (math.isnan(self.claimed) and self.status == "agrees"):
             return None
+        if self.stated is not None and self.stated.startswith(("<", ">")):
+            return None
         if self.claimed == self.recomputed:
             return _MOST_DIGITS
         error = abs(self.claimed - self.recomputed) / abs(self.recomputed) if self.recomputed else math.inf

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import partial
+from itertools import repeat
 from numbers import Real
 
 import numpy as np
@@ -13,6 +15,8 @@ from lmcheck.reconciler.audit import Check, Status
 from lmcheck.reconciler.tolerance import allowances
 
 DEFAULT_RTOL = 1e-6
+_NOTHING = repeat(None)
+_check = partial(tuple.__new__, Check)  # Check._make, less its cost for each of thousands
 
 
 def compare(
@@ -28,23 +32,26 @@ def compare(
     if not (isinstance(rtol, Real) and 0 <= rtol < 1):
         raise InputError(f"rtol is {rtol!r}. Give a relative tolerance from 0 up to 1, such as 1e-6.")
     checks: list[Check] = []
+    definitions = definitions or {}
     for statistic, values, terms, columns, stated, name, unchecked in claims:
-        size = len(values)
-        truths, statuses = [math.nan] * size, ["unchecked"] * size
+        truths = [math.nan] * len(values)
+        statuses: Iterable[str] = repeat("unchecked")
         if statistics is not None and not unchecked:
-            truth = definitions[statistic] if definitions and statistic in definitions else None
-            truth = getattr(statistics, statistic) if truth is None else truth
+            truth = definitions[statistic] if statistic in definitions else getattr(statistics, statistic)
             truths = truth.tolist() if isinstance(truth, np.ndarray) else [float(truth)]
             allowed = allowances(statistic, truths, statistics, rtol)
             if columns is not None:
                 truths, allowed = [truths[j] for j in columns], [allowed[j] for j in columns]
-            if stated is None:
-                statuses = list(map(_judge, values, truths, allowed))
-            else:
-                statuses = list(map(_judge_stated, stated, truths, allowed))
-        texts = [None] * size if stated is None else [written.text for written in stated]
-        rows = zip([name or statistic] * size, terms or [None], values, truths, statuses, texts, strict=True)
-        checks += map(Check._make, rows)
+            statuses = (
+                map(_judge_stated, stated, truths, allowed)
+                if stated
+                else map(_judge, values, truths, allowed)
+            )
+        texts = [written.text for written in stated] if stated else _NOTHING
+        checks += map(
+            _check,
+            zip(repeat(name or statistic), terms or _NOTHING, values, truths, statuses, texts, strict=False),
+        )
     return checks
 
 

@@ -57,14 +57,15 @@ def intercept(case: Case, *, falsely_detected: bool) -> list[Finding]:
     if statistics.intercept:
         in_r = statistics.under(intercept=False, covariance=None)
         message = (
-            f"The columns add up to a constant, so statsmodels centres R² ({claimed}). R goes by the formula, "
-            f"and compares with 0: its R² is {number(in_r.r_squared)} and its F {number(in_r.f_statistic)}."
+            f"The columns add up to a constant, so statsmodels centres R² ({claimed}). R goes by the "
+            f"formula, and compares with 0: its R² is {number(in_r.r_squared)} and its F "
+            f"{number(in_r.f_statistic)}."
         )
     else:
         message = (
             f"The model has no intercept, so R² ({claimed}) and F compare it with 0, not with the mean. With "
-            f"an intercept R² would be {number(statistics.r_squared_with_intercept)}. If you meant to have one, "
-            "use sm.add_constant or a formula with one."
+            f"an intercept R² would be {number(statistics.r_squared_with_intercept)}. If you meant to "
+            "have one, use sm.add_constant or a formula with one."
         )
     return [Finding("intercept", "note", message)]
 

@@ -20,15 +20,12 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Pow: np.power,
     ast.USub: operator.neg,
 }
+_ARITHMETIC = ("power", "square", "multiply", "add", "subtract", "abs")
+_NUMPY = (*_ARITHMETIC, "log", "log2", "log10", "log1p", "exp", "sqrt", "sin", "cos")
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "I": np.asarray,
     "pow": np.power,
-    **{
-        f"{module}.{name}": getattr(np, name)
-        for module in ("np", "numpy")
-        for name in ("power", "square", "multiply", "add", "subtract", "abs", "log", "log2", "log10")
-        + ("log1p", "exp", "sqrt", "sin", "cos")
-    },
+    **{f"{module}.{name}": getattr(np, name) for module in ("np", "numpy") for name in _NUMPY},
 }
 
 

@@ -60,7 +60,7 @@ def _audit(
     if reading.unknown_covariance:
         message = (
             f"lmcheck cannot recompute the covariance {reading.unknown_covariance!r}, so the standard errors "
-            "and tests are unchecked. It can do HC0 to HC3, cluster, HAC with Bartlett's kernel and fixed scale."
+            "and tests are unchecked. It can do HC0 to HC3, cluster, Newey-West HAC and fixed scale."
         )
         notes.append(Finding("convention", "note", message))
     if formula is None and not by_lm and has_formula(reading.model):

@@ -8,13 +8,13 @@ from lmcheck.reconciler.findings import Finding
 
 def ignored_arguments(case: Case) -> list[Finding]:
     model, findings = case.reading.model, []
-    if case.reading.weights is None and np.ptp(model.weights) > 0:
+    if case.disagreements and case.reading.weights is None and np.any(model.weights != 1):
         message = (
             "OLS was given weights. It ignores them for the coefficients but uses them in R². "
             f"{case.correction()}Use WLS for a weighted fit."
         )
         findings.append(Finding("unexplained", "error", message))
-    if np.any(vars(model).get("offset", 0)):
+    if "offset" in vars(model) and np.any(model.offset):
         message = (
             "The model was given an offset, which statsmodels ignores for the coefficients. "
             f"{case.correction()}Subtract the offset from the response."

@@ -32,7 +32,8 @@ def non_finite(reading: Reading) -> Finding:
         "non-finite",
         "error",
         f"NaN or infinity reached the fit through {quoted(names[j] for j in bad.any(axis=0).nonzero()[0])}, "
-        f"in row{'s' * (rows.sum() > 1)} {places}. {right}Repair or drop those rows; missing='drop' drops NaN.",
+        f"in row{'s' * int(rows.sum() > 1)} {places}. {right}"
+        "Repair or drop those rows; missing='drop' drops NaN.",
     )
 
 
@@ -65,14 +66,14 @@ def perfect_fit(case: Case) -> list[Finding]:
         cause = f"The {statistics.rank} coefficients use up all {statistics.n} rows"
         remedy = "Fit fewer terms, or more rows."
     elif statistics.sigma * math.sqrt(statistics.df_residual) > _NOISE * statistics.response_length and not (
-        case.disagreements and statistics.r_squared > 1 - 1e-18**0.5 and _is_noise(case)
+        case.disagreements and statistics.r_squared > 0.5 and _is_noise(case)
     ):
         return []
     elif not statistics.total_ss or statistics.r_squared < 0.5:
         cause = f"`{response}` does not vary beyond its rounding, so R² is undefined"
         remedy = "Check that it is the right column, and that a filter has not left a single value."
     else:
-        cause = f"The model fits `{response}` exactly: the residual standard error is {number(statistics.sigma, 2)}"
+        cause = f"The model fits `{response}` exactly (residual standard error {number(statistics.sigma, 2)})"
         remedy = "Look for a predictor that the response was computed from."
     noise = "The standard errors, tests and likelihood are rounding noise, and should not be reported."
     return [Finding("perfect-fit", "error", f"{cause}. {noise} {remedy}")]
@@ -89,7 +90,7 @@ def degenerate_covariance(case: Case) -> list[Finding]:
     statistics, covariance = case.statistics, case.statistics.covariance
     if covariance is None or not statistics.sigma > 0:
         return []
-    undefined = (np.isnan(statistics.std_error) & ~statistics.aliased).nonzero()[0]
+    undefined = (np.isnan(statistics.std_error) & ~statistics.aliased).nonzero()[0].tolist()
     testable = statistics.df_model > 0 and (
         case.reading.constant_column is not None or not statistics.intercept
     )
@@ -188,9 +189,9 @@ def _scaling_fault(case: Case) -> tuple[str, str]:
         name = case.names[int(np.nanargmax(sizes))]
         return (
             f"`{name}` is badly scaled {condition}",
-            "Centre and rescale the variable before any powers or products are formed, or fit with lmcheck.lm.",
+            "Centre and rescale the variable, before forming any powers, or fit with lmcheck.lm.",
         )
-    tangled = (overlap > np.nanmax(overlap) / 30).nonzero()[0]
+    tangled = (overlap > np.nanmax(overlap) / 30).nonzero()[0].tolist()
     return (
         f"{quoted(case.names[j] for j in tangled)} are nearly collinear {condition}",
         "Centre the variables, drop one of them, or fit with lmcheck.lm.",

@@ -61,7 +61,8 @@ def _arithmetic(case: Case, formula: FittedFormula, code: str, tree: ast.expr) -
             spelled = code.replace(" ^ ", " ** ")
             text = formula.text if code.startswith("I(") else _rewritten(formula, code, f"I({spelled})")
             message = (
-                f"In `{code}`, Python ran ^ as a bitwise XOR, not as a power. {_as_meant(case, formula, text)}"
+                f"In `{code}`, Python ran ^ as a bitwise XOR, not as a power. "
+                f"{_as_meant(case, formula, text)}"
                 f"Write {spelled if node is not tree else f'I({spelled})'}, or fit with lmcheck.lm."
             )
             return [Finding("formula-trap", "error", message)]
@@ -80,7 +81,8 @@ def _arithmetic(case: Case, formula: FittedFormula, code: str, tree: ast.expr) -
         message = (
             f"In `{code}`, `{ast.unparse(node)}` {'overflowed' if overflow else 'was computed in'} "
             f"{native.dtype}: in row {label} it is {is_not(float(right[row]), float(native[row]))}. "
-            f"{_as_meant(case, formula, formula.text)}Convert the column with astype(float), or fit with lmcheck.lm."
+            f"{_as_meant(case, formula, formula.text)}"
+            "Convert the column with astype(float), or fit with lmcheck.lm."
         )
         return [Finding("formula-trap" if overflow else "low-precision", "error", message)]
     return []
@@ -92,7 +94,7 @@ def _is_logical(node: ast.expr, formula: FittedFormula) -> bool:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
         return _is_logical(node.operand, formula)
     values = value(node, formula)
-    return isinstance(node, ast.Compare) or (isinstance(values, np.ndarray) and np.isin(values, (0, 1)).all())
+    return isinstance(node, ast.Compare) or bool(values is not None and np.isin(values, (0, 1)).all())
 
 
 def _rewritten(formula: FittedFormula, code: str, replacement: str) -> str:
@@ -117,7 +119,8 @@ def _idle_powers(case: Case, formula: FittedFormula) -> Iterator[Finding]:
         meant = f"{text[: node.origin.start]}I({base}**{power}){text[node.origin.end :]}"
         message = (
             f"`{base}**{power}` crosses `{base}` with itself, which adds no term: it is not a power. "
-            f"{_as_meant(case, formula, meant) if text[node.origin.start] != '(' else ''}Write I({base}**{power})."
+            f"{_as_meant(case, formula, meant) if text[node.origin.start] != '(' else ''}"
+            f"Write I({base}**{power})."
         )
         yield Finding("formula-trap", "error", message)
 
@@ -150,8 +153,8 @@ def _column_type(case: Case, formula: FittedFormula, code: str) -> list[Finding]
         _as_meant(case, formula, formula.text, {name: meant.to_numpy()}) if meant.notna().mean() > 0.7 else ""
     )
     message = (
-        f"`{code}` holds {kind}, so it became a factor with one level for each of its {len(levels):,} values. "
-        f"{right}{remedy}; if a factor is meant, write C({code})."
+        f"`{code}` holds {kind}, so it became a factor with one level for each of its {len(levels):,} "
+        f"values. {right}{remedy}; if a factor is meant, write C({code})."
     )
     return [Finding("column-type", "error", message)]
 

@@ -1,0 +1,62 @@
+"""The same work in statsmodels, pyfixest and R. A peer that is not installed is left out."""
+
+import shutil
+import subprocess
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import statsmodels.formula.api as smf
+from inputs import Input
+
+HAS_R = shutil.which("Rscript") is not None
+HAS_PYFIXEST = find_spec("pyfixest") is not None
+
+_READ = """
+shape <- as.integer(strsplit(readLines("shape"), " ")[[1]])
+d <- as.data.frame(matrix(readBin("values", "double", prod(shape)), shape[1]))
+names(d) <- readLines("names")
+if ("g" %in% names(d)) d$g <- sprintf("level%03d", d$g)
+"""
+
+
+def statsmodels_fit(data: Input):
+    if data.weights:
+        return smf.wls(data.formula, data.frame, weights=data.frame[data.weights]).fit()
+    return smf.ols(data.formula, data.frame).fit()
+
+
+def pyfixest_fit(formula: str, frame: pd.DataFrame, weights: str | None = None):
+    import pyfixest
+
+    return pyfixest.feols(formula, frame, weights=weights, vcov="iid")
+
+
+def run_r(frame: pd.DataFrame, code: str) -> list[float]:
+    """The numbers that R's ``code`` prints, given the frame, bit for bit, as ``d``."""
+    if "g" in frame:
+        frame = frame.assign(g=pd.factorize(frame["g"])[0])
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        frame.to_numpy(float).T.tofile(folder / "values")
+        (folder / "shape").write_text(f"{len(frame)} {frame.shape[1]}\n")
+        (folder / "names").write_text("\n".join(frame.columns) + "\n")
+        (folder / "run.R").write_text(_READ + code)
+        printed = subprocess.run(["Rscript", "run.R"], cwd=folder, capture_output=True, text=True, check=True)
+    return [np.nan if word == "NA" else float(word) for word in printed.stdout.split()]
+
+
+def r_seconds(data: Input) -> float:
+    """The median time of summary(lm()) inside R, which leaves out its start and the reading of data."""
+    weights = f", weights = {data.weights}" if data.weights else ""
+    code = f"""
+    once <- function() {{
+      start <- Sys.time()
+      summary(lm({data.formula}, d{weights}))
+      as.numeric(Sys.time() - start, units = "secs")
+    }}
+    cat(median(replicate(if (once() > 0.1) 3 else 21, once())))
+    """
+    return run_r(data.frame, code)[0]

@@ -1,0 +1,198 @@
+"""recompute against rational arithmetic, to a relative 1e-15 with no absolute tolerance."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from support.rationals import exact_fit, root
+
+import lmcheck
+from lmcheck.manual import Rows, Statistics, cross_products
+
+
+def plain(rng, n, p):
+    return np.column_stack([np.ones(n), rng.normal(size=(n, p - 1))])
+
+
+def polynomial(rng, n, p):
+    return (rng.uniform(0, 3, n) + rng.choice([0, 5, 100, 2000]))[:, None] ** np.arange(min(p, 5))
+
+
+def nearly_collinear(rng, n, p):
+    X = plain(rng, n, p + 1)
+    X[:, -1] = X[:, 1] + X[:, -1] * 10.0 ** -rng.uniform(1, 12)
+    return X
+
+
+def odd_units(rng, n, p):
+    return plain(rng, n, p) * 10.0 ** rng.integers(-140, 140, p)
+
+
+def wide_ranging(rng, n, p):
+    X = plain(rng, n, p)
+    X[:, 1:] *= 10.0 ** rng.integers(-40, 40, (n, p - 1))
+    return X
+
+
+def whole_range_of_doubles(rng, n, p):
+    X = plain(rng, n, p)
+    X[:3, 1] = 1e150, 5e-324, -3e-200
+    return X
+
+
+def dummies(rng, n, p):
+    return np.column_stack([np.ones(n), np.eye(p)[rng.integers(0, p, n)]])
+
+
+def aliased(rng, n, p):
+    X = plain(rng, n, p + 2)
+    X[:, 2] = 3 * X[:, 1] + 1
+    X[:, -1] *= rng.integers(2)
+    return X
+
+
+DESIGNS = [
+    plain,
+    polynomial,
+    nearly_collinear,
+    odd_units,
+    wide_ranging,
+    whole_range_of_doubles,
+    dummies,
+    aliased,
+]
+WEIGHTS = {
+    "none": lambda rng, n: None,
+    "real": lambda rng, n: rng.uniform(0.1, 5, n),
+    "counts": lambda rng, n: rng.integers(0, 4, n).astype(float),
+    "wide": lambda rng, n: 10.0 ** rng.uniform(-30, 30, n),
+}
+
+
+def assert_exact(X, y, weights=None, tol=1e-13):
+    got, want = lmcheck.recompute(X, y, weights, tol, intercept=True), exact_fit(X, y, weights, tol)
+    assert np.flatnonzero(~got.aliased).tolist() == want.kept
+    variance = want.rss / want.df
+    model_ss = want.centred_ss - want.rss
+    expected = {
+        "estimate": want.estimate.astype(float),
+        "std_error": [root(variance * entry) for entry in want.inverse.diagonal()],
+        "sigma": root(variance),
+        "residual_ss": float(want.rss),
+        "total_ss": float(want.centred_ss),
+        "model_ss": float(model_ss),
+        "r_squared": float(model_ss / want.centred_ss),
+    }
+    for name, value in expected.items():
+        ours = getattr(got, name)
+        assert_allclose(ours[want.kept] if np.ndim(ours) else ours, value, rtol=1e-15, atol=0, err_msg=name)
+    return got, want
+
+
+@pytest.mark.parametrize("weighting", WEIGHTS)
+@pytest.mark.parametrize("design", DESIGNS)
+def test_fifteen_digits(design, weighting):
+    for seed in range(6):
+        rng = np.random.default_rng([seed, DESIGNS.index(design)])
+        n = int(rng.integers(25, 50))
+        X = design(rng, n, int(rng.integers(2, 7)))
+        signal = X / np.maximum(np.abs(X).max(axis=0), 1e-300) @ rng.normal(size=X.shape[1])
+        y = (signal + rng.normal(size=n) * 10.0 ** -rng.integers(0, 17)) * 10.0 ** rng.integers(-9, 9)
+        weights = WEIGHTS[weighting](rng, n)
+        got, want = assert_exact(X, y, weights, tol=rng.choice([1e-7, 1e-13]))
+        if weighting != "wide":
+            assert_allclose(got.residuals, want.residuals.astype(float), rtol=1e-15, atol=1e-15 * got.sigma)
+            leverage = ((want.X @ want.inverse) * want.X).sum(axis=1) * want.w
+            assert_allclose(got.leverage, leverage.astype(float), rtol=0, atol=1e-11)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("order", "CF")
+def test_many_blocks_with_rows_left_for_later(weighted, order):
+    rng = np.random.default_rng(1)
+    X = np.array(plain(rng, 5000, 4), order=order)
+    X[::97, 1] *= 1e-20
+    assert_exact(X, rng.normal(size=5000), rng.uniform(0, 2, 5000) if weighted else None)
+
+
+def test_the_largest_digits_do_not_overflow():
+    n = 2048 * 1200
+    x = np.full(n, 1 - 2.0**-53)
+    gram = cross_products(Rows(x[:, None], -x))
+    assert gram.entry(0, 1) * 2**106 == -n * (2**53 - 1) ** 2
+
+
+def test_a_wide_design_multiplies_in_pieces():
+    rng = np.random.default_rng(2)
+    groups = np.repeat(np.arange(1100), 2)
+    y = rng.normal(size=len(groups))
+    got = lmcheck.recompute(np.eye(1100)[groups], y)
+    assert_allclose(got.estimate, (y[::2] + y[1::2]) / 2, rtol=1e-15, atol=0)
+
+
+def test_an_exact_fit_gives_exact_zeros():
+    x, z = np.arange(20.0), np.arange(20.0) ** 2 % 7
+    got = lmcheck.recompute(np.column_stack([np.ones(20), 3 * x, z]), 2 + x)
+    assert_array_equal(got.estimate, [2, 1 / 3, 0])
+    assert got.sigma == got.residual_ss == 0
+    assert not got.residuals.any()
+    assert not got.std_error.any()
+    assert got.r_squared == 1
+
+
+def test_a_predictor_that_explains_nothing_explains_exactly_nothing():
+    x = np.array([-1.0, 1, -1, 1, -1, 1])
+    got = lmcheck.recompute(np.column_stack([np.ones(6), x]), [0.1, 0.1, 0.7, 0.7, 0.3, 0.3])
+    assert got.estimate[1] == got.model_ss == got.r_squared == got.f_statistic == 0
+
+
+@pytest.mark.parametrize("scale", [2.0**-900, 2.0**900])
+def test_squares_may_leave_the_range_of_doubles(scale):
+    rng = np.random.default_rng(3)
+    X, y = plain(rng, 30, 3), rng.normal(size=30)
+    _, want = assert_exact(X, y)
+    got = lmcheck.recompute(X * scale, y * scale)
+    assert_allclose(got.sigma / scale, root(want.rss / want.df), rtol=1e-15)
+    assert_allclose(got.estimate, want.estimate.astype(float), rtol=1e-15)
+    assert_allclose(got.kurtosis, lmcheck.recompute(X, y).kurtosis, rtol=1e-12)
+
+
+def test_cross_products_add_up_whatever_the_partition():
+    rng = np.random.default_rng(4)
+    X = wide_ranging(rng, 60, 4)
+    X[:20, 2] = 0
+    y, weights = rng.normal(size=60), 10.0 ** rng.uniform(-5, 5, 60)
+    whole, _ = assert_exact(X, y, weights)
+    for cuts in ([20], [0, 1, 7, 40], range(1, 60)):
+        parts = [cross_products(Rows(X[i], y[i], weights[i])) for i in np.split(np.arange(60), cuts)]
+        added = Statistics.of(sum(parts[1:], parts[0]), tol=1e-13)
+        assert_array_equal(added.estimate, whole.estimate)
+        assert_array_equal(added.std_error, whole.std_error)
+
+
+def test_tol_zero_drops_only_what_is_exactly_dependent():
+    x = np.arange(10.0)
+    X = np.column_stack([np.ones(10), x, 2 * x + 1, 0.1 * x])
+    got, _ = assert_exact(X, np.sin(x), tol=0)
+    assert got.aliased.tolist() == [False, False, True, False]
+
+
+def test_sequential_sums_of_squares():
+    rng = np.random.default_rng(5)
+    X, y = polynomial(rng, 30, 4), rng.normal(size=30)
+    rss = [exact_fit(X[:, :k], y).rss for k in (1, 2, 4)]
+    got = lmcheck.recompute(X, y, tol=1e-13)
+    gains = [test.sum_of_squares for test in got.sequential([[1], [2, 3]])]
+    assert_allclose(gains, [float(rss[0] - rss[1]), float(rss[1] - rss[2])], rtol=1e-15)
+    assert_allclose(got.extra_ss([2, 3]), gains[1], rtol=1e-15)
+    assert_allclose(got.extra_ss([3]), float(exact_fit(X[:, :3], y).rss - rss[2]), rtol=2e-15)
+
+
+def test_predictions_far_from_the_data_leave_the_near_ones_exact():
+    rng = np.random.default_rng(6)
+    X, y = polynomial(rng, 30, 4), rng.normal(size=30)
+    got, want = assert_exact(X, y)
+    new = np.vstack([X[:2], 1e15 ** np.arange(4), X[:1] * 1e-40])
+    exact = np.vectorize(type(want.rss), otypes=[object])(new)
+    assert_allclose(got.predict(new), (exact @ want.estimate).astype(float), rtol=1e-15)
+    variances = ((exact @ want.inverse) * exact).sum(axis=1) * want.rss / want.df
+    assert_allclose(got.mean_std_error(new), [root(v) for v in variances], rtol=1e-11)
