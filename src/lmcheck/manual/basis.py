@@ -8,7 +8,7 @@ import numpy as np
 from lmcheck.manual.fixedpoint import BITS, Fixed, depth_for
 from lmcheck.manual.gram import Gram
 from lmcheck.manual.rationals import logarithm
-from lmcheck.manual.rows import Rows
+from lmcheck.manual.rows import Rows, unbuffered
 from lmcheck.manual.solution import Solution
 from lmcheck.model import Floats
 
@@ -40,6 +40,7 @@ def _in_digits(observations: Floats, depth: int) -> tuple[Fixed, Floats]:
     return Fixed.of(observations, depth, largest=0.75), scales
 
 
+@unbuffered
 def exact_residuals(solution: Solution, rows: Rows) -> Floats:
     """y - Xb for the unrounded b, each to 2**-56 of a typical residual or to its own last place."""
     gram, used = solution.gram, [*solution.columns, solution.gram.response]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lmcheck.manual.fixedpoint import BITS, EXACT_TERMS, Fixed
 from lmcheck.manual.rationals import power_of_two
-from lmcheck.manual.rows import Rows
+from lmcheck.manual.rows import Rows, unbuffered
 from lmcheck.manual.slicing import NO_ROWS, Indices, Slices
 
 _INT64_TERMS = 900  # sums of 2**53 that an int64 holds, with room for one more block
@@ -86,6 +86,7 @@ def _exponents(magnitudes: NDArray[np.float64]) -> NDArray[np.int64]:
     return np.frexp(np.maximum(magnitudes, math.ldexp(1.0, -1000)))[1].astype(np.int64)
 
 
+@unbuffered
 def _sum_blocks(rows: Rows, exponents: NDArray[np.int64], weight_exponent: int) -> Fixed:
     width = len(exponents)
     # Long multiplication by a weight puts one more digit in front.

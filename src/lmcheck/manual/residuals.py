@@ -59,7 +59,7 @@ class Residuals(Variation):
 
     @statistic("position of each quartile", "k")
     def quartile_position(self) -> Floats:
-        """Where the least, the quartiles and the greatest fall among the sorted residuals, counting from 1."""
+        """Where the least, quartiles and greatest fall among the sorted residuals, counting from 1."""
         return 1 + np.arange(5) / 4 * (len(self._rows) - 1)
 
     @cached_property
@@ -173,7 +173,7 @@ class Residuals(Variation):
         """Each residual over its own standard error. Undefined at leverage 1 and at weight 0."""
         spread = self.sigma * np.sqrt(1 - self.leverage)
         defined = spread > 0 if self._rows.weights is None else (spread > 0) & (self._rows.weights > 0)
-        return np.divide(self.weighted_residuals, spread, out=np.full(len(spread), np.nan), where=defined)
+        return self.weighted_residuals / np.where(defined, spread, np.nan)
 
     @statistic("Cook's distance", "D_i", "standardised_residuals**2 * leverage / (rank * (1 - leverage))")
     def cooks_distance(self) -> Floats:

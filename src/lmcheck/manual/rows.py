@@ -1,14 +1,18 @@
 """The observations: checked once, then read in blocks so that X is never copied whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmcheck.errors import InputError, NonFiniteError
 from lmcheck.model import Floats
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 MAX_COLUMNS = 5000
 _FOLD = 64
@@ -73,6 +77,18 @@ class Rows:
             name = f"column {column} of X" if self.names is None else f"`{self.names[column]}`"
             raise _non_finite(name, self.X[:, column])
         return lows, highs
+
+
+def unbuffered(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """NumPy copies a broadcast operand to a buffer if rows are shorter than that, which triples the cost."""
+
+    @wraps(work)
+    def run(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        with np.errstate():  # puts the size back
+            np.setbufsize(256)
+            return work(*arguments, **keywords)
+
+    return run
 
 
 def _reduce(extreme: np.ufunc, X: Floats) -> Floats:

@@ -1,9 +1,11 @@
-"""The exact cross-products of a block of rows, by cutting its columns into digits.
+"""Cut the columns of a block of rows into digits, so that their cross-products are exact.
 
 A slice is one digit of one column, for every row of the block. A column has as many slices as it
 needs: one for a dummy, three for most measurements. Its place, ``level * width**2 + column``, says
 where its products belong in the flattened digits of the Gram matrix.
 """
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +21,31 @@ _DEFERRED_SHARE = 1 / 3
 _DEFERRAL_PAYS_FROM = 8192  # entries in a block
 
 
+class Workspace:
+    """Memory that is reused from block to block: fresh pages cost more than the arithmetic on them."""
+
+    def __init__(self) -> None:
+        self.memory = np.empty(0)
+
+    def array(self, *shape: int, reserve: int = 0) -> Floats:
+        """An array that starts with what the last one held."""
+        size = math.prod(shape)
+        if size > len(self.memory):
+            grown = np.empty(size + reserve)
+            grown[: len(self.memory)] = self.memory
+            self.memory = grown
+        return self.memory[:size].reshape(shape)
+
+
 class Slices:
-    """The digits of a block, held one slice to a row. One object is reused from block to block."""
+    """The digits of the latest block: ``values`` has one slice to a row, and ``places`` their places."""
 
     def __init__(self, exponents: NDArray[np.int64], step: int) -> None:
         self.exponents = exponents[:, None]
         self.scales = np.ldexp(1.0, BITS - 1 - self.exponents)
         self.step = step  # from a place to the one a level below it
         self.columns = np.arange(len(exponents))
-        self.memory = self.spare = np.empty(0)
+        self.rest, self.digits, self.dense, self.product = Workspace(), Workspace(), Workspace(), Workspace()
 
     def cut(self, block: Floats, *, may_defer: bool) -> Indices:
         """Cut ``block``, which has one variable to a row. Returns the observations left out."""
@@ -38,42 +56,35 @@ class Slices:
         sources: list[Indices] = []
         count, deferred = 0, NO_ROWS
         while True:
-            if len(self.memory) < (count + len(live)) * rows:
-                grown = np.empty((count + 4 * len(live)) * rows)
-                grown[: count * rows] = self.memory[: count * rows]
-                self.memory = grown
-            digit = self.memory[count * rows : (count + len(live)) * rows].reshape(-1, rows)
-            rest -= np.rint(rest, out=digit)
+            self.values = self.digits.array(count + len(live), rows, reserve=3 * rest.size)
+            digit = np.rint(rest, out=self.values[count:])
             sources.append(live)
             count += len(live)
-            left = rest != 0
-            unfinished = left.any(axis=1).nonzero()[0]
+            left = rest != digit
+            unfinished = np.logical_or.reduce(left, axis=1).nonzero()[0]
             if not len(unfinished):
                 break
             if may_defer and len(sources) >= 3:
-                deep = left.any(axis=0).nonzero()[0]
+                deep = np.logical_or.reduce(left, axis=0).nonzero()[0]
                 if len(deep) <= rows * _DEFERRED_SHARE:
                     deferred = deep
+                    self.values[:, deferred] = 0
                     break
+            rest -= digit
             if len(unfinished) < len(live):
-                rest, live = rest.take(unfinished, axis=0), live.take(unfinished)
+                first, last = unfinished[0], unfinished[-1] + 1
+                keep = slice(first, last) if last - first == len(unfinished) else unfinished
+                rest, live = rest[keep], live[keep]
             rest *= BASE
-        self.values = self.memory[: count * rows].reshape(count, rows)
-        if len(deferred):
-            self.values[:, deferred] = 0
-        self.sources = np.concatenate(sources)
-        self.levels = np.arange(len(sources)).repeat([len(part) for part in sources])
-        self.places = self.origins[self.sources] + self.levels * self.step
+        self.sources = sources
+        self.places = np.concatenate([self.origins[live] + k * self.step for k, live in enumerate(sources)])
         return deferred
 
     def _scaled(self, block: Floats) -> tuple[Floats, Indices]:
         """Each variable scaled to fill the first digit, and the place of that digit."""
-        if len(self.spare) < block.size:
-            self.spare = np.empty(block.size)
         try:
             with np.errstate(under="raise"):
-                scaled = np.multiply(block, self.scales, out=self.spare[: block.size].reshape(block.shape))
-            return scaled, self.columns
+                return np.multiply(block, self.scales, out=self.rest.array(*block.shape)), self.columns
         except FloatingPointError:
             # Values some 1e-300 of their column's largest become variables that start further down.
             tiny = np.abs(block) < np.ldexp(1.0, self.exponents - BITS * MAX_DEPTH)
@@ -83,20 +94,24 @@ class Slices:
 
     def weighted(self, weights: "Slices") -> tuple[Floats, Indices]:
         """The slices of each variable times its weight, and their places: long multiplication."""
-        depth, width, rows = self.levels[-1] + 1, len(self.origins), self.values.shape[1]
-        dense = np.zeros((depth, width, rows))
-        dense[self.levels, self.sources] = self.values
+        width, rows = len(self.origins), self.values.shape[1]
         weight_levels = (weights.places // self.step).tolist()
-        product = np.zeros((depth + max(weight_levels) + 1, width, rows))
-        for level, digit in zip(weight_levels, weights.values, strict=True):
-            product[level + 1 : level + 1 + depth] += dense * digit
-        carry = dense[0]
+        product = self.product.array(len(self.sources) + max(weight_levels) + 1, width, rows)
+        product.fill(0.0)
+        start = 0
+        for level, live in enumerate(self.sources):
+            term = self.dense.array(len(live), rows)
+            place = slice(live[0], live[-1] + 1) if live[-1] - live[0] < len(live) else live
+            for weight_level, weight in zip(weight_levels, weights.values, strict=True):
+                np.multiply(self.values[start : start + len(live)], weight, out=term)
+                product[level + weight_level + 1, place] += term
+            start += len(live)
+        carry = self.dense.array(width, rows)
         for level in range(len(product) - 1, 0, -1):
             np.rint(np.multiply(product[level], 1 / BASE, out=carry), out=carry)
             product[level - 1] += carry
             product[level] -= np.multiply(carry, BASE, out=carry)
         values = product.reshape(-1, rows)
         places = np.add.outer(np.arange(len(product)) * self.step, self.origins).ravel()
-        used = (values != 0).any(axis=1)
-        used[0] = True
-        return values[used], places[used]
+        used = np.flatnonzero((values != 0).any(axis=1))
+        return (values[used], places[used]) if 0 < len(used) < 0.8 * len(values) else (values, places)
