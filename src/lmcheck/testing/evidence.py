@@ -1,0 +1,167 @@
+"""What a run has audited and asserted: gathered from test reports, summed up, and written to a file."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, TypedDict
+
+import pytest
+
+from lmcheck.errors import LmcheckError
+
+Status = Literal["verified", "allowed", "incomplete", "refused", "failed"]
+STATUSES: tuple[Status, ...] = ("verified", "allowed", "incomplete", "refused", "failed")  # best first
+FIT = "fit"
+FORMAT_VERSION = 1
+_LINES_SHOWN = 10
+
+
+class Entry(TypedDict):
+    """One audit or assertion, as plain data that pytest-xdist can send."""
+
+    id: str  # the same in every test and worker that shares the fit
+    kind: str  # FIT, or the name of the assertion
+    place: str  # file and line
+    status: Status
+    codes: list[str]
+    verdict: str  # or why it was refused
+    audit: str | None  # Audit.to_json(), if a report is wanted
+
+
+class Notes(TypedDict):
+    """What one phase of one test adds to the evidence."""
+
+    entries: list[Entry]
+    written: list[str]  # baselines
+    internal: int  # fits that statsmodels made for its own ends
+
+
+class Evidence:
+    """The plugin in the process that reports, which under pytest-xdist runs no tests."""
+
+    def __init__(self, *, auditing: bool, report: Path | None) -> None:
+        self.auditing = auditing
+        self.report = report
+        self.report_error: str | None = None
+        self.entries: dict[str, Entry] = {}
+        self.tests: dict[str, set[str]] = {}
+        self.written: list[str] = []
+        self.internal = 0
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        notes: Notes | None = getattr(report, "lmcheck", None)
+        if notes is None:
+            return
+        self.written += notes["written"]
+        self.internal += notes["internal"]
+        for entry in notes["entries"]:
+            # A shared fit may be allowed in one test and not in another. The worst stands.
+            self.entries[entry["id"]] = max(
+                self.entries.get(entry["id"], entry), entry, key=lambda one: STATUSES.index(one["status"])
+            )
+            self.tests.setdefault(entry["id"], set()).add(report.nodeid)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self.report is None:
+            return
+        from lmcheck.reports.files import write_atomically
+
+        try:
+            text = self._json() if self.report.suffix.lower() == ".json" else self._html()
+            self.report.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.report, text.encode())
+        except (LmcheckError, OSError) as error:
+            self.report_error = str(error)
+            session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if lines := list(self._summary(verbose=terminalreporter.config.get_verbosity() > 0)):
+            terminalreporter.section("lmcheck")
+            for line in lines:
+                terminalreporter.line(line)
+
+    def _summary(self, *, verbose: bool) -> Iterator[str]:
+        fits = [entry for entry in self._ordered() if entry["kind"] == FIT]
+        if self.auditing:
+            yield f"{_count(len(fits), 'fit')}: {_tally(fits)}." if fits else "No OLS or WLS fit was made."
+        if self.internal:
+            yield f"Not audited: {_count(self.internal, 'fit')} that statsmodels made for its own use."
+        for status in STATUSES[:0:-1]:
+            groups = Counter(
+                f"{status:<10} {entry['place']}  "
+                + (entry["verdict"].split(". ")[0] if status == "refused" else ", ".join(entry["codes"]))
+                for entry in fits
+                if entry["status"] == status
+            )
+            yield from _shortened([line + f" ({n:,} fits)" * (n > 1) for line, n in groups.items()], verbose)
+        yield from _shortened([f"Wrote the baseline {path}" for path in sorted(self.written)], verbose)
+        if self.report is not None:
+            yield (
+                f"The evidence was not written: {self.report_error}"
+                if self.report_error
+                else f"Wrote the evidence to {self.report}"
+            )
+
+    def _ordered(self) -> list[Entry]:
+        """In an order that does not depend on which worker ran what."""
+        return sorted(self.entries.values(), key=lambda entry: entry["id"])
+
+    def _json(self) -> str:
+        entries = self._ordered()
+        counts = Counter(entry["status"] for entry in entries)
+        document = {
+            "format": "lmcheck-evidence",
+            "version": FORMAT_VERSION,
+            "software": _software(),
+            "counts": {status: counts[status] for status in STATUSES},
+            "entries": [
+                {
+                    **entry,
+                    "tests": sorted(self.tests[entry["id"]]),
+                    "audit": json.loads(entry["audit"] or "null"),
+                }
+                for entry in entries
+            ],
+        }
+        return json.dumps(document, indent=2) + "\n"
+
+    def _html(self) -> str:
+        from lmcheck.reconciler import Audit
+        from lmcheck.reports.evidence import evidence_page
+
+        entries = self._ordered()
+        audits = [
+            (
+                f"{entry['kind']} at {entry['place']}",
+                Audit.from_json(entry["audit"]),
+                {
+                    "Outcome": entry["status"] + f" ({', '.join(entry['codes'])})" * bool(entry["codes"]),
+                    "Tests": ", ".join(sorted(self.tests[entry["id"]])),
+                },
+            )
+            for entry in entries
+            if entry["audit"] is not None
+        ]
+        refused = {f"Refused at {e['place']}": e["verdict"] for e in entries if e["audit"] is None}
+        return evidence_page(audits, facts={"Outcomes": _tally(entries) or "none", **refused, **_software()})
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _tally(entries: list[Entry]) -> str:
+    counts = Counter(entry["status"] for entry in entries)
+    return ", ".join(f"{counts[status]:,} {status}" for status in STATUSES if counts[status])
+
+
+def _shortened(lines: list[str], verbose: bool) -> list[str]:
+    if verbose or len(lines) <= _LINES_SHOWN:
+        return lines
+    return [*lines[:_LINES_SHOWN], f"... and {len(lines) - _LINES_SHOWN:,} more; -v lists them."]
+
+
+def _software() -> dict[str, str]:
+    return {package: version(package) for package in ("lmcheck", "statsmodels", "numpy", "pytest")}

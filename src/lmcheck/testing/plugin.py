@@ -1,0 +1,104 @@
+"""The pytest entry point: options, the marker and the fixture. The rest is loaded only when asked for."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from lmcheck.errors import MissingExtraError, require
+from lmcheck.testing import marking
+
+if TYPE_CHECKING:
+    from lmcheck.testing.baselines import Baseline
+
+_RECORDER = "lmcheck-recorder"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("lmcheck", "checks of linear models")
+    group.addoption(
+        "--lmcheck-audit",
+        action="store_true",
+        help="audit every statsmodels OLS or WLS fit that the tests make, and fail those with a wrong one",
+    )
+    group.addoption(
+        "--lmcheck-update",
+        action="store_true",
+        help="write the baselines of lm_baseline that are missing or no longer agree",
+    )
+    group.addoption(
+        "--lmcheck-report",
+        metavar="PATH",
+        help="write every audit and assertion of the run to an .html or .json file",
+    )
+    parser.addini(
+        "lmcheck_rtol",
+        "the relative tolerance of lmcheck's audits, assertions and baselines (default: 1e-6)",
+        type="float" if pytest.version_tuple >= (8, 4) else "string",
+        default="",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", marking.USAGE)
+    rtol, report, auditing = _rtol(config), _report(config), config.getoption("lmcheck_audit")
+    if not (auditing or report or rtol is not None or config.getoption("lmcheck_update")):
+        return
+    from lmcheck.testing.evidence import Evidence
+    from lmcheck.testing.recording import Recorder
+
+    recorder = Recorder
+    if auditing:
+        with warnings.catch_warnings():  # statsmodels sets warning filters as it is imported
+            warnings.simplefilter("ignore")
+            from lmcheck.testing.auditing import Auditor
+        recorder = Auditor
+    config.pluginmanager.register(recorder(config, rtol=rtol, reporting=report is not None), _RECORDER)
+    if not hasattr(config, "workerinput"):  # a pytest-xdist worker sends its evidence in its reports
+        config.pluginmanager.register(Evidence(auditing=auditing, report=report), "lmcheck-evidence")
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    """A mistyped marker is an error in every run, not only in one that audits."""
+    marking.marks_of(item)
+
+
+@pytest.fixture
+def lm_baseline(request: pytest.FixtureRequest) -> "Baseline":
+    """``lm_baseline.check(model)`` compares a fit with a file beside the test. --lmcheck-update writes it."""
+    from lmcheck.testing.baselines import Baseline
+
+    config, node = request.config, request.node
+    classes = [parent.name for parent in node.listchain() if isinstance(parent, pytest.Class)]
+    recorder = config.pluginmanager.get_plugin(_RECORDER)
+    written = recorder.wrote if recorder and config.getoption("lmcheck_update") else None
+    return Baseline(node.path, [*classes, node.name], on_update=written)
+
+
+def _rtol(config: pytest.Config) -> float | None:
+    try:
+        given = config.getini("lmcheck_rtol")
+        if given == "":
+            return None
+        if 0 <= (rtol := float(given)) < 1:
+            return rtol
+        raise ValueError(f"it is {given}")
+    except (TypeError, ValueError) as error:
+        raise pytest.UsageError(
+            f"lmcheck_rtol must be a relative tolerance from 0 up to 1, such as 1e-6: {error}"
+        ) from error
+
+
+def _report(config: pytest.Config) -> Path | None:
+    if (given := config.getoption("lmcheck_report")) is None:
+        return None
+    path: Path = config.invocation_params.dir / Path(given).expanduser()
+    if path.suffix.lower() not in (".html", ".json") or path.is_dir():
+        raise pytest.UsageError(f"--lmcheck-report is {given}. Name a file that ends in .html or .json.")
+    if path.suffix.lower() == ".html":
+        try:
+            require("jinja2", extra="report", purpose="An HTML report")
+        except MissingExtraError as error:
+            raise pytest.UsageError(str(error)) from error
+    return path

@@ -1,0 +1,81 @@
+"""Attach to each test's report what its assertions concluded, for the evidence to gather."""
+
+import itertools
+import sys
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from types import FrameType
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from lmcheck.testing.evidence import Entry, Notes
+from lmcheck.testing.listening import LISTENER
+
+if TYPE_CHECKING:
+    from lmcheck.testing.judgement import Judgement
+
+
+class Recorder:
+    """The plugin in each process that runs tests, and the listener of their assertions."""
+
+    def __init__(self, config: pytest.Config, *, rtol: float | None, reporting: bool) -> None:
+        self.root = config.rootpath
+        self.rtol = rtol
+        self.reporting = reporting
+        self.notes = Notes(entries=[], written=[], internal=0)
+        self.assertion_ids = numbered("")
+
+    def asserted(self, kind: str, judgement: "Judgement", model: Any) -> None:
+        if not self.reporting:
+            return
+        frame = sys._getframe()
+        while frame.f_back and frame.f_globals.get("__package__") == __package__:
+            frame = frame.f_back
+        self.notes["entries"].append(self.entry(next(self.assertion_ids), kind, self.place(frame), judgement))
+
+    def wrote(self, baseline: Path) -> None:
+        self.notes["written"].append(self.shorten(baseline))
+
+    def entry(self, id: str, kind: str, place: str, outcome: "Judgement | str") -> Entry:
+        """``outcome`` is a judgement, or the reason why there is none."""
+        if isinstance(outcome, str):
+            return Entry(
+                id=id, kind=kind, place=place, status="refused", codes=[], verdict=outcome, audit=None
+            )
+        return Entry(
+            id=id,
+            kind=kind,
+            place=place,
+            status=outcome.status,
+            codes=outcome.codes,
+            verdict=outcome.audit.verdict,
+            audit=outcome.audit.to_json() if self.reporting else None,
+        )
+
+    def place(self, frame: FrameType) -> str:
+        return f"{self.shorten(Path(frame.f_code.co_filename))}:{frame.f_lineno}"
+
+    def shorten(self, path: Path) -> str:
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        self.assertion_ids = numbered(f"{item.nodeid} assertion")
+        token = LISTENER.set(self)
+        try:
+            return (yield)
+        finally:
+            LISTENER.reset(token)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if any(self.notes.values()):
+            vars(report)["lmcheck"], self.notes = self.notes, Notes(entries=[], written=[], internal=0)
+        return report
+
+
+def numbered(owner: str) -> Iterator[str]:
+    """Ids for what one test, fixture or module makes, which are the same in every process."""
+    return (f"{owner} {number:04}" for number in itertools.count(1))

@@ -1,0 +1,80 @@
+"""Notice each least-squares fit as statsmodels makes it, and audit it without leaving a trace."""
+
+import functools
+import sys
+import warnings
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+import numpy as np
+import pytest
+from statsmodels.regression.linear_model import RegressionModel, RegressionResults, RegressionResultsWrapper
+
+from lmcheck.errors import LmcheckError
+from lmcheck.fitting.results import Reading
+from lmcheck.testing.excuses import judge
+from lmcheck.testing.judgement import Judgement
+
+# New results, the frame that asked for them, and the results that they are derived from, if any.
+Notice = Callable[[Any, FrameType, Any], None]
+
+
+def watch(notice: Notice, patch: pytest.MonkeyPatch) -> None:
+    """Call ``notice`` after every ``fit`` and ``get_robustcov_results``, until the patch is undone."""
+    fitting = RegressionModel.fit.__code__
+    wrap, derive = RegressionResultsWrapper.__init__, RegressionResults.get_robustcov_results
+
+    # Wrapping the results is the last thing that fit() does. A wrapper around fit() itself would become
+    # the place that its warnings point to, and so change which filters match them.
+    @functools.wraps(wrap)
+    def wrapping(self: Any, results: Any) -> None:
+        wrap(self, results)
+        frame = sys._getframe(1)
+        if frame.f_code is fitting and frame.f_back is not None:
+            notice(results, frame.f_back, None)
+
+    @functools.wraps(derive)
+    def deriving(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        results, frame = derive(self, *arguments, **keywords), sys._getframe(1)
+        if not library_of(frame):  # as when fit() calls this, and is noticed itself
+            notice(results, frame, self)
+        return results
+
+    patch.setattr(RegressionResultsWrapper, "__init__", wrapping)
+    patch.setattr(RegressionResults, "get_robustcov_results", deriving)
+
+
+def library_of(frame: FrameType) -> str | None:
+    """The name of statsmodels or lmcheck, if it is they that fit here, as one step of something else."""
+    package, *modules = str(frame.f_globals.get("__name__")).split(".")
+    return package if package in ("statsmodels", "lmcheck") and "tests" not in modules else None
+
+
+def examine(results: Any, origin: Any, rtol: float) -> Judgement | str:
+    """The judgement of a fit that has just been made, or the reason why there can be none."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        try:
+            if origin is not None:
+                Reading(_detached(origin))  # only it is marked as regularised or constrained
+            return judge(_detached(results), rtol)
+        except LmcheckError as error:
+            return str(error)
+        except Exception as error:  # the code under test must not see it; the summary shows it
+            return f"The audit itself failed, with {error!r}."
+
+
+def _detached(results: Any) -> Any:
+    """A shallow copy, down to the objects that cache names and labels as they are read."""
+    twin = _twin(results)
+    twin.model = _twin(results.model)
+    twin.model.data = _twin(results.model.data)
+    return twin
+
+
+def _twin(original: Any) -> Any:
+    """``copy.copy`` would run the formula again."""
+    twin = object.__new__(type(original))
+    vars(twin).update(vars(original), _cache=dict(vars(original).get("_cache", {})))
+    return twin

@@ -1,0 +1,339 @@
+import json
+
+import pytest
+from statsmodels.regression.linear_model import RegressionResults, RegressionResultsWrapper
+
+from lmcheck.reconciler import Audit
+
+pytest_plugins = ["pytester"]
+
+AUDIT = "--lmcheck-audit"
+
+
+def failed(result):
+    """The names of the tests that failed, or gave an error."""
+    lines = [line.split() for line in result.outlines if line.startswith(("FAILED test", "ERROR test"))]
+    return sorted(words[1].split("::", 1)[1] for words in lines)
+
+
+def test_the_plugin_loads_by_entry_point_and_imports_nothing_heavy(pytester):
+    pytester.makepyfile("""
+        import sys
+        def test_light():
+            assert "lmcheck.testing.plugin" in sys.modules
+            assert not {"numpy", "pandas", "scipy", "statsmodels", "flint"} & set(sys.modules)
+    """)
+    pytester.makeini("[pytest]\nlmcheck_rtol = 1e-8")
+    pytester.runpytest_subprocess("--lmcheck-report=out.json").assert_outcomes(passed=1)
+
+
+def test_a_failed_assertion_shows_no_frame_of_ours(project, pytester):
+    project("def test_a(): assert_verified(aliased())")
+    result = pytester.runpytest()
+    result.stdout.fnmatch_lines(["E *error [[]aliased[]]*", "E *estimate *twice*DISAGREES", "test_it.py:*"])
+    result.stdout.no_fnmatch_line("*lmcheck/testing*")
+
+
+def test_wrong_fits_fail_their_tests_only_when_asked(project, pytester):
+    project("""
+        def test_sound(): sound()
+        def test_wrong(): zero_weights()
+        def test_derived(): sound().get_robustcov_results("cluster", groups=np.arange(40) % 2)
+        def test_unchecked(): unknown_covariance()
+        def test_refused(): sm.GLS(frame().y, frame().x).fit()
+        def test_no_fit(): pass
+    """)
+    pytester.runpytest().assert_outcomes(passed=6)
+    before = dict(vars(RegressionResults)), dict(vars(RegressionResultsWrapper))
+    result = pytester.runpytest(AUDIT)
+    assert failed(result) == ["test_derived", "test_wrong"]
+    result.stdout.fnmatch_lines(
+        [
+            "lmcheck found a wrong fit (zero-weights).",
+            "The fit made at *faulty_fits.py:*",
+            "error [[]zero-weights[]]*",
+            '*@pytest.mark.lmcheck(allow=[[]"zero-weights"[]])*',
+            "6 fits: 2 verified, 1 incomplete, 1 refused, 2 failed.",
+            "failed     test_it.py:8  degenerate-covariance",
+            "refused    test_it.py:10  This is a GLS fit*",
+            "incomplete *  unchecked",
+        ]
+    )
+    assert before == (dict(vars(RegressionResults)), dict(vars(RegressionResultsWrapper)))
+
+
+def test_markers_allow_codes_or_opt_out(project, pytester):
+    project("""
+        pytestmark = pytest.mark.lmcheck(allow=["aliased"])
+        def test_by_module(): aliased()
+        def test_other_code(): zero_weights()
+
+        @pytest.mark.lmcheck(allow="zero-weights")
+        def test_both(): aliased(), zero_weights()
+
+        @pytest.mark.lmcheck(audit=False)
+        class TestOut:
+            def test_out(self): zero_weights()
+
+            @pytest.mark.lmcheck(audit=True)
+            def test_in_again(self): zero_weights()
+    """)
+    result = pytester.runpytest(AUDIT, "--strict-markers")
+    assert failed(result) == ["TestOut::test_in_again", "test_other_code"]
+    result.stdout.fnmatch_lines(["5 fits: 3 allowed, 2 failed."])
+
+
+@pytest.mark.parametrize("options", [[], [AUDIT]])
+def test_a_mistyped_marker_is_an_error(project, pytester, options):
+    project("""
+        @pytest.mark.parametrize("_", [
+            pytest.param(0, marks=pytest.mark.lmcheck(allow=["alised"])),
+            pytest.param(1, marks=pytest.mark.lmcheck("aliased")),
+            pytest.param(2, marks=pytest.mark.lmcheck(skip=True)),
+            pytest.param(3, marks=pytest.mark.lmcheck(audit="no")),
+        ])
+        def test_a(_): pass
+    """)
+    result = pytester.runpytest(*options)
+    result.assert_outcomes(errors=4)
+    result.stdout.fnmatch_lines(["*Did you mean 'aliased'?*", "*takes allow=*"])
+
+
+def test_an_explicit_assertion_stands_for_its_fit(project, pytester):
+    project("""
+        def test_allowed(): assert_verified(aliased(), allow=["aliased"])
+        def test_loose(): assert_verified(low_precision(), rtol=0.1)
+        def test_other_fit(): assert_verified(aliased(), allow=["aliased"]); aliased()
+    """)
+    assert failed(pytester.runpytest(AUDIT)) == ["test_other_fit"]
+
+
+def test_fits_are_judged_as_they_were_made(project, pytester):
+    project("""
+        def arrays(): return frame().y.to_numpy(copy=True), sm.add_constant(frame().x.to_numpy())
+        def test_edited():
+            y, X = arrays()
+            sm.OLS(y, X).fit()
+            X[:, 1] = y[:] = 0
+        def test_removed(): sound().remove_data()
+        def test_wrong_and_removed(): zero_weights().remove_data()
+    """)
+    result = pytester.runpytest(AUDIT)
+    assert failed(result) == ["test_wrong_and_removed"]
+    result.stdout.fnmatch_lines(["3 fits: 2 verified, 1 failed."])
+
+
+def test_the_tests_see_no_difference(project, pytester):
+    project("""
+        import os, pickle, random, warnings
+        import statsmodels.formula.api as smf
+
+        @pytest.mark.lmcheck(allow=["aliased", "formula-trap"])
+        def test_a():
+            np.random.seed(1), random.seed(1)
+            calls = []
+            def counted(x):
+                calls.append(1)
+                return x
+            with warnings.catch_warnings(record=True) as caught, np.errstate(all="raise"):
+                warnings.simplefilter("always")
+                filters = list(warnings.filters)
+                made = [
+                    sm.OLS(frame().y.to_numpy(), np.ones((40, 2))).fit(),
+                    smf.ols("y ~ counted(x) + I(k^2)", frame()).fit(),
+                    sound(cov_type="cluster", cov_kwds={"groups": np.arange(40) % 8}),
+                    sound().get_robustcov_results("HC3"),
+                ]
+                assert filters == warnings.filters
+            inner = [getattr(fit, "_results", fit) for fit in made]
+            objects = [part for fit in inner for part in (fit, fit.model, fit.model.data)]
+            seen = [
+                [(sorted(vars(part)), sorted(vars(part).get("_cache", ()))) for part in objects],
+                [(str(warning.message), warning.filename, warning.lineno) for warning in caught],
+                calls, made[2].f_pvalue, np.random.random(), random.random(), len(pickle.dumps(made[0])),
+            ]
+            with open("seen.txt", "a") as file:
+                print(seen, file=file)
+    """)
+    pytester.runpytest().assert_outcomes(passed=1)
+    result = pytester.runpytest(AUDIT)
+    result.stdout.fnmatch_lines(["5 fits: 3 verified, 2 allowed."])
+    plain, audited = (pytester.path / "seen.txt").read_text().splitlines()
+    assert plain == audited
+
+
+def test_inner_fits_of_statsmodels_and_lmcheck_are_left_alone(project, pytester):
+    project("""
+        from statsmodels.stats.outliers_influence import variance_inflation_factor
+        from statsmodels.tsa.stattools import adfuller
+
+        def test_a():
+            data = frame().eval("twice = 2 * k")
+            sm.GLM(data.k, data[["x", "twice", "k"]], family=sm.families.Poisson()).fit()
+            adfuller(data.x)
+            variance_inflation_factor(data.to_numpy(), 0)
+            assert_verified(lmcheck.lm("y ~ x", data))
+    """)
+    result = pytester.runpytest(AUDIT)
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["No OLS or WLS fit*", "Not audited: * fits that statsmodels made*"])
+
+
+FIXTURES = """
+    import unittest
+
+    @pytest.fixture(scope="session")
+    def shared(): return zero_weights()
+    @pytest.fixture(scope="module")
+    def through(shared): return 1
+    @pytest.fixture(scope="module", params=[sound, aliased])
+    def either(request): return request.param()
+    @pytest.fixture
+    def late():
+        yield
+        aliased()
+
+    @pytest.mark.lmcheck(audit=False)
+    def test_first_opts_out(shared): pass
+    def test_uses(shared): pass
+    def test_does_not_use(): sound()
+    def test_indirect(through): pass
+    def test_dynamic(request): request.getfixturevalue("shared")
+    @pytest.mark.lmcheck(allow=["zero-weights"])
+    def test_allows(shared): pass
+    def test_either(either): pass
+    def test_teardown(late): pass
+
+    class TestOverride:
+        @pytest.fixture
+        def shared(self, shared): return 1
+        def test_extends(self, shared): pass
+
+    class TestReplace:
+        @pytest.fixture
+        def shared(self): return sound()
+        def test_replaces(self, shared): pass
+
+    class Case(unittest.TestCase):
+        @classmethod
+        def setUpClass(cls): perfect_fit()
+        def test_one(self): pass
+        def test_two(self): pass
+"""
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_every_test_that_rests_on_a_wrong_fit_fails(project, pytester, workers):
+    project(FIXTURES)
+    project("FIT = formula_trap()\ndef test_imported(): pass", "test_module")
+    run = pytester.runpytest_subprocess if workers else pytester.runpytest
+    result = run(AUDIT, f"-n{workers}", "--lmcheck-report=out/evidence.json")
+    assert failed(result) == [
+        "Case::test_one",
+        "Case::test_two",
+        "TestOverride::test_extends",
+        "test_dynamic",
+        "test_either[aliased]",
+        "test_imported",
+        "test_indirect",
+        "test_teardown",
+        "test_uses",
+    ]
+    result.stdout.fnmatch_lines(["8 fits: 3 verified, 5 failed."])
+    evidence = json.loads((pytester.path / "out" / "evidence.json").read_text())
+    assert evidence["counts"] == {"verified": 3, "allowed": 0, "incomplete": 0, "refused": 0, "failed": 5}
+    (shared,) = [entry for entry in evidence["entries"] if entry["codes"] == ["zero-weights"]]
+    assert len(shared["tests"]) == 5
+    assert Audit.from_json(json.dumps(shared["audit"])).errors[0].code == "zero-weights"
+
+
+def test_a_test_keeps_its_own_failure_or_skip(project, pytester):
+    project("""
+        @pytest.fixture
+        def skipping(): aliased(), pytest.skip()
+        def test_fails(): zero_weights(); assert 1 == 2
+        def test_skips(): aliased(), pytest.skip()
+        def test_setup_skips(skipping): pass
+        def test_after(): pass
+    """)
+    result = pytester.runpytest(AUDIT)
+    result.assert_outcomes(failed=1, skipped=2, passed=1)
+    result.stdout.fnmatch_lines(
+        ["E *assert 1 == 2", "*Captured lmcheck call*", "*zero-weights*", "3 fits: 3 failed."]
+    )
+
+
+def test_many_wrong_fits_in_threads_give_a_short_failure(project, pytester):
+    project("""
+        from concurrent.futures import ThreadPoolExecutor
+        def test_a():
+            with ThreadPoolExecutor(3) as pool:
+                list(pool.map(lambda _: zero_weights(), range(12)))
+    """)
+    result = pytester.runpytest(AUDIT, "-rN")
+    result.stdout.fnmatch_lines(["lmcheck found 12 wrong fits*", "The other 9 *", "failed *(12 fits)"])
+    assert result.stdout.str().count("The fit made at") == 3
+
+
+def test_a_fault_in_the_audit_does_not_reach_the_test(project, pytester):
+    project("""
+        def test_a(monkeypatch):
+            monkeypatch.setattr("lmcheck.testing.watching.judge", lambda *_: 1 / 0)
+            sound()
+    """)
+    result = pytester.runpytest(AUDIT)
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["refused *The audit itself failed, with ZeroDivisionError*"])
+
+
+def test_the_ini_tolerance_reaches_audits_and_assertions(project, pytester):
+    project("""
+        def test_audit(): low_precision()
+        def test_assertion(): assert_verified(corrupted(sound(), "rsquared"))
+        def test_argument_wins(): assert_verified(corrupted(sound(), "rsquared"), rtol=1e-6)
+    """)
+    pytester.runpytest(AUDIT).assert_outcomes(failed=3)
+    pytester.makepyprojecttoml("[tool.pytest.ini_options]\nlmcheck_rtol = 0.1")
+    assert failed(pytester.runpytest(AUDIT)) == ["test_argument_wins"]
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("-olmcheck_rtol=tight", "lmcheck_rtol must be"),
+        ("-olmcheck_rtol=4", "lmcheck_rtol must be"),
+        ("-olmcheck_rtol=nan", "lmcheck_rtol must be"),
+        ("--lmcheck-report=out.pdf", ".html or .json"),
+    ],
+)
+def test_bad_settings_stop_the_run_at_once(pytester, option, cause):
+    result = pytester.runpytest(option)
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    assert cause in result.stderr.str()
+
+
+def test_the_html_report_holds_assertions_and_keeps_names_as_text(project, pytester):
+    project("""
+        @pytest.mark.parametrize("_", ["<script>"])
+        def test_a(_, monkeypatch, tmp_path):
+            monkeypatch.chdir(tmp_path)
+            sm.GLS(frame().y, frame().x).fit()
+            assert_coefficient(sound(), "x", sign="negative")
+    """)
+    pytester.runpytest(AUDIT, "--lmcheck-report=out.html").stdout.fnmatch_lines(["Wrote the evidence*"])
+    page = (pytester.path / "out.html").read_text()
+    for text in (
+        "assert_coefficient at test_it.py:10",
+        "1 verified, 1 refused, 1 failed",
+        "GLS",
+        "&lt;script",
+    ):
+        assert text in page
+    assert "<script" not in page
+
+
+def test_a_report_that_cannot_be_written_fails_the_run(project, pytester):
+    project("def test_a(): pass")
+    result = pytester.runpytest("--lmcheck-report=test_it.py/out.json")
+    result.stdout.fnmatch_lines(["The evidence was not written*"])
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
