@@ -188,3 +188,19 @@ def test_a_finding_gives_the_right_value():
     for formula in ("y ~ k + I(k^2)", "y ~ k + k^2", "y ~ k + k**2"):
         (finding,) = lmcheck.audit(ols(formula, frame)).errors
         assert f"R² {float(1 - want.rss / want.centred_ss):.3g}" in finding.message
+
+
+@pytest.mark.parametrize(("name", "right"), [("df_model", 1), ("df_resid", 3)])
+def test_df_that_were_set_by_hand_are_named(name, right):
+    model = sm.OLS([1.0, 3, 2, 5, 4], sm.add_constant(np.arange(5.0)))
+    setattr(model, name, 2)
+    (finding,) = lmcheck.audit(model.fit()).errors
+    assert f"`{name}` was set to 2, and the design gives {right}." in finding.message
+
+
+def test_findings_say_what_their_numbers_are():
+    y, x = [1.0, 3, 2, 5, 4], np.arange(5.0)
+    (finding,) = lmcheck.audit(sm.WLS(y, x, [1, 1, 1, 0, 1]).fit()).errors
+    assert "(row 3)" in finding.message
+    (finding,) = lmcheck.audit(sm.OLS(y, np.column_stack([x, 2 * x])).fit()).errors
+    assert f"With aliased columns left out, the estimate of `x1` is {38 / 30:.3g}" in finding.message

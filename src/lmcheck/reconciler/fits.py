@@ -1,6 +1,7 @@
 """Audit a statsmodels fit: check its numbers under its own definitions, then look for causes."""
 
 import math
+import re
 
 from lmcheck.claims import Claim
 from lmcheck.errors import NonFiniteError
@@ -107,9 +108,8 @@ def _findings(case: Case) -> list[Finding]:
     falsely_detected = reading.has_constant and not statistics.intercept
     causes = numerical.zero_weights(case) + numerical.perfect_fit(case)
     if statistics.rank < len(case.names):
-        causes += aliased_columns(
-            statistics, case.names, correction=None if case.by_lm else case.correction()
-        )
+        correction = re.sub("^The ", "With aliased columns left out, the ", case.correction())
+        causes += aliased_columns(statistics, case.names, correction=None if case.by_lm else correction)
     causes += numerical.degenerate_covariance(case)
     causes += conventions.intercept(case, falsely_detected=falsely_detected)
     causes += misuse.ignored_arguments(case)

@@ -50,4 +50,17 @@ def unexplained(case: Case) -> Finding:
             cause = f"The predictors were edited after the fit. {remedy}"
         elif not np.allclose(inverse @ reading.y, reading.results.params, rtol=1e-7, atol=0):
             cause = f"The response was edited after the fit, or the coefficients were. {remedy}"
-    return Finding("unexplained", "error", f"{case.correction()}{cause}")
+    return Finding("unexplained", "error", f"{case.correction()}{_assigned_df(case) or cause}")
+
+
+def _assigned_df(case: Case) -> str | None:
+    """statsmodels lets the df be set by hand, and then uses them in every test."""
+    results, rank = case.reading.results, case.statistics.rank
+    implied = {"df_model": rank - results.k_constant, "df_resid": len(case.reading.y) - rank}
+    for name, value in implied.items():
+        if case.reading.model.rank == rank and getattr(results, name) != value:
+            return (
+                f"`{name}` was set to {getattr(results, name):g}, and the design gives {value}. Leave it as "
+                "statsmodels computes it; if it stands for absorbed effects, put them in the model."
+            )
+    return None

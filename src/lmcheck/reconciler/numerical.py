@@ -44,7 +44,8 @@ def zero_weights(case: Case) -> list[Finding]:
     labels = case.reading.row_labels
     rows = (weights == 0).nonzero()[0]
     message = (
-        f"statsmodels counted rows of weight 0 as observations ({listing(labels[row] for row in rows)}): "
+        "statsmodels counted rows of weight 0 as observations "
+        f"(row{'s' * (len(rows) > 1)} {listing(labels[row] for row in rows)}): "
         f"there are {case.statistics.n:,} observations, not {len(weights):,}. "
         f"{case.correction(('p_value', 'std_error'))}Drop those rows before fitting."
     )
