@@ -204,3 +204,12 @@ def test_findings_say_what_their_numbers_are():
     assert "(row 3)" in finding.message
     (finding,) = lmcheck.audit(sm.OLS(y, np.column_stack([x, 2 * x])).fit()).errors
     assert f"With aliased columns left out, the estimate of `x1` is {38 / 30:.3g}" in finding.message
+
+
+@pytest.mark.parametrize("cov_type", ["HC1", "HC2", "HC3"])
+def test_a_saturated_fit_with_robust_errors_is_not_blamed_on_its_conditioning(cov_type):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = np.column_stack([np.ones(3), rng.normal(size=(3, 2))])
+        audit = lmcheck.audit(sm.OLS(rng.normal(size=3), X).fit(cov_type=cov_type))
+        assert {finding.code for finding in audit.findings} == {"perfect-fit"}

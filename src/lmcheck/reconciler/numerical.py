@@ -62,7 +62,8 @@ def _cancellation(statistics: Statistics) -> float:
 def perfect_fit(case: Case) -> list[Finding]:
     statistics, response = case.statistics, case.reading.response_name
     if not statistics.df_residual:
-        if not any(check.statistic in ("std_error", "t_value", "p_value") for check in case.disagreements):
+        from_residuals = ("std_error", "t_value", "p_value", "residual_ss")
+        if not any(check.statistic in from_residuals for check in case.disagreements):
             return [Finding("perfect-fit", "note", "No residual df are left, so nothing can be tested.")]
         cause = f"The {statistics.rank} coefficients use up all {statistics.n} rows"
         remedy = "Fit fewer terms, or more rows."
