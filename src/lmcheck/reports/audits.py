@@ -1,0 +1,77 @@
+"""An audit as blocks of a document: its verdict, its findings and its table of checks."""
+
+import re
+
+from lmcheck.explanations.prose import Prose, counted, name, words
+from lmcheck.manual import CATALOGUE
+from lmcheck.reconciler import Audit, Check
+from lmcheck.reports.document import Aside, Block, Callout, MarkedTable, Tone
+from lmcheck.reports.wording import number
+
+_ALL_CHECKS = 56  # up to this many, every check has a row
+_MOST_FAULTS = 40
+_QUOTED = re.compile(r"`(`[^`]*`|[^`]+)`")
+
+
+def tone(audit: Audit) -> Tone:
+    return "good" if audit.ok else "bad" if audit.errors or audit.counts["disagrees"] else "caution"
+
+
+def verdict(audit: Audit, subject: str = "") -> Callout:
+    word, _, sentence = audit.verdict.partition(": ")
+    label = f"{subject}: {word}" if subject else word
+    return Callout(tone(audit), Prose(words(label)), Prose(words(sentence[:1].upper() + sentence[1:])))
+
+
+def findings(audit: Audit) -> list[Block]:
+    return [
+        Callout(
+            "bad" if finding.severity == "error" else "neutral",
+            Prose(f"{finding.severity.capitalize()}: {words(finding.code)}"),
+            Prose(_QUOTED.sub(lambda match: name(match[1]), words(finding.message))),
+        )
+        for finding in audit.findings
+    ]
+
+
+def reconciliation(audit: Audit) -> list[Block]:
+    """Every check or, where there are many, the worst for each statistic and the first that fail."""
+    checks = list(audit.checks)
+    note = (
+        f"Digits are the significant digits that agree, up to 15. The tolerance is {audit.rtol:g}, relative."
+    )
+    if len(checks) > _ALL_CHECKS:
+        faults = [check for check in checks if check.status == "disagrees"]
+        kept = {id(check) for check in (*audit.worst_checks(), *faults[:_MOST_FAULTS])}
+        checks = [check for check in checks if id(check) in kept]
+        unlisted = sum(id(check) not in kept for check in faults)
+        note += (
+            f" Of {len(audit.checks):,} checks, the table has the one that agrees least for each statistic"
+        )
+        if unlisted:
+            note += f", and leaves out {counted(unlisted, 'more disagreement')}"
+        elif faults:
+            note += ", and all that disagree"
+        note += ". The JSON format has every check."
+    return [check_table(audit, checks), Aside(Prose(note))]
+
+
+def check_table(audit: Audit, checks: list[Check]) -> MarkedTable:
+    referee = "Recomputed" if audit.recomputed else "Implied"
+    header = ("Statistic", "Term", words(audit.source), referee, "Digits", "Status")
+    flagged = frozenset(row for row, check in enumerate(checks) if check.status == "disagrees")
+    rows = tuple(tuple(map(Prose, _cells(check))) for check in checks)
+    return MarkedTable(Prose(), tuple(map(Prose, header)), rows, "llrrrl", flagged)
+
+
+def _cells(check: Check) -> tuple[str, ...]:
+    digits = max(7, min((check.digits or 0) + 2, 17)) if check.status == "disagrees" else 7
+    known = CATALOGUE.get(check.statistic)
+    return (
+        known.label if known else words(check.statistic).replace("_", " "),
+        name(check.term) if check.term else "",
+        words(check.stated or number(check.claimed, digits)),
+        "" if check.status == "unchecked" else number(check.recomputed, digits),
+        "" if check.digits is None else str(check.digits),
+        check.status if check.status == "agrees" else check.status.upper(),
+    )

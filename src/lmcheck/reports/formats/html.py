@@ -1,0 +1,119 @@
+"""One HTML file that needs no network and runs no script, with maths as MathML."""
+
+import base64
+from functools import lru_cache
+from html import escape
+
+from lmcheck.explanations.document import Step, Table
+from lmcheck.explanations.prose import Math, Prose
+from lmcheck.reports.document import (
+    Aside,
+    Block,
+    Callout,
+    Document,
+    Equation,
+    Facts,
+    Gallery,
+    Listing,
+    MarkedTable,
+    Picture,
+    Section,
+)
+from lmcheck.reports.formats import Rendered
+from lmcheck.reports.formats.templates import template
+
+_PIXELS = 112  # to an inch of a picture
+
+
+def render(document: Document, stem: str) -> Rendered:
+    return Rendered(page(document).encode())
+
+
+def page(document: Document) -> str:
+    return template("page.html").render(
+        title=str(document.title),
+        subtitle=_inline(document.subtitle),
+        opening=[_block(block, 1) for block in document.opening],
+        sections=[(str(section.title), _section(section, 2)) for section in document.sections],
+    )
+
+
+@lru_cache(maxsize=4096)
+def _mathml(latex: str, displayed: bool = False) -> str:
+    from latex2mathml.converter import convert  # a page of audits has no maths, and does without it
+
+    markup = convert(latex).partition(">")[2]
+    return f'<math displaystyle="true">{markup}' if displayed else f"<math>{markup}"
+
+
+def _inline(prose: Prose) -> str:
+    return prose.render(
+        text=escape, name=lambda name: f"<code>{escape(name)}</code>", math=lambda math: _mathml(math.latex)
+    )
+
+
+def _section(section: Section, level: int) -> str:
+    heading = f"<h{level}>{_inline(section.title)}</h{level}>"
+    return "\n".join([heading, *(_block(block, level) for block in section.blocks)])
+
+
+def _block(block: Block, level: int) -> str:
+    match block:
+        case Prose():
+            return f"<p>{_inline(block)}</p>"
+        case Aside():
+            return f'<p class="aside">{_inline(block.text)}</p>'
+        case Equation():
+            return f'<p class="equation">{_inline(block.text)}</p>'
+        case Callout():
+            text = f"<strong>{_inline(block.label)}</strong> {_inline(block.text)}"
+            return f'<p class="callout {block.tone}">{text}</p>'
+        case Step():
+            pieces = "".join(_piece(piece, place) for place, piece in enumerate(block.pieces))
+            return f'{_lead(block.lead)}<div class="step">{pieces}</div>'
+        case Table():
+            return _lead(block.lead) + _table(block)
+        case Listing():
+            text = escape("\n".join(block.lines), quote=False)
+            return f'<pre class="{block.language}" tabindex="0">\n{text}</pre>'
+        case Facts():
+            pairs = (f"<dt>{_inline(key)}</dt><dd>{_inline(value)}</dd>\n" for key, value in block.pairs)
+            return f"<dl>\n{''.join(pairs)}</dl>"
+        case Gallery():
+            return f"<figure>\n{''.join(map(_picture, block.pictures))}</figure>"
+        case Section():
+            return f"<section>\n{_section(block, level + 1)}\n</section>"
+
+
+def _lead(lead: Prose) -> str:
+    return f'<p class="lead">{_inline(lead)}</p>\n' if lead else ""
+
+
+def _piece(piece: Math, place: int) -> str:
+    """Browsers break lines between elements, never inside one. An empty group keeps a sign's spacing."""
+    return _mathml("{}" + piece.latex if place else piece.latex, True)
+
+
+def _table(table: Table) -> str:
+    def cells(row: tuple[Prose, ...], tag: str) -> str:
+        sides = ("" if side == "l" else ' class="r"' for side in table.align)
+        return "".join(f"<{tag}{side}>{_inline(cell)}</{tag}>" for side, cell in zip(sides, row, strict=True))
+
+    marks: dict[int, str] = {}
+    if isinstance(table, MarkedTable):
+        marks = dict.fromkeys(table.ruled, ' class="ruled"') | dict.fromkeys(
+            table.flagged, ' class="flagged"'
+        )
+    body = "".join(f"<tr{marks.get(n, '')}>{cells(row, 'td')}</tr>\n" for n, row in enumerate(table.rows))
+    return (
+        f'<div class="table" tabindex="0"><table>\n<thead><tr>{cells(table.header, "th")}</tr></thead>\n'
+        f"<tbody>\n{body}</tbody></table></div>"
+    )
+
+
+def _picture(picture: Picture) -> str:
+    return (
+        f'<img class="{"narrow" if picture.narrow else "wide"}" alt="{escape(picture.description)}" '
+        f'width="{picture.width * _PIXELS:.0f}" height="{picture.height * _PIXELS:.0f}" '
+        f'src="data:image/png;base64,{base64.b64encode(picture.png).decode()}">\n'
+    )

@@ -1,0 +1,216 @@
+"""A Word document with real headings, tables and equations."""
+
+import io
+import zipfile
+from typing import Any
+
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.shared import Inches, Mm, Pt, RGBColor
+
+from lmcheck.explanations.document import Step, Table
+from lmcheck.explanations.prose import Prose
+from lmcheck.reports.document import (
+    Aside,
+    Block,
+    Callout,
+    Document,
+    Equation,
+    Facts,
+    Gallery,
+    Listing,
+    MarkedTable,
+    Section,
+)
+from lmcheck.reports.formats import Rendered
+from lmcheck.reports.formats.omml import NAMESPACES, equation
+from lmcheck.reports.formats.paging import column_widths, folded
+
+_TEXT_WIDTH = Inches(6.4)
+_LISTING_ROOM, _TABLE_ROOM = 100, 88  # characters to a line
+_MATHS_ROOM = 70
+_FIXED_FONT = "Consolas"
+_GREY, _WASH = "5B6673", "F4F6F9"
+_TONES = {
+    "good": ("1B6E3C", "E9F5ED"),
+    "bad": ("A8321C", "FCECE8"),
+    "caution": ("865C00", "FDF4DC"),
+    "neutral": (_GREY, _WASH),
+}
+
+
+def render(document: Document, stem: str) -> Rendered:
+    file = _blank(str(document.title))
+    _write(file.add_paragraph(style="Title"), document.title)
+    _write(file.add_paragraph(style="Aside"), document.subtitle)
+    for depth, block in document.walk():
+        _add(file, block, depth)
+    saved = io.BytesIO()
+    file.save(saved)
+    return Rendered(_undated(saved))
+
+
+def _undated(saved: io.BytesIO) -> bytes:
+    """The same archive without the time at which each member was written."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(content, "w") as archive:
+        for name in source.namelist():
+            archive.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
+def _xml(tag: str, attributes: str = "", content: str = "") -> Any:
+    return parse_xml(f"<{tag} {NAMESPACES} {attributes}>{content}</{tag}>")
+
+
+def _shading(colour: str) -> Any:
+    return _xml("w:shd", f'w:val="clear" w:color="auto" w:fill="{colour}"')
+
+
+def _line(side: str, eighths: int, colour: str = "1D2733", gap: int = 0) -> str:
+    return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="{gap}" w:color="{colour}"/>'
+
+
+def _blank(title: str) -> Any:
+    """An A4 document with numbered pages and the styles that the blocks use."""
+    file: Any = docx.Document()
+    properties = file.core_properties
+    properties._element.clear()  # the template's author and dates
+    properties.title = title[:255]
+    for relation in list(file.part.package.rels.values()):
+        if relation.reltype.endswith("/thumbnail"):
+            del file.part.package.rels[relation.rId]
+    page = file.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = (Mm(210) - _TEXT_WIDTH) // 2
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(_xml("w:fldSimple", 'w:instr="PAGE"', "<w:r><w:t>1</w:t></w:r>"))
+    _add_styles(file.styles)
+    return file
+
+
+def _add_styles(styles: Any) -> None:
+    def add(name: str, size: float, before: float, after: float, *decoration: Any) -> Any:
+        style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        style.base_style = None if name == "Normal" else styles["Normal"]
+        style.element.get_or_add_pPr().extend(decoration)
+        style.font.size = Pt(size)
+        style.paragraph_format.space_before, style.paragraph_format.space_after = Pt(before), Pt(after)
+        return style
+
+    normal = add("Normal", 10.5, 0, 6)
+    normal.font.name, normal.paragraph_format.line_spacing = "Calibri", 1.05
+    add("Title", 22, 0, 6)
+    add("Heading 1", 14, 18, 6)
+    add("Heading 2", 12, 14, 4)
+    add("Heading 3", 10.5, 12, 3)
+    add("Aside", 9, 4, 8).font.color.rgb = RGBColor.from_string(_GREY)
+    add("Cell", 9, 1, 1)
+    add("Equation", 10.5, 2, 6).paragraph_format.left_indent = Pt(18)
+    add("Listing", 8, 2, 8, _shading(_WASH)).font.name = _FIXED_FONT
+    for tone, (colour, tint) in _TONES.items():
+        edges = _line("top", 4, tint, 4) + _line("left", 24, colour, 6) + _line("bottom", 4, tint, 4)
+        add(f"Callout {tone}", 10.5, 8, 8, _xml("w:pBdr", content=edges), _shading(tint))
+    font = styles.add_style("Name", WD_STYLE_TYPE.CHARACTER).font
+    font.name, font.no_proof = _FIXED_FONT, True
+
+
+def _write(paragraph: Any, prose: Prose) -> Any:
+    for span in prose.spans:
+        if span.kind == "math":
+            paragraph._p.append(parse_xml(equation(span.latex)))
+        else:
+            run = paragraph.add_run(span.text)
+            if span.kind == "name":
+                run._r.style = "Name"  # by its id, which spares a search of the styles for every cell
+    return paragraph
+
+
+def _add(file: Any, block: Block, depth: int) -> None:
+    if isinstance(block, Step | Table) and block.lead:
+        _write(file.add_paragraph(), block.lead).paragraph_format.keep_with_next = True
+    match block:
+        case Prose():
+            _write(file.add_paragraph(), block)
+        case Aside() | Equation():
+            _write(file.add_paragraph(style=type(block).__name__), block.text)
+        case Callout():
+            paragraph = file.add_paragraph(style=f"Callout {block.tone}")
+            label = paragraph.add_run(f"{block.label}  ").font
+            label.bold, label.color.rgb = True, RGBColor.from_string(_TONES[block.tone][0])
+            _write(paragraph, block.text)
+        case Step():
+            _add_step(file, block)
+        case Table():
+            _add_table(file, block)
+        case Listing():
+            file.add_paragraph("\n".join(folded(block.lines, _LISTING_ROOM)), "Listing")
+        case Facts():
+            _add_rows(file, block.pairs, "ll", [0.22, 0.78])
+        case Gallery():
+            for line in block.lines:
+                run = file.add_paragraph().add_run()
+                for picture in line:
+                    shape = run.add_picture(io.BytesIO(picture.png), Inches(0.99 * picture.width))
+                    shape._inline.docPr.set("descr", picture.description)
+        case Section():
+            _write(file.add_heading(level=depth + 1), block.title)
+
+
+def _add_step(file: Any, step: Step) -> None:
+    """A paragraph for each line, since only Word itself can break an equation."""
+    lines, used = [""], 0
+    for piece in step.pieces:
+        width = max(map(len, piece.text.split("\n")))
+        if used > 12 and used + width > _MATHS_ROOM:
+            lines, used = [*lines, r"\,"], 0
+        lines[-1] += f" {piece.latex}"
+        used += width
+    for line in lines:
+        paragraph = file.add_paragraph(style="Equation")
+        alignment = '<m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
+        paragraph._p.append(_xml("m:oMathPara", content=alignment + equation(line)))
+
+
+def _add_table(file: Any, table: Table) -> None:
+    widths = [width + 1 for width in column_widths(table, _TABLE_ROOM - len(table.align))]
+    shares = [width / max(_TABLE_ROOM, sum(widths)) for width in widths]
+    grid = _add_rows(file, (table.header, *table.rows), table.align, shares)
+    borders = _xml("w:tblBorders", content=_line("top", 8) + _line("bottom", 8))
+    grid._tbl.tblPr.insert_element_before(borders, "w:tblLayout", "w:tblLook")
+    header, *rows = grid.rows
+    header._tr.get_or_add_trPr().append(_xml("w:tblHeader"))
+    for cell in header.cells:
+        cell._tc.get_or_add_tcPr().append(_xml("w:tcBorders", content=_line("bottom", 4)))
+        cell.paragraphs[0].paragraph_format.keep_with_next = True
+        for run in cell.paragraphs[0].runs:
+            run.bold = True
+    if isinstance(table, MarkedTable):
+        for number in sorted(table.flagged | table.ruled):
+            for cell in rows[number].cells:
+                rule = _xml("w:tcBorders", content=_line("top", 4))
+                cell._tc.get_or_add_tcPr().append(
+                    rule if number in table.ruled else _shading(_TONES["bad"][1])
+                )
+    # Word would join this table to one that follows, and sets text close under it.
+    gap = file.add_paragraph().paragraph_format
+    gap.line_spacing, gap.space_after = Pt(6), Pt(0)
+
+
+def _add_rows(file: Any, rows: tuple[tuple[Prose, ...], ...], align: str, shares: list[float]) -> Any:
+    grid = file.add_table(0, len(align))
+    grid.autofit = False
+    for column, share in zip(grid.columns, shares, strict=True):
+        column.width = int(share * _TEXT_WIDTH)
+    for contents in rows:
+        row = grid.add_row()
+        row._tr.get_or_add_trPr().append(_xml("w:cantSplit"))
+        for cell, prose, side in zip(row.cells, contents, align, strict=True):
+            paragraph = _write(cell.paragraphs[0], prose)
+            paragraph._p.style = "Cell"
+            if side == "r":
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    return grid

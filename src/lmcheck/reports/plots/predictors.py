@@ -1,0 +1,68 @@
+"""The response against each predictor."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from lmcheck.errors import InputError
+from lmcheck.model import Design, Variable
+from lmcheck.reports.plots.clouds import MOST_DOTS, draw_cloud, scattered
+from lmcheck.reports.plots.panels import NothingToPlotError, Panel, Plot, Request, label_axes, lettering
+from lmcheck.reports.wording import shortened
+
+MOST_PREDICTORS, MOST_IN_REPORT = 36, 8
+_MOST_LEVELS_NAMED = 16
+
+
+def predictor_panels(request: Request) -> Plot:
+    variables = _variables(request.design)
+    chosen = list(variables if request.terms is None else dict.fromkeys(request.terms))
+    if unknown := [name for name in chosen if name not in variables]:
+        known = ", ".join(list(variables)[:20]) or "none"
+        raise InputError(f"The model has no predictor `{unknown[0]}`. It has: {known}.")
+    if not chosen:
+        raise NothingToPlotError("The model has no predictor to plot the response against.")
+    shown = chosen[: MOST_IN_REPORT if request.brief else MOST_PREDICTORS]
+    panels = [
+        Panel(
+            f"{request.label(request.design.response_name, 14)} against {request.label(name, 14)}",
+            partial(_draw, request, variables[name]),
+            fitted_margins=bool(variables[name].levels),
+        )
+        for name in shown
+    ]
+    caption = "The data as they are, not adjusted for the other predictors."
+    if len(request.design.response) > MOST_DOTS:
+        caption += " Darker cells hold more rows, and a cell with even one row is shown."
+    omitted = f"These are the first {len(shown)} of {len(chosen):,} predictors."
+    return Plot("The data", caption, panels, omitted if len(shown) < len(chosen) else "")
+
+
+def _variables(design: Design) -> dict[str, Variable]:
+    """Each variable once. Where a fit has not kept a variable's values, its columns stand in for it."""
+    variables: dict[str, Variable] = {}
+    for position, column in enumerate(design.columns):
+        for part in column.parts:
+            if part.variable.values is not None:
+                variables[part.variable.label] = part.variable
+            else:
+                variables[column.name] = Variable(column.name, values=design.matrix[:, position])
+    return variables
+
+
+def _draw(request: Request, variable: Variable, axes: Axes) -> None:
+    design, levels = request.design, variable.levels
+    x, y = np.asarray(variable.values, float), design.response
+    if levels:
+        x = x + 0.5 * scattered(len(x)) - 0.25
+    if design.weights is not None:
+        x, y = x[design.weights > 0], y[design.weights > 0]
+    draw_cloud(axes, x, y)
+    if levels:
+        named = range(0, len(levels), -(-len(levels) // _MOST_LEVELS_NAMED))
+        names = [shortened(levels[level], 12) for level in named]
+        crowded = len(names) * (1 + max(map(len, names))) > 36
+        axes.set_xticks(named, names, rotation=90 * crowded, **lettering(7.5))
+        axes.set_xlim(-0.6, len(levels) - 0.4)
+    label_axes(axes, request.label(variable.label, 36), request.label(design.response_name, 26))

@@ -1,0 +1,30 @@
+"""Numbers and names as documents and plots show them."""
+
+import math
+import re
+
+from lmcheck.explanations.prose import words
+
+
+def shortened(text: str, width: int) -> str:
+    """Cut from the middle, since the names of a factor's columns differ at the end."""
+    text = words(text)
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[width // 2 + 1 - width :]}"
+
+
+def number(value: float, digits: int = 4) -> str:
+    """To some significant digits, without an exponent for the sizes that people write out."""
+    if not math.isfinite(value):
+        return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    whole = 10**digits - 0.5 <= abs(value) < 1e9
+    return re.sub("^-", "−", f"{value:.0f}" if whole else f"{value + 0.0:.{digits}g}")
+
+
+def p_value(p: float) -> str:
+    """Never 0: a tail too small for a double is shown as a bound."""
+    return "< 1e-300" if p < 1e-300 else number(p, 3)
+
+
+def p_equals(p: float) -> str:
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
