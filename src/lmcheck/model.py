@@ -24,6 +24,7 @@ class Variable:
     sources: tuple[str, ...] = ()  # the data's columns that it reads
     levels: tuple[str, ...] = ()  # empty unless it is a factor
     values: NDArray[Any] | None = None  # per row used: numbers, or indices into ``levels``
+    dropped_levels: tuple[str, ...] = ()  # those that no row used has
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,99 @@
+"""``C(x, contrasts)``, in R's spelling and in patsy's."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from lmcheck.design.contrasts import PATSY_SCHEMES, R_SCHEMES, Contrast, code, numbered
+from lmcheck.design.functions.factors import as_factor, factor
+from lmcheck.design.functions.registry import match_arguments
+from lmcheck.design.limits import MAX_COLUMNS
+from lmcheck.design.memory import Whole
+from lmcheck.design.syntax import Call, Name, Node, Text
+from lmcheck.design.values import (
+    EvaluationError,
+    Factor,
+    Value,
+    Vector,
+    fixed,
+    listing,
+    scalar,
+    strings,
+    whole_number,
+)
+
+Evaluate = Callable[[Node], Value]
+
+
+def with_contrast(node: Call, evaluate: Evaluate, whole: Whole) -> Factor:
+    pairs = [("contrast" if a.name == "contr" else a.name, a.value) for a in node.arguments]
+    given, extra = match_arguments(pairs, ["object", "contrast"], ["levels", "base"])
+    if extra or (subject := given.get("object")) is None:
+        raise EvaluationError("C() takes a variable and its contrasts, as in C(x, contr.sum).")
+    value = evaluate(subject)
+    if (levels := given.get("levels")) is None:
+        result = as_factor(whole, value)
+    else:  # patsy refuses a value that is not listed, where R's factor() makes it missing
+        listed = factor(whole, value, evaluate(levels))
+        if (listed.missing() & ~value.missing()).any():
+            raise EvaluationError("`levels` leaves out a value that occurs. List them all, or use `subset`.")
+        result = listed
+    contrast = read_contrast(given.get("contrast"), result, evaluate)
+    if (base := given.get("base")) is not None:
+        place = whole_number(evaluate(base), "base", 1, lowest=1, highest=len(result.levels))
+        contrast = Contrast("treatment", result.levels[place - 1])
+    return replace(result, contrast=contrast, per_row=value.per_row)
+
+
+def read_contrast(node: Node | None, subject: Factor, evaluate: Evaluate) -> Contrast | None:
+    if node is None:
+        return subject.contrast
+    name = getattr(node, "function", None) or getattr(node, "name", None) or getattr(node, "value", "")
+    name = str(name).rpartition("::")[2]
+    arguments = [(a.name, a.value) for a in node.arguments] if isinstance(node, Call) else []
+    if scheme := PATSY_SCHEMES.get(name.rpartition(".")[2]):
+        allowed = {"treatment": ["reference"], "sum": ["omit"]}.get(scheme, [])
+        given, extra = match_arguments(arguments, allowed)
+        if extra:
+            raise EvaluationError(f"{name} has too many arguments.")
+        chosen = [
+            _patsy_level(evaluate(level), subject.levels) for level in given.values() if level is not None
+        ]
+        return Contrast(scheme, chosen[0] if chosen else None, lasting=True)
+    if (scheme := name.removeprefix("contr.")) in R_SCHEMES:
+        return _r_matrix(scheme, arguments, evaluate) if isinstance(node, Call) else Contrast(scheme)
+    if isinstance(node, Text) or (isinstance(node, Name) and name.startswith("contr.")):
+        known = ", ".join(f"contr.{scheme}" for scheme in R_SCHEMES)
+        raise EvaluationError(f"`{name}` is not among the contrasts, which are {known}.")
+    matrix = evaluate(node)
+    if not isinstance(matrix, Vector) or matrix.values.ndim != 2 or matrix.missing().any():
+        raise EvaluationError(
+            "the contrasts must be a name such as contr.sum, or a matrix with a row per level."
+        )
+    return Contrast("matrix", matrix=matrix.values.copy(), suffixes=matrix.suffixes)
+
+
+def _patsy_level(value: Value, levels: tuple[str, ...]) -> str:
+    """A level itself, or else a position from 0."""
+    labels = strings(value, "the reference")
+    if len(labels) == 1 and labels[0] in levels:
+        return labels[0]
+    if isinstance(value, Vector) and -len(levels) <= (place := scalar(value, "the reference")) < len(levels):
+        return levels[int(place)]
+    raise EvaluationError(f"the reference must be one of the levels {listing(levels)}.")
+
+
+def _r_matrix(scheme: str, arguments: list[tuple[str | None, Node | None]], evaluate: Evaluate) -> Contrast:
+    """Such as ``contr.treatment(3, base = 2)``, which knows only its own numbers or labels for the levels."""
+    given, extra = match_arguments(arguments, ["n", "base"] if scheme == "treatment" else ["n"])
+    if extra or (size := given.get("n")) is None:
+        raise EvaluationError(f"write contr.{scheme}, or give it the number of levels.")
+    count = fixed(evaluate(size), "n")
+    if len(count) == 1:
+        levels = numbered(whole_number(count, "n", 2, lowest=2, highest=MAX_COLUMNS))
+    elif not 2 <= len(levels := tuple(strings(count, "n"))) <= MAX_COLUMNS:
+        raise EvaluationError(f"contrasts need from 2 to {MAX_COLUMNS:,} levels.")
+    base = None
+    if (place := given.get("base")) is not None:
+        base = levels[whole_number(evaluate(place), "base", 1, lowest=1, highest=len(levels)) - 1]
+    coding = code(Contrast(scheme, base), levels, f"contr.{scheme}")
+    return Contrast("matrix", matrix=coding.dense(), suffixes=coding.suffixes)

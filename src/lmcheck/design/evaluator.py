@@ -1,0 +1,294 @@
+"""Evaluate an expression on the data. Nothing is run as Python but the caller's own functions."""
+
+import difflib
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lmcheck.design import operators
+from lmcheck.design.columns import common_type, conform, read_column, type_of
+from lmcheck.design.contrast_calls import with_contrast
+from lmcheck.design.deparse import label
+from lmcheck.design.functions import FUNCTIONS
+from lmcheck.design.functions.sequences import subscript
+from lmcheck.design.memory import Memory, Whole, only
+from lmcheck.design.scope import Captured, call_python, is_data, is_own_function, look_up, to_python
+from lmcheck.design.syntax import (
+    Argument,
+    Call,
+    Chain,
+    Group,
+    Name,
+    Node,
+    Number,
+    Subscript,
+    Text,
+    Unary,
+    column_name,
+)
+from lmcheck.design.table import Table
+from lmcheck.design.values import (
+    EvaluationError,
+    Factor,
+    Kind,
+    Value,
+    Vector,
+    constant,
+    text_of,
+    whole_number,
+)
+from lmcheck.errors import FormulaError
+
+_CONSTANTS: dict[str, tuple[float, Kind]] = {
+    **dict.fromkeys(("TRUE", "T", "True"), (1.0, "logical")),
+    **dict.fromkeys(("FALSE", "F", "False"), (0.0, "logical")),
+    **dict.fromkeys(("NA", "NA_integer_", "NA_character_"), (math.nan, "logical")),
+    **dict.fromkeys(("NaN", "NA_real_", "np.nan"), (math.nan, "double")),
+    **dict.fromkeys(("Inf", "np.inf"), (math.inf, "double")),
+    **dict.fromkeys(("pi", "np.pi"), (math.pi, "double")),
+    "np.e": (math.e, "double"),
+}
+_PACKAGES = (None, "base", "stats", "splines", "dplyr", "MASS")
+
+
+class Evaluator:
+    """With no scope, a formula reaches only the data's columns and the table of functions."""
+
+    def __init__(self, table: Table, memory: Memory, scope: Mapping[str, Any] | None) -> None:
+        self.table = table
+        self.memory = memory
+        self.scope = scope
+        self.captured = Captured()
+        self.columns: dict[str, Value] = {}
+        self.names_read: set[str] = set()
+        self.whole = Whole(memory, "")
+
+    def evaluate(self, node: Node, name: str) -> Value:
+        """The value of one variable of the formula, whose label is ``name``."""
+        self.whole = Whole(self.memory, name)
+        try:
+            if isinstance(node, Name):
+                return self.named(node.name)
+            with np.errstate(all="ignore"):
+                return self.value(node)
+        except EvaluationError as error:
+            raise fault_in(name, error) from error.__cause__
+
+    def value(self, node: Node) -> Value:
+        match node:
+            case Name(name):
+                return self.named(name)
+            case Number(number, integer):
+                return constant(number, "integer" if integer else "double")
+            case Text(text):
+                return text_of([text])
+            case Group(inner):
+                return self.value(inner)
+            case Unary(sign, operand):
+                value = self.value(operand)
+                return replace(operators.unary(sign, value), per_row=value.per_row)
+            case Chain(first, rest):
+                left = self.value(first)
+                for sign, operand in rest:
+                    right = self.value(operand)
+                    left, per_row = operators.binary(sign, left, right), left.per_row or right.per_row
+                    left.per_row = per_row
+                return left
+            case Subscript():
+                return self.element(node)
+            case Call("Q") if (column := column_name(node)) is not None:
+                return self.named(column)
+            case Call():
+                return self.call(node)
+
+    def argument(self, node: Node | None) -> Value | None:
+        return None if node is None or node in (Name("NULL"), Name("None")) else self.value(node)
+
+    def named(self, name: str) -> Value:
+        if name in self.table.keys:
+            return self.column(name)
+        found = None if self.scope is None else look_up(self.scope, name)
+        if name in _CONSTANTS and not (is_data(found) and name in ("T", "F", "pi")):
+            return constant(*_CONSTANTS[name])
+        if isinstance(found, Vector | Factor):
+            return found
+        if not is_data(found):
+            raise self.unknown(name)
+        return self.outside(name, found)
+
+    def column(self, name: str) -> Value:
+        if name not in self.columns:
+            self.columns[name] = self.typed(name, read_column(self.table.column(name)))
+        return self.columns[name]
+
+    def typed(self, name: str, value: Value) -> Value:
+        """A column in the type that it has in the whole of the fitted data."""
+        self.names_read.add(name)
+        own = type_of(value)
+        wanted = self.memory.recall(("column", name), lambda: own, common_type)
+        value = value if wanted == own else conform(value, wanted)
+        value.per_row = True
+        return value
+
+    def outside(self, name: str, found: Any) -> Value:
+        """One of the caller's variables. New data must supply those that run along the data."""
+        value = read_column(self.table.aligned(found))
+        if len(value) == self.table.length != 1:
+            return self.typed(name, value)
+        self.captured[name] = value = value.take(np.arange(len(value)))
+        return value
+
+    def unknown(self, name: str) -> FormulaError:
+        names = list(self.table.keys)
+        folded = {known.casefold(): known for known in names}
+        nearest = [folded[n] for n in difflib.get_close_matches(name[:200].casefold(), folded, 3, 0.5)]
+        shown = ", ".join(f"`{known}`" for known in nearest or names[:12])
+        if nearest:
+            advice = f"The nearest are: {shown}." if len(nearest) > 1 else f"Did you mean {shown}?"
+        else:
+            advice = f"The columns are: {shown}{', ...' if len(names) > 12 else '.'}"
+        if not names:
+            return FormulaError(f"There is no variable `{name}`. Pass data that have this column.")
+        return FormulaError(f"The data have no column `{name}`. {advice}")
+
+    def element(self, node: Subscript) -> Value:
+        """``d$x`` and its like, or ``x[index]``."""
+        indices = [argument.value for argument in node.arguments]
+        name = column_name(node)
+        if isinstance(node.target, Name) and node.target.name not in self.table.keys:
+            found = None if self.scope is None else look_up(self.scope, node.target.name)
+            if name is not None or hasattr(found, "columns") or (found is None and len(indices) == 2):
+                return self.column_of(found, name, indices)
+        if not indices or indices[-1] is None or indices[:-1] not in ([], [None]):
+            raise EvaluationError("a subscript must be x[rows] or m[, column]. Choose rows with `subset`.")
+        target, index = self.value(node.target), self.value(indices[-1])
+        if len(indices) == 2:
+            if not isinstance(target, Vector) or target.values.ndim != 2:
+                raise EvaluationError("only a matrix or a frame has columns to choose from.")
+            place = whole_number(index, "the column", 1, lowest=1, highest=target.values.shape[1])
+            return Vector(target.values[:, place - 1], per_row=target.per_row)
+        if target.per_row != index.per_row or (
+            index.per_row and type_of(index).kind not in ("logical", "missing")
+        ):
+            self.check_order(target.per_row, "a subscript")
+        # One element, such as x[1], is a summary; several still run along the data.
+        result = subscript(target, index)
+        if target.per_row and not index.per_row and len(result) == 1:
+            return replace(self.whole.pool(lambda: result, only), per_row=False)
+        return replace(result, per_row=target.per_row or index.per_row)
+
+    def column_of(self, frame: Any, name: str | None, indices: list[Node | None]) -> Value:
+        """A column of one of the caller's frames. A frame that is not in reach is taken to be the data."""
+        table = Table(frame) if is_data(frame) and frame is not self.table.data else self.table
+        if name is None:
+            if not indices or indices[-1] is None or indices[:-1] not in ([], [None]):
+                raise EvaluationError('a frame\'s column must be d$x, d[["x"]] or d[, 2].')
+            index = self.value(indices[-1])
+            number = whole_number(index, "the column", 1, lowest=1, highest=len(table.keys))
+            name = self.whole.pool(lambda: list(table.keys)[number - 1], only)
+        if name not in table.keys:
+            raise Evaluator(table, self.memory, None).unknown(name)
+        if table is self.table:
+            return self.column(name)
+        value = read_column(self.table.aligned(table.column(name)))
+        return replace(value, per_row=True) if name in self.table.keys else self.typed(name, value)
+
+    def check_order(self, per_row: bool, what: str) -> None:
+        if per_row and self.memory.partitioned:
+            raise EvaluationError(
+                f"{what} depends on the order of the rows, which partitions do not keep. "
+                "Compute it as a column first."
+            )
+
+    def call(self, node: Call) -> Value:
+        name, arguments = node.function, node.arguments
+        found = None if self.scope is None or node.package else look_up(self.scope, name)
+        if is_own_function(found):
+            return self.python(name, found, arguments)
+        if name == "C":
+            return with_contrast(node, self.value, self.whole)
+        known = "np" + name.removeprefix("numpy") if name.startswith("numpy.") else name
+        owner, _, method = name.rpartition(".")
+        is_method = known not in FUNCTIONS and owner in self.table.keys
+        if is_method and f".{method}" in FUNCTIONS:
+            known, arguments = f".{method}", (Argument(None, Name(owner)), *arguments)
+        if known not in FUNCTIONS or node.package not in _PACKAGES:
+            if is_method and self.scope is not None and not method.startswith("_"):
+                return self.python(None, _Method(method), (Argument(None, Name(owner)), *arguments))
+            if callable(found):
+                return self.python(name, found, arguments)
+            raise self.unknown_function(name)
+        values = [(argument.name, self.argument(argument.value)) for argument in arguments]
+        if known in ("cbind", "c"):
+            values = [
+                (None, _titled(a, v) if known == "cbind" else v)
+                for a, (_, v) in zip(arguments, values, strict=True)
+            ]
+        per_row = any(value.per_row for _, value in values if value is not None)
+        function = FUNCTIONS[known]
+        self.check_order(per_row and function.reach == "order", f"{name}()")
+        result = function(self.whole if per_row else Whole(Memory(), ""), values)
+        return replace(result, per_row=per_row and function.reach != "summary")
+
+    def python(self, name: str | None, function: Any, arguments: tuple[Argument, ...]) -> Value:
+        if name is not None:
+            self.captured[name] = function
+        given = [(argument.name, self.python_argument(argument.value)) for argument in arguments]
+        lengths = [len(value) for _, value in given if isinstance(value, Vector | Factor) and value.per_row]
+        converted = [
+            (
+                key,
+                to_python(value, self.table.labels(len(value)))
+                if isinstance(value, Vector | Factor)
+                else value,
+            )
+            for key, value in given
+        ]
+        result = read_column(self.table.aligned(call_python(function, converted)))
+        result = result.take(np.arange(len(result)))  # the function may have returned the caller's own array
+        summary = self.whole.pool(lambda: result if lengths and len(result) != lengths[0] else None, only)
+        return replace(result, per_row=bool(lengths)) if summary is None else summary
+
+    def python_argument(self, node: Node | None) -> Any:
+        """A function, a type or a dict goes to a Python function as it is."""
+        if isinstance(node, Name) and node.name not in self.table.keys and self.scope is not None:
+            found = look_up(self.scope, node.name)
+            if callable(found) or isinstance(found, Mapping):
+                self.captured[node.name] = found
+                return found
+            if found is None and node.name in ("float", "int", "str", "bool"):
+                return node.name
+        return self.argument(node)
+
+    def unknown_function(self, name: str) -> EvaluationError:
+        nearest = difflib.get_close_matches(name[:200], FUNCTIONS, 1)
+        advice = f"Did you mean {nearest[0]}()?" if nearest else "Compute its result as a column first."
+        reach = (
+            "that a formula from a file or the command line may call" if self.scope is None else "in reach"
+        )
+        return EvaluationError(f"{name}() is not a function {reach}. {advice}")
+
+
+class _Method:
+    """A method of a pandas column, as in ``x.shift(1)``."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, column: Any, *arguments: Any, **keywords: Any) -> Any:
+        return getattr(column, self.name)(*arguments, **keywords)
+
+
+def _titled(argument: Argument, value: Value | None) -> Value | None:
+    """An argument of cbind(), with the name that its column takes."""
+    if not isinstance(value, Vector) or value.values.ndim == 2:
+        return value
+    title = argument.name or (label(argument.value) if isinstance(argument.value, Name) else "")
+    return replace(value, suffixes=(title.strip("`"),))
+
+
+def fault_in(name: str, error: EvaluationError) -> FormulaError:
+    return FormulaError(f"In `{name.strip('`')[:200]}`, {error}")

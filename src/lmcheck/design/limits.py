@@ -1,0 +1,11 @@
+"""What a formula may ask for. Anything larger is refused before the work is done."""
+
+MAX_CHARACTERS = 100_000
+MAX_NESTING = 50
+MAX_COLUMNS = 5_000  # of the design, and so also its terms
+MAX_CELLS = 1_000_000_000  # of the design: 8 GB
+MAX_CROSSINGS = 2_000_000  # pairs of terms multiplied while a formula is expanded
+MAX_LEVELS = 100_000  # of a factor, before unused levels are dropped
+MAX_ORDERED_LEVELS = 95  # as in R
+MAX_DEGREE = 50
+MAX_SEQUENCE = 10_000_000  # values made by `:`, c(), seq() or rep()
