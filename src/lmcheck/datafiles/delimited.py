@@ -67,8 +67,11 @@ class _File:
 
 
 def open_delimited(path: Path, options: ReadOptions, expected: Collection[str]) -> Table:
-    source = source_name(path)
-    content = _content(path, options)
+    return parse_delimited(read_utf8(path, options.encoding), source_name(path), options, expected)
+
+
+def parse_delimited(content: bytes, source: str, options: ReadOptions, expected: Collection[str]) -> Table:
+    content = _checked(content, source, options)
     separator = options.separator or _find_separator(content, source)
     if separator == " ":  # as write.table has it, or aligned by hand
         content = re.sub(rb" +(?=[\r\n]|\Z)", b"", content).replace(b'\\"', b'""')
@@ -95,16 +98,15 @@ def open_delimited(path: Path, options: ReadOptions, expected: Collection[str]) 
     return Table(source, [names[k] for k in named], load, row_names, decimal)
 
 
-def _content(path: Path, options: ReadOptions) -> bytes:
-    content = read_utf8(path, options.encoding)
+def _checked(content: bytes, source: str, options: ReadOptions) -> bytes:
     start = content[: MAX_LINE + 1]
     if b"\0" in start[:4]:
         raise InputError(
-            f"{source_name(path)}, line 1 holds NUL bytes, so it is not {options.encoding or 'UTF-8'} text. "
+            f"{source}, line 1 holds NUL bytes, so it is not {options.encoding or 'UTF-8'} text. "
             "Name the file's encoding, as in --encoding utf-16-le, or give it the suffix of its format."
         )
     if len(start) > MAX_LINE and not re.search(rb"[\r\n]", start):
-        raise InputError(f"{source_name(path)}, line 1 is longer than the limit of {MAX_LINE // MIB} MiB.")
+        raise InputError(f"{source}, line 1 is longer than the limit of {MAX_LINE // MIB} MiB.")
     return content.replace(b"\0", b" ")  # padding, at which the parser would cut a cell short
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -44,8 +45,12 @@ def read_data(
     settings = ReadOptions(**options)
     columns = [columns] if isinstance(columns, str) else columns
     table = open_table(path, settings, columns or ())
-    _require_columns(table, columns or ())
+    require_columns(table, columns or ())
     return to_frame(table, settings, columns, [factors] if isinstance(factors, str) else factors)
+
+
+def is_text(path: Path) -> bool:
+    return not path.is_dir() and path.suffix.lower() not in _READERS
 
 
 def open_table(path: str | os.PathLike[str], options: ReadOptions, expected: Collection[str] = ()) -> Table:
@@ -72,7 +77,7 @@ def to_frame(
     table: Table, options: ReadOptions, columns: Collection[str] | None = None, factors: Collection[str] = ()
 ) -> pd.DataFrame:
     """These columns of the table, or all, in the file's order and each in its own type."""
-    _require_columns(table, options.text)
+    require_columns(table, options.text)
     wanted = [k for k, name in enumerate(table.names) if columns is None or name in columns]
     names = [table.names[k] for k in wanted]
     _refuse_repeats(table, names)
@@ -88,7 +93,7 @@ def to_frame(
     return result if table.row_names is None or not frame else result.set_axis(table.row_names)
 
 
-def _require_columns(table: Table, names: Collection[str]) -> None:
+def require_columns(table: Table, names: Collection[str]) -> None:
     for name in names:
         if name not in table.names:
             raise InputError(f"{table.source} has no column {quote(name)}. It has {listing(table.names)}.")

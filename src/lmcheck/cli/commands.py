@@ -1,0 +1,210 @@
+"""The subcommands: their arguments, their help, and the call of the API that each one makes."""
+
+import os
+from typing import Any
+
+import click
+
+import lmcheck
+from lmcheck.cli import options
+from lmcheck.cli.results import finish, finish_audit, records
+from lmcheck.cli.terminal import Program
+
+_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+
+@click.group("lmcheck", cls=Program, context_settings=_SETTINGS)
+@click.version_option(package_name="lmcheck", message="lmcheck %(version)s")
+def main() -> None:
+    """Fit a linear regression, recompute it exactly, and print it as R does.
+
+    DATA is a CSV, TSV, Excel, Parquet, Stata, SPSS or SAS file. FORMULA is an R formula, in quotes.
+    The exit status is 0 if all agrees, 1 if something does not, and 2 for bad input.
+
+    \b
+    Examples:
+      lmcheck summary cars.csv 'mpg ~ wt + factor(cyl)'
+      lmcheck report cars.xlsx 'mpg ~ wt + hp' -o cars.html
+      lmcheck verify printout.txt --data cars.csv
+    """
+
+
+def _fit(data: str, formulas: tuple[str, ...], **settings: Any) -> list[Any]:
+    from lmcheck.cli.inputs import fit_file
+
+    return fit_file(data, formulas, **settings)
+
+
+@main.command(cls=options.Command)
+@click.argument("data")
+@click.argument("formula")
+@click.option("--digits", default=4, type=click.IntRange(1, 22), metavar="N", help="Digits to show, as in R.")
+@options.as_json
+@options.rtol
+@options.model
+@options.tol
+@options.data_file
+def summary(data: str, formula: str, digits: int, as_json: bool, rtol: float, **settings: Any) -> None:
+    """Print R's summary(lm), and whether it checks out.
+
+    \b
+    Examples:
+      lmcheck summary cars.csv 'mpg ~ wt + factor(cyl)'
+      lmcheck summary survey.xlsx 'log(`net income`) ~ age' --sheet 2024 --weights w
+      lmcheck summary panel.dta 'y ~ x' --cluster firm --json
+    """
+    (fit,) = fits = _fit(data, (formula,), **settings)
+    if as_json:
+        result = {"coefficients": records(lmcheck.tidy(fit)), "statistics": records(lmcheck.glance(fit))[0]}
+        finish(result, fits, rtol)
+    finish(str(lmcheck.summary(fit, digits=digits)), fits, rtol, counts_missing=True)
+
+
+@main.command(cls=options.Command)
+@click.argument("data")
+@click.argument("formula")
+@options.as_json
+@options.rtol
+@options.model
+@options.tol
+@options.data_file
+def audit(data: str, formula: str, as_json: bool, rtol: float, **settings: Any) -> None:
+    """Compare statsmodels' numbers with exact arithmetic.
+
+    \b
+    Examples:
+      lmcheck audit cars.csv 'mpg ~ wt + hp'
+      lmcheck audit cars.csv 'mpg ~ wt + hp' --cov-type HC3 --rtol 1e-10 --json
+    """
+    (fit,) = _fit(data, (formula,), **settings)
+    finish_audit(lmcheck.audit(fit, rtol=rtol), fit.design, as_json)
+
+
+@main.command(cls=options.Command)
+@click.argument("data")
+@click.argument("formulas", metavar="FORMULA...", nargs=-1, required=True)
+@options.as_json
+@options.rtol
+@options.model
+@options.tol
+@options.data_file
+def anova(data: str, formulas: tuple[str, ...], as_json: bool, rtol: float, **settings: Any) -> None:
+    """Print R's anova for one model, or for nested models.
+
+    With one formula its terms are tested in turn. With several, each model is tested against the one
+    before it. The F tests are classical.
+
+    \b
+    Examples:
+      lmcheck anova cars.csv 'mpg ~ wt + factor(cyl)'
+      lmcheck anova cars.csv 'mpg ~ wt' 'mpg ~ wt + hp + qsec'
+    """
+    if (
+        settings["cov_type"] not in (None, "nonrobust")
+        or settings["cluster"]
+        or settings["maxlags"] is not None
+    ):
+        raise click.UsageError("anova's F tests are classical. Use `lmcheck summary` for robust tests.")
+    fits = _fit(data, formulas, **settings)
+    table = lmcheck.anova(*fits)
+    finish(
+        {"anova": records(table.to_frame().reset_index(names="term"))} if as_json else str(table), fits, rtol
+    )
+
+
+@main.command(cls=options.Command)
+@click.argument("data")
+@click.argument("formula")
+@click.option("-s", "--statistic", metavar="NAME", help="Only this one, such as std_error or r_squared.")
+@click.option("-t", "--term", metavar="NAME", help="Only this coefficient.")
+@options.as_json
+@options.rtol
+@options.model
+@options.tol
+@options.data_file
+def explain(
+    data: str,
+    formula: str,
+    statistic: str | None,
+    term: str | None,
+    as_json: bool,
+    rtol: float,
+    **settings: Any,
+) -> None:
+    """Work out the summary's numbers, and say what they mean.
+
+    \b
+    Examples:
+      lmcheck explain cars.csv 'mpg ~ wt + hp'
+      lmcheck explain cars.csv 'mpg ~ wt + hp' --statistic p_value --term wt
+    """
+    (fit,) = fits = _fit(data, (formula,), **settings)
+    explanation = lmcheck.explain(fit, statistic=statistic, term=term)
+    finish({"explanation": str(explanation)} if as_json else f"{explanation}\n\n", fits, rtol)
+
+
+@main.command(cls=options.Command)
+@click.argument("data")
+@click.argument("formulas", metavar="FORMULA...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", help="Ends in .html, .md, .tex, .docx or .json.")
+@click.option("--section", "sections", metavar="NAME", multiple=True, help="Only this one (repeatable).")
+@options.as_json
+@options.rtol
+@options.model
+@options.tol
+@options.data_file
+def report(
+    data: str,
+    formulas: tuple[str, ...],
+    output: str | None,
+    sections: tuple[str, ...],
+    as_json: bool,
+    rtol: float,
+    **settings: Any,
+) -> None:
+    """Write a report on one model, or on several side by side.
+
+    Without --output it is NAME-report.html in the current folder, after the data file's name, and an
+    existing file is not replaced.
+
+    \b
+    Examples:
+      lmcheck report cars.xlsx 'mpg ~ wt + hp'
+      lmcheck report cars.csv 'mpg ~ wt' 'mpg ~ wt + hp' -o cars.docx
+    """
+    from lmcheck.cli.inputs import output_path
+
+    path = output_path(output, data)
+    fits = _fit(data, formulas, **settings)
+    lmcheck.report(fits[0] if len(fits) == 1 else fits, path, sections=sections or None, rtol=rtol)
+    finish({"report": os.fspath(path)} if as_json else f"Wrote {path}", fits, rtol)
+
+
+@options.for_printout
+@main.command(cls=options.Command)
+@click.argument("printout")
+@click.option("--data", metavar="DATA", help="The model's data: a file, or a Parquet folder of any size.")
+@click.option("--formula", metavar="FORMULA", help="The model, for a table or in place of the Call.")
+@options.as_json
+@options.rtol_beyond_rounding
+@options.model
+@options.data_file
+def verify(printout: str, as_json: bool, **settings: Any) -> None:
+    """Check R's printed summary(lm), or a table of coefficients.
+
+    PRINTOUT is a file, or - for standard input. With --data the model is fitted again, and every number
+    is checked to the digits printed. Without, the numbers are checked against one another. A table of
+    coefficients from any software needs --data and --formula.
+
+    The options for a data file describe --data. For PRINTOUT itself put printout- in front, as in
+    --printout-encoding cp1252.
+
+    \b
+    Examples:
+      lmcheck verify printout.txt --data cars.csv
+      Rscript model.R | lmcheck verify -
+      lmcheck verify coefficients.csv --formula 'y ~ x + z' --data warehouse/
+    """
+    from lmcheck.cli.claims import verify_file
+
+    finish_audit(verify_file(printout, **settings), None, as_json)

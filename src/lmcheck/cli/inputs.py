@@ -1,0 +1,121 @@
+"""From the command's arguments to a data frame, fitted models and a safe output path."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import pandas as pd
+
+from lmcheck.api.models import fit_formula
+from lmcheck.datafiles import ReadOptions, Table, open_table, to_frame
+from lmcheck.datafiles.reading import require_columns
+from lmcheck.datafiles.sources import DECOMPRESSORS
+from lmcheck.design import formula_columns
+from lmcheck.design.parser import parse
+from lmcheck.design.syntax import names_in
+from lmcheck.errors import FormulaError, InputError
+from lmcheck.fit import Fit
+
+
+def fit_file(
+    path: str,
+    formulas: Sequence[str],
+    *,
+    weights: str | None,
+    subset: str | None,
+    cov_type: str | None,
+    cluster: Sequence[str],
+    maxlags: int | None,
+    tol: float,
+    reading: dict[str, Any],
+) -> list[Fit]:
+    if "~" in path and not os.path.exists(os.path.expanduser(path)) and os.path.exists(formulas[0]):
+        raise click.UsageError("DATA comes first, then the formula.")
+    covariance = covariance_arguments(cov_type, cluster, maxlags)
+    rows = {"weights": weights, "subset": subset}
+    frame = model_frame(path, ReadOptions(**reading), formulas, rows, clusters=cluster)
+    return [
+        fit_formula(
+            formula, frame, weights=weights, subset=subset, tol=tol, data_name=_stem(path), **covariance
+        )
+        for formula in formulas
+    ]
+
+
+def covariance_arguments(cov_type: str | None, cluster: Sequence[str], maxlags: int | None) -> dict[str, Any]:
+    kinds = {cov_type, "cluster" if cluster else None, None if maxlags is None else "HAC"} - {None}
+    if len(kinds) > 1:
+        raise click.UsageError("--cov-type, --cluster and --maxlags must ask for one kind of standard error.")
+    if (cov_type == "cluster" and not cluster) or len(cluster) > 2:
+        raise click.UsageError("Name the clusters with --cluster COLUMN, once or twice.")
+    keywords = {"groups": list(cluster)} if cluster else None if maxlags is None else {"maxlags": maxlags}
+    return {"cov_type": kinds.pop() if kinds else "nonrobust", "cov_kwds": keywords}
+
+
+def model_frame(
+    path: str,
+    options: ReadOptions,
+    formulas: Sequence[str],
+    arguments: dict[str, str | None],
+    *,
+    clusters: Sequence[str] = (),
+    coefficients: Collection[str] = (),
+) -> pd.DataFrame:
+    """The data for these models. ``arguments`` are their weights, subset and offset.
+
+    ``coefficients`` are the names in someone's output, which show the columns that were factors there.
+    """
+    table = open_table(path, options, {*_mentioned([*formulas, *arguments.values()]), *clusters})
+    require_columns(table, clusters)
+    names = list(dict.fromkeys(table.names))
+    uses = [formula_columns(formula, names, **arguments) for formula in formulas]
+    read = {name for use in uses for name in use.read}.union(clusters)
+    values = {name for use in uses for variable in use.predictors for name in variable.sources}
+    values |= _mentioned([*(formula.partition("~")[0] for formula in formulas), *arguments.values()])
+    # Clusters, and columns that a formula only subtracts, may hold anything.
+    factors = (read - values).union(*(use.factors for use in uses), _with_levels(values, coefficients))
+    return _beside_placeholders(to_frame(table, options, read, factors), table)
+
+
+def _mentioned(expressions: Iterable[str | None]) -> set[str]:
+    """The names that may be columns. An expression can also be one bare name, such as ``net income``."""
+    names = set()
+    for expression in filter(None, expressions):
+        names.add(expression)
+        with suppress(FormulaError):  # reported later, when the model is built
+            names.update(names_in(parse(expression)))
+    return names - {"."}
+
+
+def _with_levels(columns: Iterable[str], coefficients: Collection[str]) -> set[str]:
+    parts = {part.replace("`", "") for name in coefficients for part in name.split(":")}
+    return {name for name in columns if name not in parts and any(part.startswith(name) for part in parts)}
+
+
+def _beside_placeholders(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """The unread columns as missing values that take no memory, so that a mistyped name finds them."""
+    unread = np.broadcast_to(np.nan, max(len(frame), 1))
+    columns = {name: frame[name].array if name in frame else unread for name in table.names}
+    return pd.DataFrame(columns, index=frame.index if len(frame) else None, copy=False)
+
+
+def _stem(path: str) -> str:
+    file = Path(os.path.abspath(path))
+    name = Path(file.stem).stem if file.suffix.lower() in DECOMPRESSORS else file.stem
+    return "data" if path == "-" else name
+
+
+def output_path(output: str | None, data: str) -> Path:
+    path = Path(os.path.expanduser(output or f"{_stem(data)}-report.html"))
+    source = Path(os.path.expanduser(data))
+    if path.exists() and source.exists() and path.samefile(source):
+        raise InputError(f"{path} is the data file. Choose another --output.")
+    if source.is_dir() and path.resolve().is_relative_to(source.resolve()):
+        raise InputError(f"{path} is inside the Parquet folder {source}. Choose another --output.")
+    if not output and path.exists():
+        raise InputError(f"{path} exists. To replace it, or to write another file, name it with --output.")
+    return path

@@ -1,0 +1,16 @@
+# Writes the other files here from study.csv, which is made up. Run it in this folder, in a UTF-8 locale.
+study <- read.csv("study.csv")
+study$day <- as.Date(study$day)
+write.csv(study, "write_csv.csv")
+write.csv2(study, "write_csv2.csv")
+write.table(study, "write_table.txt")
+write.table(study, "write_table.tsv", sep = "\t", quote = FALSE)
+
+record <- function(path, result) capture.output(print(result), file = path)
+fit <- lm(y ~ ., data = study)
+record("summary.txt", summary(fit))
+write.csv(coef(summary(fit)), "coefficients.csv")
+record("weighted.txt", summary(lm(y ~ x, data = study, weights = x^2, subset = treated)))
+record("anova.txt", anova(lm(y ~ x + arm, data = study)))
+record("nested.txt", anova(lm(y ~ day, data = study), lm(y ~ day + treated, data = study)))
+writeLines(R.version.string, "version.txt")
