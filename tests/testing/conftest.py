@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-import lmcheck
+import lmcheck.testing
 
 HEADER = """\
 import numpy as np, pytest, statsmodels.api as sm
@@ -17,10 +17,9 @@ from support.faulty_fits import *
 @pytest.fixture(scope="session")
 def loaded():
     """pytester forgets the modules that a run imports, and compiled ones cannot be imported twice."""
-    for module in pkgutil.walk_packages(lmcheck.__path__, "lmcheck."):
-        if module.name.split(".")[1] in ("api", "testing", "fitting"):
-            import_module(module.name)
-    for name in ("support.faulty_fits", "lmcheck.reports.evidence", "jinja2"):
+    for module in pkgutil.iter_modules(lmcheck.testing.__path__, "lmcheck.testing."):
+        import_module(module.name)
+    for name in ("support.faulty_fits", "statsmodels.tsa.stattools", "lmcheck.fitting.stable"):
         import_module(name)
 
 

@@ -175,7 +175,10 @@ def _failure(wrong: list[tuple[Entry, Judgement]]) -> str:
     codes = sorted({code for entry, _ in wrong for code in entry["codes"]})
     count = "a wrong fit" if len(wrong) == 1 else f"{len(wrong):,} wrong fits"
     blocks = [f"lmcheck found {count} ({', '.join(codes)})."]
-    blocks += [f"The fit made at {entry['place']}\n{judgement}" for entry, judgement in wrong[:_FITS_SHOWN]]
+    blocks += [
+        f"The fit made at {entry['place']}\n{judgement.describe()}"
+        for entry, judgement in wrong[:_FITS_SHOWN]
+    ]
     if rest := [entry["place"] for entry, _ in wrong[_FITS_SHOWN:]]:
         blocks.append(f"The other {len(rest):,} were made at {listing(dict.fromkeys(rest))}.")
     blocks.append(f"If that is meant, mark the test with @pytest.mark.lmcheck(allow={json.dumps(codes)}).")

@@ -129,6 +129,7 @@ class Evidence:
 
     def _html(self) -> str:
         from lmcheck.reconciler import Audit
+        from lmcheck.reconciler.findings import listing
         from lmcheck.reports.evidence import evidence_page
 
         entries = self._ordered()
@@ -138,7 +139,7 @@ class Evidence:
                 Audit.from_json(entry["audit"]),
                 {
                     "Outcome": entry["status"] + f" ({', '.join(entry['codes'])})" * bool(entry["codes"]),
-                    "Tests": ", ".join(sorted(self.tests[entry["id"]])),
+                    "Tests": listing(sorted(self.tests[entry["id"]]), _LINES_SHOWN),
                 },
             )
             for entry in entries

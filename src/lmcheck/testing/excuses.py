@@ -105,11 +105,11 @@ class _Causes:
     @cached_property
     def missed_dependence(self) -> bool:
         """Whether statsmodels' solver took the dependence for a direction, which spoils the whole fit."""
-        results = self.fit.results
-        values = results.model.wexog_singular_values
-        kept = int((values > _PINV_CUTOFF * values.max()).sum())
-        by_qr = hasattr(results.model, "effects")
-        return by_qr or max(kept, results.model.rank) > self.fit.statistics.rank
+        model = self.fit.results.model
+        values = getattr(model, "wexog_singular_values", ())
+        kept = sum(value > _PINV_CUTOFF * values[0] for value in values)
+        by_qr = hasattr(model, "effects")
+        return by_qr or bool(max(kept, model.rank or 0) > self.fit.statistics.rank)
 
     @cached_property
     def tied(self) -> set[int]:

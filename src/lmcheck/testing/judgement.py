@@ -77,12 +77,12 @@ class Judgement:
         left -= {UNCHECKED} if self.status == "failed" else set()
         return sorted(left | {finding.code for finding in self.errors})
 
-    def __str__(self) -> str:
-        """The verdict, the findings and the rows that make it fail, and nothing that agrees."""
+    def describe(self, opening: str = "") -> str:
+        """The opening or else the verdict, then the findings and rows that make it fail, and no others."""
         audit = self.audit
         wrong = [check for check in self.checks if check.status == "disagrees"]
         unchecked = dict.fromkeys(check.statistic for check in self.checks if check.status == "unchecked")
-        blocks = [audit.verdict, *map(paragraph, self.errors)]
+        blocks = [opening or audit.verdict, *map(paragraph, self.errors)]
         if wrong:
             blocks.append(tabulate(_most_telling(wrong), audit.source))
             blocks[-1] += f"\n... and {len(wrong) - _ROWS_SHOWN:,} more." * (len(wrong) > _ROWS_SHOWN)

@@ -42,6 +42,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", marking.USAGE)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    config = session.config
     rtol, report, auditing = _rtol(config), _report(config), config.getoption("lmcheck_audit")
     if not (auditing or report or rtol is not None or config.getoption("lmcheck_update")):
         return
@@ -49,7 +54,7 @@ def pytest_configure(config: pytest.Config) -> None:
     from lmcheck.testing.recording import Recorder
 
     recorder = Recorder
-    if auditing:
+    if auditing and not config.pluginmanager.has_plugin("dsession"):  # pytest-xdist's controller fits nothing
         with warnings.catch_warnings():  # statsmodels sets warning filters as it is imported
             warnings.simplefilter("ignore")
             from lmcheck.testing.auditing import Auditor
@@ -84,7 +89,7 @@ def _rtol(config: pytest.Config) -> float | None:
         if 0 <= (rtol := float(given)) < 1:
             return rtol
         raise ValueError(f"it is {given}")
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, pytest.UsageError) as error:
         raise pytest.UsageError(
             f"lmcheck_rtol must be a relative tolerance from 0 up to 1, such as 1e-6: {error}"
         ) from error

@@ -25,7 +25,7 @@ def conclude(kind: str, judgement: Judgement, model: Any, *, opening: str = "", 
     if (listener := LISTENER.get()) is not None:
         listener.asserted(kind, judgement, model)
     if judgement.status in ("failed", "incomplete"):
-        raise AssertionError("\n\n".join(filter(None, (opening, str(judgement), closing))))
+        raise AssertionError("\n\n".join(filter(None, (judgement.describe(opening), closing))))
 
 
 def trusted(
