@@ -84,12 +84,12 @@ def maths(latex: str) -> str:
     return str(Math.of(latex))
 
 
-def joined(items: Iterable[str], limit: int | None = None) -> str:
+def joined(items: Iterable[str], limit: int | None = None, last: str = "and") -> str:
     """``a, b and c``, or the first few and how many more."""
     texts = list(items)
     if limit is not None and len(texts) > limit:
         texts[limit - 1 :] = [f"{len(texts) - limit + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,0 +1,134 @@
+"""The estimates, from the normal equations."""
+
+from dataclasses import replace
+
+from lmcheck.explanations.arithmetic import Case, shown
+from lmcheck.explanations.effects import Effects
+from lmcheck.explanations.formulas import Formula
+from lmcheck.explanations.numerals import brief, numeral
+from lmcheck.explanations.prose import Math, counted, maths
+from lmcheck.explanations.subject import (
+    MOST_MATRIX,
+    MOST_WORKED,
+    Draft,
+    Steps,
+    Subject,
+    matrix,
+    step,
+    table,
+    working,
+)
+
+
+def estimate(subject: Subject) -> Draft:
+    statistics, xtx = subject.statistics, subject.xtx
+    xty = xtx[:-1] + "y"
+    squares = "weighted sum" if subject.weighted else "sum"
+    lead = (
+        f"The {squares} of squared residuals is least where its derivative in every coefficient is 0. "
+        "That gives one equation for each coefficient, the normal equations:"
+    )
+    steps: Steps = [
+        step(lead, rf"{xtx}\,\hat\beta", xty),
+        step(f"With {maths(f'C = ({xtx})^{{-1}}')}, their solution is:", r"\hat\beta", rf"C\,{xty}"),
+    ]
+    if statistics.rank <= MOST_MATRIX:
+        steps += _by_matrices(subject, xty)
+    else:
+        lead = f"The matrices have {statistics.rank:,} columns, too many to show. Solving gives:"
+        rows = (
+            [subject.name(j), str(subject.number(j)), str(numeral(statistics.estimate[j]))]
+            for j in subject.columns
+        )
+        steps.append(table(lead, ["Term", maths("j"), str(subject.symbol("estimate"))], rows))
+    return Draft(
+        "Estimates",
+        f"The coefficients that bring the model closest to {subject.response}: no others give a smaller "
+        f"{squares} of squared residuals.",
+        steps,
+        subject.listed("estimate"),
+        subject.picked("estimate"),
+        _reading(subject),
+    )
+
+
+def _by_matrices(subject: Subject, xty: str) -> Steps:
+    statistics = subject.statistics
+    kept = statistics.solution.columns
+    products, totals, inverse = statistics.normal_equations()
+    entry = f"Each entry is a sum over the rows of the product of two columns{' and the weight' * subject.weighted}"
+    steps: Steps = [
+        step(f"{entry}. The columns are {subject.names(kept)}:", subject.xtx, matrix(products)),
+        step("", xty, matrix(totals)),
+        step(
+            f"Invert the first. Each estimate is then a row of {maths('C')} times {maths(xty)}:",
+            "C",
+            matrix(inverse),
+        ),
+    ]
+    formula = Formula.of(" + ".join(f"c{k} * b{k}" for k in range(len(kept))))
+    right = {f"b{k}": total for k, total in enumerate(totals.tolist())}
+    cases = [
+        Case(
+            right | {f"c{k}": c for k, c in enumerate(inverse[kept.index(j)].tolist())},
+            statistics.estimate[j],
+        )
+        for j in subject.columns
+    ]
+    for j, numbers in zip(subject.columns, shown(formula, cases), strict=True):
+        steps.append(working(subject.name(j), [subject.symbol("estimate", j)], formula, numbers))
+    return steps
+
+
+def _reading(subject: Subject) -> list[str]:
+    effects = Effects(subject.design, subject.omissions)
+    columns = subject.columns if len(subject.columns) <= MOST_WORKED else [subject.example]
+    reading = [
+        f"{subject.name(j)}: {effects.of(j).sentence(subject.statistics.estimate[j])}." for j in columns
+    ]
+    fixed = "Each comparison holds the model's other predictors fixed, so it can change when they are added or removed. "
+    if any(subject.design.columns[j].parts for j in columns):
+        reading.append(
+            f"{fixed * effects.adjusted}The estimates describe associations in these data. Whether changing "
+            "a predictor would change the response depends on how the data arose, which the fit cannot tell."
+        )
+    if left_out := [j for j in subject.chosen if subject.statistics.aliased[j]]:
+        reading.append(
+            f"R shows NA for {counted(len(left_out), 'aliased column')}, {subject.names(left_out)}. "
+            "An aliased column is a combination of earlier ones, so the normal equations have many solutions "
+            "with it. It is left out, and the columns that make it up carry its part too."
+        )
+    return reading
+
+
+def aliased(subject: Subject) -> Draft:
+    """Why the chosen columns have no estimate."""
+    statistics = subject.statistics
+    columns = [j for j in subject.chosen if statistics.aliased[j]]
+    steps: Steps = []
+    for j in columns[:MOST_WORKED]:
+        made = statistics.dependency(j).coefficients
+        terms = [
+            (numeral(abs(c)), Math.of(f"x_{{{subject.number(k)}}}"), "-" if c < 0 else "+")
+            for k, c in made.items()
+        ]
+        pieces = [
+            Math(f"{sign} {c.text} × {x.text}", rf"{sign} {c.latex}\,{x.latex}") for c, x, sign in terms
+        ]
+        first = Math(*(side.removeprefix("+ ") for side in pieces[0])) if pieces else Math.of("0")
+        cause = f"a combination of {subject.names(made)}" if made else "0 in every row of the fit"
+        equation = step(f"{subject.name(j)} is {cause}:", f"x_{{{subject.number(j)}}}", first)
+        steps.append(replace(equation, pieces=(*equation.pieces, *pieces[1:])))
+    return Draft(
+        "Aliased columns",
+        "A column is aliased when the columns before it reproduce it, leaving less than "
+        f"{brief(statistics.tol)} of its length. The data cannot tell its coefficient from theirs.",
+        steps,
+        f"NA for {subject.names(columns)}" if columns else "No column is aliased.",
+        statistics.aliased[list(subject.chosen)],
+        [
+            "An aliased column has no estimate, standard error or test, and uses no degree of freedom. NA does "
+            "not say that it is unrelated to the response: in another order of terms, another column would be NA."
+        ]
+        * bool(columns),
+    )

@@ -1,0 +1,75 @@
+"""Numbers as they are shown. They are decimals, so that a p-value below the range of a double is one too."""
+
+import math
+from collections.abc import Callable
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from functools import cache
+
+from lmcheck.explanations.prose import Math
+
+DIGITS = 7  # of a result, as R prints one
+MOST_DIGITS = 17  # which identify a double
+_SMALLEST_P = 1e-290
+
+Number = float | Decimal
+
+
+@cache
+def context(digits: int) -> Context:
+    """Arithmetic to so many digits, in which a fault gives NaN or infinity."""
+    return Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
+
+
+def rounded(value: Number, digits: int = DIGITS) -> Decimal:
+    """To so many significant digits. Counts are never rounded."""
+    if isinstance(value, int):
+        return Decimal(value)
+    if isinstance(value, Decimal):
+        return context(digits).plus(value)
+    shortest = Decimal(repr(float(value) + 0.0))
+    if digits >= MOST_DIGITS or len(shortest.as_tuple().digits) <= digits:
+        return shortest
+    return Decimal(f"{value:.{digits - 1}e}")
+
+
+def probability(p: float, log_p: Callable[[], float]) -> Number:
+    """A p-value, from its logarithm where a double cannot hold it."""
+    return context(MOST_DIGITS).exp(Decimal(log_p())) if p < _SMALLEST_P else p
+
+
+def written(value: Decimal) -> Math:
+    """With every digit that it has, but no trailing zeros."""
+    if not value.is_finite():
+        if value.is_nan():
+            return Math("undefined", r"\mathrm{undefined}")
+        return Math.of(r"\infty" if value > 0 else r"-\infty")
+    power = value.adjusted()
+    value = value.normalize(context(40))
+    if not value or -5 < power < max(9, len(value.as_tuple().digits)):
+        text = f"{value:f}"
+        return Math(text, text)
+    mantissa = f"{value:e}".partition("e")[0]
+    return Math(f"{mantissa}e{power:+03d}", rf"{mantissa} \times 10^{{{power}}}")
+
+
+def numeral(value: Number, digits: int = DIGITS) -> Math:
+    return written(rounded(value, digits))
+
+
+def brief(value: Number, digits: int = 4) -> str:
+    """For a sentence."""
+    if 10**digits <= abs(float(value)) < 1e9:
+        return f"{value:,.0f}"
+    shown = numeral(value, digits)
+    return shown.text if shown.text in (shown.latex, "undefined") else str(shown)
+
+
+def digits_short_of_one(share: float, least: int = DIGITS) -> int:
+    """Enough digits for a share that is not quite 1 to show that it is not."""
+    if not 0 < share < 1:
+        return least
+    return min(max(least, 1 - math.floor(math.log10(1 - share))), MOST_DIGITS)
+
+
+def percent(share: float) -> str:
+    return f"{brief(100 * share, digits_short_of_one(share, 3))}%"

@@ -1,0 +1,277 @@
+"""The model that is being explained, and the steps that any formula of the catalogue gives for it."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lmcheck.explanations.arithmetic import Case, Shown, equals, shown, worked
+from lmcheck.explanations.document import Step, Table
+from lmcheck.explanations.formulas import Formula
+from lmcheck.explanations.numerals import DIGITS, Number, digits_short_of_one, numeral, probability
+from lmcheck.explanations.prose import Math, Prose, joined, name
+from lmcheck.manual import CATALOGUE, Statistics
+from lmcheck.manual.omission import Omissions
+from lmcheck.model import Design, Floats
+
+MOST_WORKED = 8  # coefficients that each get a step of their own; more get a table
+MOST_MATRIX = 5  # columns of a matrix that is shown
+_CANCELS = "(The terms cancel beyond the digits that can be shown, so this is from exact arithmetic.)"
+_LOGARITHMS = {"p_value": "log_p_value", "f_p_value": "log_f_p_value"}
+_INDEX = re.compile(r"_(?:j|\{jj\})")
+
+Steps = list[Step | Table]
+Given = Mapping[str, tuple[str, Any]]  # by name: the LaTeX symbol, and the value or one for each column
+
+
+class Draft(NamedTuple):
+    """A derivation without its agreement and code. Its strings are marked as in ``prose``."""
+
+    title: str
+    meaning: str
+    steps: Steps
+    result: str
+    value: Any
+    reading: Sequence[str]
+
+
+def step(lead: str, left: str, *sides: str | Math) -> Step:
+    """An equation from the LaTeX of its sides."""
+    rest = (equals(Math.of(side) if isinstance(side, str) else side) for side in sides)
+    return Step(Prose(lead), (Math.of(left), *rest))
+
+
+def table(lead: str, header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> Table:
+    """By default the first column is of names, and the others of numbers."""
+    body = tuple(tuple(map(Prose, row)) for row in rows)
+    return Table(Prose(lead), tuple(map(Prose, header)), body, align or "l" + "r" * (len(header) - 1))
+
+
+def matrix(values: Floats) -> Math:
+    """A vector is a column."""
+    cells = [[numeral(value) for value in row] for row in values.reshape(len(values), -1).tolist()]
+    widths = [max(len(cell.text) for cell in column) for column in zip(*cells, strict=True)]
+    lines = ("  ".join(cell.text.rjust(w) for cell, w in zip(row, widths, strict=True)) for row in cells)
+    body = r" \\ ".join(" & ".join(cell.latex for cell in row) for row in cells)
+    return Math("\n".join(f"[ {line} ]" for line in lines), rf"\begin{{bmatrix}} {body} \end{{bmatrix}}")
+
+
+def meaning(statistic: str) -> str:
+    return CATALOGUE[statistic].meaning
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    design: Design
+    statistics: Statistics
+    chosen: Sequence[int]  # the columns that were asked about
+
+    @cached_property
+    def columns(self) -> list[int]:
+        """Those of them that have an estimate."""
+        return [column for column in self.chosen if not self.statistics.aliased[column]]
+
+    @cached_property
+    def example(self) -> int:
+        """The column that the words are about: the first that is not the intercept."""
+        return next((j for j in self.columns if self.design.columns[j].parts), self.columns[0])
+
+    @cached_property
+    def omissions(self) -> Omissions:
+        return Omissions(self.statistics)
+
+    @property
+    def weighted(self) -> bool:
+        return self.design.weights is not None
+
+    @property
+    def robust(self) -> bool:
+        """Whether the standard errors are other than the classical ones."""
+        return self.statistics.covariance is not None and self.statistics.covariance.kind != "classical"
+
+    @property
+    def normal(self) -> bool:
+        """Whether coefficients are tested with z."""
+        return self.statistics.covariance is not None and not self.statistics.covariance.use_t
+
+    @property
+    def letter(self) -> str:
+        return "z" if self.normal else "t"
+
+    @property
+    def response(self) -> str:
+        """What the columns are fitted to."""
+        return name(self.design.response_name) + ("" if self.design.offset is None else " less the offset")
+
+    @property
+    def w(self) -> str:
+        """LaTeX for the weight in a sum over rows."""
+        return "w_i " if self.weighted else ""
+
+    @property
+    def xtx(self) -> str:
+        return r"X^{\top}WX" if self.weighted else r"X^{\top}X"
+
+    def name(self, column: int) -> str:
+        return name(self.design.columns[column].name)
+
+    def names(self, columns: Iterable[int]) -> str:
+        return joined(map(self.name, columns), MOST_WORKED)
+
+    def number(self, column: int) -> int:
+        """A column's subscript, from 0 if the first is the intercept."""
+        return column + (self.statistics.intercept_column != 0)
+
+    def value(self, statistic: str, index: int | None = None) -> Number:
+        def read(attribute: str) -> Any:
+            found = getattr(self.statistics, attribute)
+            return found.item(index) if isinstance(found, np.ndarray) else found
+
+        if statistic in _LOGARITHMS:
+            return probability(read(statistic), lambda: read(_LOGARITHMS[statistic]))
+        value: Number = read(statistic)
+        return value
+
+    def symbol(self, statistic: str, column: int | None = None) -> Math:
+        latex = CATALOGUE[statistic].symbol
+        if statistic == "df_inference" and self.statistics.df_inference != self.statistics.df_residual:
+            latex = r"\nu_G"
+        elif statistic in ("t_value", "t_critical"):
+            latex = latex.replace("t", self.letter, 1)
+        return self.indexed(latex, column)
+
+    def indexed(self, latex: str, column: int | None) -> Math:
+        """With the column's number for j."""
+        if column is not None:
+            j = self.number(column)
+            twice = f"{j}{j}" if j < 10 else f"{j},{j}"
+            latex = _INDEX.sub(lambda match: f"_{{{j if match[0] == '_j' else twice}}}", latex)
+        return Math.of(latex)
+
+    def stated(self, statistic: str, column: int | None = None) -> str:
+        """``symbol = value``, for a sentence."""
+        left, value = self.symbol(statistic, column), self.value(statistic, column)
+        right = numeral(value, self._digits(statistic, value))
+        if right.text == "undefined":
+            return f"{left} is undefined"
+        return str(Math(f"{left.text} = {right.text}", f"{left.latex} = {right.latex}"))
+
+    def formula(self, statistic: str) -> Formula:
+        """The catalogue's, without the terms that are 0 in a model of this kind."""
+        constants = {"intercept": int(self.statistics.intercept)}
+        constants |= {} if self.weighted else {"log_weights": 0}
+        return Formula.of(CATALOGUE[statistic].formula or statistic, **constants)
+
+    def _digits(self, statistic: str, value: Number) -> int:
+        return digits_short_of_one(float(value)) if statistic in ("r_squared", "adj_r_squared") else DIGITS
+
+    def _symbols(self, formula: Formula, given: Given) -> dict[str, Math]:
+        return {n: Math.of(given[n][0]) if n in given else self.symbol(n) for n in formula.inputs}
+
+    def _values(self, formula: Formula, given: Given, index: int | None) -> dict[str, Number]:
+        values = {n: given[n][1] if n in given else self.value(n, index) for n in formula.inputs}
+        return {n: v.item(index) if isinstance(v, np.ndarray) else v for n, v in values.items()}
+
+    def _case(self, statistic: str, formula: Formula, given: Given, index: int | None) -> Case:
+        result = self.value(statistic, index)
+        return Case(self._values(formula, given, index), result, self._digits(statistic, result))
+
+    def _prepare(self, statistic: str, expression: str | None, given: Given) -> tuple[Formula, Given, Math]:
+        formula = Formula.of(expression) if expression else self.formula(statistic)
+        if self.normal and statistic in ("p_value", "t_critical"):
+            given = {**given, "df_inference": (r"\infty", math.inf)}
+        return formula, given, formula.in_symbols(self._symbols(formula, given))
+
+    def work(
+        self,
+        statistic: str,
+        lead: str = "",
+        expression: str | None = None,
+        row: int | None = None,
+        **given: tuple[str, Any],
+    ) -> Step:
+        """One statistic in symbols, in numbers and as a result. ``given`` are inputs outside the catalogue."""
+        formula, inputs, symbolic = self._prepare(statistic, expression, given)
+        (numbers,) = shown(formula, [self._case(statistic, formula, inputs, row)])
+        return working(lead, [self.symbol(statistic), equals(symbolic)], formula, numbers)
+
+    def define(self, statistic: str, lead: str, latex: str) -> Step:
+        """A statistic that comes straight from the data."""
+        return Step(
+            Prose(lead),
+            (self.symbol(statistic), equals(Math.of(latex)), equals(numeral(self.value(statistic)))),
+        )
+
+    def work_each(
+        self,
+        statistic: str,
+        lead: str,
+        expression: str | None = None,
+        columns: Sequence[int] | None = None,
+        **given: tuple[str, Any],
+    ) -> Steps:
+        """The formula of a per-term statistic, then its working for each column, or a table if they are many."""
+        formula, inputs, symbolic = self._prepare(statistic, expression, given)
+        columns = self.columns if columns is None else columns
+        cases = [self._case(statistic, formula, inputs, column) for column in columns]
+        lines = dict(zip(columns, shown(formula, cases), strict=True))
+        steps: Steps = [Step(Prose(lead), (self.symbol(statistic), equals(symbolic)))]
+        example = self.example if self.example in lines else next(iter(lines), 0)
+        for j in columns if len(columns) <= MOST_WORKED else [example]:
+            steps.append(working(self.name(j), [self.symbol(statistic, j)], formula, lines[j]))
+        if len(columns) > MOST_WORKED:
+            symbols = self._symbols(formula, inputs)
+            varying = [n for n, symbol in symbols.items() if _INDEX.search(symbol.latex)]
+            header = ["Term", *(str(symbols[n]) for n in varying), str(self.symbol(statistic))]
+            rows = (
+                [self.name(j), *(str(line.inputs[n]) for n in varying), str(line.result)]
+                for j, line in lines.items()
+            )
+            steps.append(table("The same for every coefficient:", header, rows))
+        return steps
+
+    def listed(self, statistic: str) -> str:
+        """The result of a per-term statistic, in a line."""
+        if len(self.columns) > MOST_WORKED:
+            return "The last column of the table."
+        values = ((self.name(j), numeral(self.value(statistic, j))) for j in self.columns)
+        return "; ".join(f"{term} {value}" for term, value in values)
+
+    def picked(self, statistic: str) -> Any:
+        """The unrounded result of a per-term statistic."""
+        values = getattr(self.statistics, statistic)
+        return values.item(self.columns[0]) if len(self.chosen) == 1 else values[self.columns]
+
+    @cached_property
+    def tested(self) -> list[int]:
+        """The chosen columns that have a test."""
+        return [column for column in self.columns if self.statistics.std_error[column] > 0]
+
+
+def working(lead: str, left: Sequence[Math], formula: Formula, numbers: Shown) -> Step:
+    if not numbers.redoes and numbers.result.text not in ("undefined", "∞", "-∞"):
+        lead = f"{lead} {_CANCELS}".lstrip()
+    return Step(Prose(lead), (*left, *worked(formula, numbers)))
+
+
+def untested(statistics: Statistics) -> str:
+    """Why a model's standard errors or tests are undefined."""
+    if not statistics.df_residual:
+        return (
+            "The model has as many coefficients as rows, so it passes through every point whatever the data "
+            "are. No degree of freedom is left to estimate the error variance, and so there are no standard "
+            "errors, tests or intervals. More rows or fewer terms would give them."
+        )
+    if statistics.sigma == 0:
+        return (
+            "The fit is exact: every residual is 0. With no scatter to judge the estimates against, a test "
+            "would divide by 0. Check whether the response was computed from the predictors."
+        )
+    return (
+        "The robust covariance is singular here, as happens with too few clusters or with a row that one "
+        "coefficient fits exactly, so what rests on it is undefined."
+    )

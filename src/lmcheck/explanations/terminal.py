@@ -1,0 +1,97 @@
+"""An explanation as plain text."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from lmcheck.explanations.document import Derivation, Step, Table
+from lmcheck.explanations.prose import Prose
+
+_WIDTH = 88
+_INDENT = "    "
+_GLUE = "\x00"  # a space that no line breaks at
+_SHORT_NAME = 28
+
+
+def _width(text: str) -> int:
+    """In the columns of a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def _padded(text: str, width: int, side: str = "l") -> str:
+    space = " " * (width - _width(text))
+    return text + space if side == "l" else space + text
+
+
+def _paragraph(prose: Prose, start: str = "") -> str:
+    text = prose.render(text=str, name=lambda name: f"`{name}`", math=lambda m: m.text.replace(" ", _GLUE))
+    lines = [start] if start else []
+    for word in text.split(" "):
+        if lines and len(lines[-1]) + len(word) < _WIDTH:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(_INDENT * bool(start) + word)
+    return "\n".join(lines).replace(_GLUE, " ")
+
+
+def _label(step: Step | Table) -> str:
+    """The lead of a step that only names a term or a row of a list, which goes on the step's own line."""
+    text = str(step.lead)
+    return (
+        text if isinstance(step, Step) and not text.endswith((":", ".)")) and len(text) <= _SHORT_NAME else ""
+    )
+
+
+def _equation(step: Step, start: str) -> str:
+    left, *rest = (piece.text for piece in step.pieces)
+    lines = [start + left]
+    margin = " " * _width(lines[0])
+    for piece in rest:
+        if "\n" in piece:  # a matrix
+            lines[-1] += " " + piece.replace("\n", "\n" + " " * (_width(lines[-1]) + 3))
+        elif _width(lines[-1]) + len(piece) < _WIDTH or lines == [start + left]:
+            lines[-1] += f" {piece}"
+        else:
+            lines.append(f"{margin} {'' if piece.startswith('=') else '  '}{piece}")
+    return "\n".join(lines)
+
+
+def _table(table: Table) -> str:
+    rows = [[str(cell) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    return "\n".join((_INDENT + "  ".join(map(_padded, row, widths, table.align))).rstrip() for row in rows)
+
+
+def _steps(steps: Sequence[Step | Table]) -> list[str]:
+    labels = [_label(step) for step in steps]
+    width = max(map(_width, labels), default=0)
+    blocks: list[str] = []
+    for place, (step, label) in enumerate(zip(steps, labels, strict=True)):
+        if step.lead and not label:
+            blocks.append(_paragraph(step.lead))
+        start = _INDENT + (_padded(label, width + 2) if label else "")
+        text = _table(step) if isinstance(step, Table) else _equation(step, start)
+        if label and place and labels[place - 1]:
+            blocks[-1] += f"\n{text}"
+        else:
+            blocks.append(text)
+    return blocks
+
+
+def _derivation(derivation: Derivation) -> list[str]:
+    title = str(derivation.title)
+    return [
+        f"\n{title}\n{'-' * len(title)}",
+        _paragraph(derivation.meaning),
+        *_steps(derivation.steps),
+        _paragraph(derivation.result, "Result:") + "\n" + _paragraph(derivation.agreement.message, "Check:"),
+        *map(_paragraph, derivation.reading),
+        *[textwrap.indent(derivation.code, _INDENT)] * bool(derivation.code),
+    ]
+
+
+def page(opening: Iterable[Prose], setup: str, derivations: Iterable[Derivation]) -> str:
+    blocks = [*map(_paragraph, opening), textwrap.indent(setup, _INDENT)]
+    return "\n\n".join(blocks + [block for derivation in derivations for block in _derivation(derivation)])
