@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmcheck.errors import PrintoutError
+from lmcheck.reconciler.printed import plain
 from lmcheck.rtext.reading_numbers import Written
 
 _HEADING = r"Estimate|Std\. Error|[tz] value|Pr\(>\|[tz]\|\)"
@@ -40,7 +41,14 @@ def read_rows(text: str) -> list[Row]:
     codes: list[str] = []
     for words, width in zip(blocks, widths, strict=True):
         codes = _read_block(words, names, width, cells)
-    return [Row(" ".join(n), tuple(c), code) for n, c, code in zip(names, cells, codes, strict=True)]
+    return [
+        Row(_unescaped(" ".join(n)), tuple(c), code) for n, c, code in zip(names, cells, codes, strict=True)
+    ]
+
+
+def _unescaped(name: str) -> str:
+    """R doubles a backslash in a name, and spells out a tab or a line end."""
+    return plain(re.sub(r"\\([\\tnr])", lambda found: "\\" if found[1] == "\\" else " ", name))
 
 
 def _words(text: str) -> list[str]:

@@ -1,0 +1,109 @@
+"""Refit a model to a Dask DataFrame, a partition at a time, on whichever scheduler is active."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import add
+from typing import Any
+
+import dask
+import numpy as np
+from dask.diagnostics import ProgressBar
+
+from lmcheck.design import PartitionedDesign, partitioned_design
+from lmcheck.manual import Gram, Rows, Statistics, cross_products
+from lmcheck.model import Design, Floats
+from lmcheck.reconciler.order_statistics import Tally, quartiles
+from lmcheck.reconciler.refit import Draft, Refit
+
+_FAN_IN = 8  # results that one task adds up
+
+Build = Callable[[Any], Design]
+
+
+def draft_partitioned(formula: str, frame: Any, *, weights: Any, subset: Any, progress: bool | None) -> Draft:
+    if progress is None:
+        progress = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+    with _local_progress(progress):
+        design = partitioned_design(formula, frame, weights=weights, subset=subset)
+    return Draft(design.template.columns, _Passes(design, progress).refit)
+
+
+@dataclass(frozen=True, eq=False)
+class _Passes:
+    design: PartitionedDesign
+    progress: bool
+
+    def refit(self) -> Refit:
+        gram, n_rows, n_missing = self.total(_products)
+        template = self.design.template
+        return Refit(
+            template.columns,
+            Statistics.of(gram, intercept=template.intercept),
+            n_missing,
+            weighted=template.weights is not None,
+            offset=template.offset is not None,
+            quartiles=partial(self.quartiles, n_rows),
+            residuals=lambda statistics: np.array(self.over_residuals(statistics, _listed)[0]),
+        )
+
+    def quartiles(self, count: int, statistics: Statistics, guesses: Sequence[tuple[float, float]]) -> Floats:
+        return quartiles(partial(self.over_residuals, statistics), count, guesses)
+
+    def over_residuals(self, statistics: Statistics, summarise: Callable[[Floats], tuple[Any, ...]]) -> Any:
+        _ = statistics.solution.scaled_parts, statistics.residual_ss  # solved once, not by every worker
+        return self.total(partial(_of_residuals, statistics, summarise))
+
+    def total(self, summarise: Callable[[Design], tuple[Any, ...]]) -> Any:
+        """One pass: the sum, place by place, of what each partition's design gives."""
+        # One task holds the function, so that a cluster is sent it once.
+        work = dask.delayed(partial(_on_partition, self.design.build, summarise), pure=False, traverse=False)
+        results = [work(partition) for partition in self.design.frame.to_delayed()]
+        while len(results) > 1:
+            groups = (results[start : start + _FAN_IN] for start in range(0, len(results), _FAN_IN))
+            results = [dask.delayed(_sum, pure=False)(*group) for group in groups]
+        (total,) = results
+        if self.progress and _cluster_is_active():
+            from distributed import progress
+
+            total = total.persist()
+            with nullcontext() if "ipykernel" in sys.modules else redirect_stdout(sys.stderr):
+                progress(total)
+        with _local_progress(self.progress):
+            return total.compute()
+
+
+def _cluster_is_active() -> bool:
+    return hasattr(getattr(dask.base.get_scheduler(), "__self__", None), "scheduler_info")
+
+
+def _local_progress(shown: bool) -> AbstractContextManager[Any]:
+    """Dask's own bar, which a cluster ignores."""
+    bar: AbstractContextManager[Any] = ProgressBar(out=sys.stderr) if shown else nullcontext()
+    return bar
+
+
+def _on_partition(build: Build, summarise: Callable[[Design], tuple[Any, ...]], partition: Any) -> Any:
+    return summarise(build(partition))
+
+
+def _sum(*results: tuple[Gram | Tally | int | list[float], ...]) -> tuple[Any, ...]:
+    return tuple(reduce(add, place) for place in zip(*results, strict=True))
+
+
+def _rows(design: Design) -> Rows:
+    return Rows(design.matrix, design.target, design.weights, design.names)
+
+
+def _products(design: Design) -> tuple[Gram, int, int]:
+    return cross_products(_rows(design)), len(design.response), design.n_missing
+
+
+def _of_residuals(statistics: Statistics, summarise: Callable[[Floats], Any], design: Design) -> Any:
+    return summarise(replace(statistics, rows=_rows(design)).weighted_residuals)
+
+
+def _listed(residuals: Floats) -> tuple[list[float]]:
+    return (residuals.tolist(),)

@@ -1,0 +1,106 @@
+"""A formula rewritten so that its factors are coded as some coefficients show, under their own names."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lmcheck.design.contrasts import Contrast, code
+from lmcheck.design.deparse import label
+from lmcheck.design.parser import parse, parse_formula
+from lmcheck.design.syntax import Argument, Call, Chain, Group, Name, Node, Text, Unary, column_name, names_in
+from lmcheck.design.terms import expand
+from lmcheck.model import Column, Floats, Variable
+from lmcheck.reconciler.factors import Coding
+from lmcheck.reconciler.refit import Draft
+
+Wrapper = Callable[[Node], Node]
+_FORMULA_OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%")
+
+
+def _call(function: str, *positional: Node, **named: Node) -> Call:
+    arguments = (*(Argument(None, node) for node in positional), *map(Argument, named, named.values()))
+    return Call(function, arguments)
+
+
+def as_factor(suffixes: Collection[str], variable: Variable) -> Wrapper | None:
+    """For a variable whose names have these suffixes. An expression already has the type that it had in R."""
+    if not suffixes or column_name(parse(variable.label)) is None:
+        return None
+    function = "as.logical" if set(suffixes) <= {"TRUE", "FALSE"} else "as.factor"
+    return lambda node: _call(function, node)
+
+
+def with_contrasts(scheme: str) -> Wrapper:
+    """``scheme`` is R text, from the ``contrasts`` of a Call."""
+    return lambda node: _call("C", node, parse(scheme))
+
+
+def coded_as(coding: Coding, typed: Wrapper | None) -> Wrapper:
+    levels = _call("c", *map(Text, coding.levels))
+    scheme = Name(f"contr.{coding.scheme}")
+    return lambda node: _call("C", _call("factor", typed(node) if typed else node, levels=levels), scheme)
+
+
+def contrast_matrix(coding: Coding) -> Floats:
+    return code(Contrast(coding.scheme), coding.levels, "the factor").dense()
+
+
+def from_dot(formula: str, variables: Sequence[Variable]) -> list[Variable]:
+    """The variables that only `.` brings into the formula."""
+    written = set(names_in(parse_formula(formula)[1]))
+    return [v for v in variables if "." in written and v.sources and written.isdisjoint(v.sources)]
+
+
+def written_out(formula: str, columns: Sequence[str], offset: str | None) -> str:
+    """The formula with `.` standing for these columns, and with a Call's offset as a term."""
+    if "." in names_in(parse_formula(formula)[1]):
+        formula = expand(formula, columns).text
+    return formula if offset is None else f"{formula} + offset({offset})"
+
+
+def draft_recoded(formula: str, wrappers: Mapping[str, Wrapper], draft: Callable[[str], Draft]) -> Draft:
+    """The model with each variable in ``wrappers`` wrapped, but still under its own label."""
+    if not wrappers:
+        return draft(formula)
+    labels: dict[str, str] = {}
+
+    def rewritten(node: Node) -> Node:
+        if (name := label(node)) in wrappers:
+            node = wrappers[name](node)
+            labels[label(node)] = name
+        elif isinstance(node, Group):
+            return Group(rewritten(node.inner))
+        elif isinstance(node, Unary):
+            return replace(node, operand=rewritten(node.operand))
+        elif isinstance(node, Chain) and all(sign in _FORMULA_OPERATORS for sign, _ in node.rest):
+            return Chain(rewritten(node.first), tuple((sign, rewritten(each)) for sign, each in node.rest))
+        return node
+
+    response, terms = parse_formula(formula)
+    model = draft(label(Chain(response, (("~", rewritten(terms)),))))
+    columns = _relabelled(model.columns, labels)
+    return Draft(columns, lambda: replace(model.refit(), columns=columns))
+
+
+def _relabelled(columns: Sequence[Column], labels: Mapping[str, str]) -> list[Column]:
+    variables = {part.variable.label: part.variable for column in columns for part in column.parts}
+    renamed = {old: replace(variable, label=labels.get(old, old)) for old, variable in variables.items()}
+    result = []
+    for column in columns:
+        parts = tuple(replace(part, variable=renamed[part.variable.label]) for part in column.parts)
+        name = ":".join(part.variable.label + (part.level or "") for part in parts)
+        term = ":".join(part.variable.label for part in parts)
+        result.append(Column(name, term, parts) if parts else column)
+    return result
+
+
+def as_read_csv_names(columns: Sequence[Any], text: str) -> dict[Any, str]:
+    """The columns that ``text`` knows only by the names that R's ``read.csv`` gives them."""
+    names = {}
+    for column in columns:
+        name = re.sub(r"[^\w.]", ".", "" if column == "Unnamed: 0" else str(column))
+        name = name if re.match(r"[^\W\d_]|\.(?!\d)", str(column)) and name else f"X{name}"
+        if name != column and name not in columns and str(column) not in text:
+            names[column] = name
+    return {old: new for old, new in names.items() if re.search(rf"(?<![\w.]){re.escape(new)}", text)}

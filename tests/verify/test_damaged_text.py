@@ -1,0 +1,115 @@
+"""Text that is not one whole summary gets a clear error, and nothing else."""
+
+import contextlib
+import random
+
+import pytest
+
+import lmcheck
+from lmcheck.errors import LmcheckError, PrintoutError
+from lmcheck.rtext.reading import read_summary
+from lmcheck.rtext.reading_paste import MAX_CHARACTERS
+from support.printouts import CASES, PASTES, printout
+from support.reference import dataset
+
+GLM = """Call:
+glm(formula = am ~ wt, family = binomial, data = mtcars)
+
+Coefficients:
+            Estimate Std. Error z value Pr(>|z|)
+(Intercept)   12.040      4.510   2.670  0.00759 **
+wt            -4.024      1.436  -2.801  0.00509 **
+
+(Dispersion parameter for binomial family taken to be 1)
+"""
+SCRAPS = [
+    *"0159.-+e<>*():`\"' \n#\x00é٣",
+    *("NA", "NaN", "Inf", "-Inf", "1e999", "1e-999", "9" * 400, " 0 ", " -1 ", " 1e+300 ", " <2e-16 "),
+    *("Coefficients:", "Residuals:", "Call:", "Estimate", "Min", "Signif. codes:", "Standard errors: HC1"),
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (GLM, "glm"),
+        (GLM.partition("\n\n")[2], "glm"),
+        (printout("my_df").replace("lm(", "MASS::rlm("), r"fitted by rlm\(\)"),
+        (printout("my_df") + printout("quartet1"), "2 summaries"),
+        ("Call:\nlm(formula = y ~ x)\n\nCoefficients:\n(Intercept)  x\n 1.2  3.4", r"print\(fit\)"),
+        ("   OLS Regression Results\n====\nDep. Variable: y", "lmcheck.audit"),
+        (CASES["my_df"]["r"]["anova"]["text"], "not R's summary"),
+        ("printout.txt", "not a file's name"),
+        ("", "not R's summary"),
+        (printout("my_df").replace("0.035629", ""), 'cannot be read at "X1'),
+        (printout("my_df").replace("0.035629", "0.O35629"), 'cannot be read at "X1'),
+        (printout("my_df").replace("***\nX2", "****\nX2"), "never prints"),
+        (printout("my_df").replace("0.05 ‘.’", "0.06 ‘.’"), "legend"),
+        ("x" * (MAX_CHARACTERS + 1), "limit"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_the_message_says_what_the_text_is(text, words):
+    with pytest.raises(PrintoutError, match=words):
+        lmcheck.verify(text)
+
+
+def test_text_cut_anywhere_never_passes():
+    text, data = printout("quartet1").strip(), dataset("quartet1")
+    for end in range(len("Call:"), text.index("0.004054")):
+        with pytest.raises(PrintoutError, match="truncated"):
+            lmcheck.verify(text[:end], data)
+    for end in range(text.index("0.004054") + 1, len(text)):
+        assert not lmcheck.verify(text[:end], data).ok
+
+
+def test_text_without_its_call_needs_a_formula():
+    text = "Coefficients:" + printout("my_df").partition("Coefficients:")[2]
+    with pytest.raises(PrintoutError, match=r"truncated.*formula="):
+        lmcheck.verify(text, dataset("my_df"))
+    assert lmcheck.verify(text, dataset("my_df"), "y ~ .").ok
+    assert lmcheck.verify(text).ok
+
+
+def test_another_model_earlier_in_the_session_is_passed_over():
+    assert lmcheck.verify(GLM + printout("my_df"), dataset("my_df")).ok
+
+
+def damaged(text, rng):
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        start = rng.randrange(len(text) + 1)
+        end = start + rng.choice([0, 1, 1, 3, 10, 80])
+        text = text[:start] + rng.choice(["", "", rng.choice(SCRAPS), text[start:end] * 2]) + text[end:]
+    words = text.split(" ")
+    if rng.random() < 0.5:
+        words[rng.choice([k for k, word in enumerate(words) if word] or [0])] = rng.choice(SCRAPS)
+    return " ".join(words)
+
+
+@pytest.mark.filterwarnings("error", "ignore::lmcheck.errors.LmcheckWarning")
+@pytest.mark.parametrize("seed", range(4))
+def test_damage_gives_an_audit_or_a_clear_error(seed):
+    rng, frames, audits = random.Random(seed), {}, 0
+    for _ in range(500):
+        case = rng.choice(list(CASES.values()))
+        text = damaged(rng.choice(list(PASTES.values()))(printout(case["id"])), rng)
+        if case["data"] not in frames:
+            frames[case["data"]] = dataset(case["data"])
+        with contextlib.suppress(LmcheckError):
+            audit = lmcheck.verify(text, rng.choice([None, frames[case["data"]]]))
+            assert audit.verdict in str(audit)
+            assert lmcheck.Audit.from_json(audit.to_json()).ok == audit.ok
+            audits += 1
+    assert audits > 50
+
+
+@pytest.mark.parametrize(
+    "filler", ["1 ", "x ", "# ", "#", "( ", "Estimate ", "Coefficients: ", "1", "* ", "x 1 ", "Call: a"]
+)
+@pytest.mark.parametrize(
+    "before", ["Call:", "Min", "Estimate", "x2  ", "Signif", "Residual standard", "Multiple"]
+)
+def test_long_runs_of_one_thing_are_read_without_backtracking(filler, before):
+    text = printout("quartet1").replace(before, filler * (50_000 // len(filler)) + before)
+    with contextlib.suppress(PrintoutError):
+        assert read_summary(text).numbers["df_residual"].value == 8
