@@ -24,6 +24,8 @@ _HOMES = {
     "tidy": "api.tables",
     "glance": "api.tables",
     "augment": "api.tables",
+    "plot": "api.reporting",
+    "report": "api.reporting",
 }
 __all__ = list(_HOMES)
 

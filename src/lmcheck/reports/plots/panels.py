@@ -38,7 +38,7 @@ class Request:
     statistics: Statistics
     alpha: float = 0.05
     terms: Sequence[str] | None = None
-    labels: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[Any, str] = field(default_factory=dict)
     brief: bool = False  # a report has room for fewer panels
 
     def label(self, name: str, width: int) -> str:

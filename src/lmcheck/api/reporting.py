@@ -1,0 +1,152 @@
+"""``plot`` and ``report``."""
+
+import os
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lmcheck.api.auditing import audit, warn_if_statsmodels_differs
+from lmcheck.api.models import as_fit
+from lmcheck.errors import InputError, require
+from lmcheck.explanations.variables import Names
+from lmcheck.reconciler import DEFAULT_RTOL
+from lmcheck.reports import SECTIONS
+from lmcheck.reports.contents import compose
+from lmcheck.reports.files import write_atomically, write_with_figures
+from lmcheck.reports.record import as_json
+from lmcheck.reports.subject import Subject
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_MODELS = 24
+# Each suffix's module in ``reports.formats``, and the optional packages that it needs.
+_FORMATS = {
+    ".html": ("html", ("jinja2", "latex2mathml")),
+    ".htm": ("html", ("jinja2", "latex2mathml")),
+    ".md": ("markdown", ()),
+    ".tex": ("latex", ("jinja2",)),
+    ".docx": ("word", ("docx", "latex2mathml")),
+}
+
+
+def plot(
+    model: Any,
+    kind: str = "diagnostics",
+    *,
+    terms: str | Iterable[str] | None = None,
+    alpha: float = 0.05,
+    labels: Mapping[Any, str] | None = None,
+) -> "Figure":
+    """A matplotlib Figure of a ``Fit`` or of statsmodels results, which pyplot knows nothing of.
+
+    ``kind`` is "coefficients", "t", "f", "predictors" or "diagnostics". ``terms`` chooses the coefficients
+    or predictors to show. ``alpha`` sets the intervals and shaded tails. ``labels`` gives readable names.
+    """
+    require("matplotlib", extra="plot", purpose="A plot")
+    from lmcheck.reports.plots import KINDS, Request
+
+    if not (isinstance(kind, str) and kind.lower() in KINDS):
+        raise InputError(f"kind is {kind!r}. Use one of: {', '.join(KINDS)}.")
+    if terms is not None and kind.lower() in ("f", "diagnostics"):
+        raise InputError(f"The {kind} plot is about the whole model, so it takes no terms.")
+    chosen = None if terms is None else _names(terms, "terms")
+    alpha, labels = _alpha(alpha), Names({} if labels is None else labels).labels
+    fit = as_fit(model)
+    warn_if_statsmodels_differs(fit)
+    return KINDS[kind.lower()](Request(fit.design, fit.statistics, alpha, chosen, labels)).figure()
+
+
+def report(
+    model_or_models: Any,
+    path: str | os.PathLike[str],
+    *,
+    sections: str | Iterable[str] | None = None,
+    title: str | None = None,
+    alpha: float = 0.05,
+    labels: Mapping[Any, str] | None = None,
+    rtol: float = DEFAULT_RTOL,
+) -> Path:
+    """Write a report on one model, or on a list or a dict of them side by side, and return its path.
+
+    The suffix gives the format: .html, .md, .tex, .docx or .json. Markdown and LaTeX keep their figures in
+    a folder beside the file. ``sections`` chooses among ``lmcheck.reports.SECTIONS``. ``alpha`` and
+    ``labels`` are as in ``interpret``, and ``rtol`` as in ``audit``. A failure leaves any earlier file whole.
+    """
+    path = _destination(path)
+    models = _named(model_or_models)
+    chosen = _sections(sections, len(models))
+    alpha, labels = _alpha(alpha), Names({} if labels is None else labels).labels
+    title = "Regression report" if title is None else str(title)
+    module, packages = _FORMATS.get(path.suffix.lower(), (None, ()))
+    for package in (*packages, *["matplotlib"] * bool(module and "plots" in chosen)):
+        require(package, extra="report", purpose=f"A {path.suffix} report")
+
+    subjects = []
+    for name, model in models.items():
+        fit = as_fit(model)
+        if "verdict" not in chosen:
+            warn_if_statsmodels_differs(fit)
+        subjects.append(
+            Subject(name, fit.design, fit.statistics, audit(fit, rtol), fit.borrowed, alpha, labels)
+        )
+    if module is None:
+        write_atomically(path, as_json(subjects, chosen, title))
+    else:
+        renderer = import_module(f"lmcheck.reports.formats.{module}")
+        rendered = renderer.render(compose(subjects, chosen, title), path.stem)
+        write_with_figures(path, rendered.content, rendered.figures)
+    return path
+
+
+def _destination(path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"path is a {type(path).__name__}, not a file name. Give several models as one list: "
+            'report([small, large], "report.html").'
+        )
+    file = Path(path).expanduser()
+    if file.suffix.lower() not in (*_FORMATS, ".json"):
+        hint = " For a PDF, print the HTML or compile the LaTeX." if file.suffix.lower() == ".pdf" else ""
+        raise InputError(f"{file} names no format. End it in .html, .md, .tex, .docx or .json.{hint}")
+    if not file.parent.is_dir():
+        raise InputError(f"The folder {file.parent} does not exist. Create it, or choose another.")
+    return file
+
+
+def _named(models: Any) -> dict[str, Any]:
+    if not isinstance(models, Mapping):
+        listed = models if isinstance(models, list | tuple) else [models]
+        models = {f"Model {number}": model for number, model in enumerate(listed, start=1)}
+    if not 1 <= len(models) <= MOST_MODELS:
+        raise InputError(f"There are {len(models):,} models. A report takes from 1 to {MOST_MODELS}.")
+    named = {str(name): model for name, model in models.items()}
+    if len(named) < len(models):
+        raise InputError("Two models have names that read the same. Give each its own.")
+    return named
+
+
+def _names(names: Any, argument: str) -> list[str]:
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    if not (listed and all(isinstance(name, str) for name in listed)):
+        raise InputError(f"{argument} is {names!r}. Give a name or a list of names, or None for all.")
+    return listed
+
+
+def _sections(sections: Any, models: int) -> set[str]:
+    chosen = set(SECTIONS if sections is None else _names(sections, "sections"))
+    if unknown := sorted(chosen.difference(SECTIONS)):
+        raise InputError(f"A report has no section {unknown[0]!r}. Choose from: {', '.join(SECTIONS)}.")
+    if models == 1:
+        chosen.discard("comparison")
+    if not chosen:
+        raise InputError("A comparison takes two models or more. Give a list of them, or other sections.")
+    return chosen
+
+
+def _alpha(alpha: Any) -> float:
+    if not (isinstance(alpha, Real) and 1e-15 < float(alpha) < 1):
+        raise InputError(f"alpha is {alpha!r}. Give a share between 0 and 1, such as 0.05.")
+    return float(alpha)

@@ -1,0 +1,132 @@
+"""What a report says, whatever its format."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from lmcheck.explanations import Derivation
+from lmcheck.explanations.prose import Prose, counted, name, words
+from lmcheck.reports import audits
+from lmcheck.reports.comparison import comparison_blocks
+from lmcheck.reports.document import (
+    Aside,
+    Block,
+    Callout,
+    Document,
+    Equation,
+    Gallery,
+    Listing,
+    Picture,
+    Section,
+    Tone,
+)
+from lmcheck.reports.provenance import provenance_blocks
+from lmcheck.reports.subject import Subject
+from lmcheck.reports.wording import shortened
+
+_FORMULA_ROOM = 130  # characters under a heading
+_AGREEMENT: dict[str, Tone] = {
+    "agrees": "good",
+    "convention": "neutral",
+    "disagrees": "bad",
+    "unchecked": "caution",
+}
+
+
+def compose(subjects: Sequence[Subject], sections: Collection[str], title: str) -> Document:
+    """One model's sections are the document's. Several models get a section each, after their comparison."""
+    opening = _verdicts(subjects) if "verdict" in sections else []
+    if len(subjects) == 1:
+        subtitle = (
+            name(shortened(subjects[0].formula, _FORMULA_ROOM))
+            + f" · {counted(subjects[0].statistics.n, 'row')}"
+        )
+        return Document(Prose(words(title)), Prose(subtitle), opening, _sections(subjects[0], sections))
+    parts = [Section(Prose("Comparison"), comparison_blocks(subjects))] if "comparison" in sections else []
+    for subject in subjects:
+        if own := _sections(subject, sections):
+            parts.append(
+                Section(
+                    Prose(words(subject.name)), [Prose(name(shortened(subject.formula, _FORMULA_ROOM))), *own]
+                )
+            )
+    return Document(Prose(words(title)), Prose(counted(len(subjects), "model")), opening, parts)
+
+
+def _verdicts(subjects: Sequence[Subject]) -> list[Block]:
+    blocks: list[Block] = [audits.verdict(each.audit, each.name * (len(subjects) > 1)) for each in subjects]
+    note = (
+        "lmcheck recomputed the fit in exact arithmetic and compared it with that of statsmodels. "
+        "This checks the calculation, not whether the model suits the data."
+    )
+    if any(subject.audit.counts["disagrees"] for subject in subjects):
+        note += " Where the two differ, this report gives the recomputed number."
+    return [*blocks, Aside(Prose(note))]
+
+
+def _sections(subject: Subject, chosen: Collection[str]) -> list[Section]:
+    return [
+        Section(Prose(title), write(subject)) for key, (title, write) in _PER_MODEL.items() if key in chosen
+    ]
+
+
+def _caveat(subject: Subject) -> list[Block]:
+    """A model can be computed rightly and still be the wrong one, as when ``^`` ran as XOR."""
+    if not (errors := subject.audit.errors):
+        return []
+    codes = ", ".join(dict.fromkeys(finding.code for finding in errors))
+    text = (
+        f"The audit found fault with this fit ({codes}). Read its findings before you quote this paragraph."
+    )
+    return [Callout("caution", Prose("Caution"), Prose(text))]
+
+
+def _listing(text: str, language: str = "text") -> Listing:
+    return Listing(tuple(words(line.expandtabs()) for line in text.strip("\n").split("\n")), language)
+
+
+def _derivations(subject: Subject) -> list[Block]:
+    explanation = subject.explanation()
+    blocks: list[Block] = [*explanation.preface]
+    if explanation.setup:
+        blocks.append(Prose(f"The code runs in order, with the model in a variable called {name('fit')}."))
+        blocks.append(_listing(explanation.setup, "python"))
+    return blocks + [_derivation(derivation) for derivation in explanation.derivations]
+
+
+def _derivation(derivation: Derivation) -> Section:
+    agreement = derivation.agreement
+    outcome = Prose(f"{derivation.result.marked} {agreement.message.marked}")
+    blocks: list[Block] = [derivation.meaning, *derivation.steps]
+    blocks += [Callout(_AGREEMENT[agreement.status], Prose("Result"), outcome), *derivation.reading]
+    if derivation.code:
+        blocks.append(_listing(derivation.code, "python"))
+    return Section(derivation.title, blocks)
+
+
+def _plots(subject: Subject) -> list[Block]:
+    from lmcheck.reports.plots import KINDS, NothingToPlotError, Request  # only this section needs matplotlib
+
+    request = Request(subject.design, subject.statistics, subject.alpha, labels=subject.labels, brief=True)
+    blocks: list[Block] = []
+    for panels_of in KINDS.values():
+        try:
+            plot = panels_of(request)
+        except NothingToPlotError:
+            continue
+        pictures = tuple(
+            Picture(panel.png(), panel.title, panel.width, panel.height) for panel in plot.panels
+        )
+        caption = Aside(Prose(f"{plot.caption} {plot.omitted}".rstrip()))
+        blocks.append(Section(Prose(plot.title), [Gallery(pictures), caption]))
+    return blocks or [Prose("This model has nothing to plot.")]
+
+
+_PER_MODEL: dict[str, tuple[str, Callable[[Subject], Sequence[Block]]]] = {
+    "equation": ("Equation", lambda subject: [Equation(subject.equation())]),
+    "summary": ("Summary", lambda subject: [_listing(subject.summary())]),
+    "interpretation": ("Interpretation", lambda subject: [*_caveat(subject), subject.interpretation()]),
+    "findings": ("Findings", lambda subject: audits.findings(subject.audit) or [Prose("There are none.")]),
+    "reconciliation": ("Reconciliation", lambda subject: audits.reconciliation(subject.audit)),
+    "derivations": ("Derivations", _derivations),
+    "plots": ("Plots", _plots),
+    "provenance": ("Provenance", provenance_blocks),
+}

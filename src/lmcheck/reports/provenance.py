@@ -1,0 +1,78 @@
+"""What a report was made from, and with what."""
+
+import hashlib
+import platform
+from functools import cache
+from importlib import metadata
+from typing import NamedTuple
+
+import numpy as np
+
+from lmcheck.explanations.prose import Prose, name, words
+from lmcheck.model import Design
+from lmcheck.reports.document import Aside, Block, Facts
+from lmcheck.reports.subject import Subject
+
+_PACKAGES = ("lmcheck", "statsmodels", "numpy", "scipy", "pandas", "patsy", "python-flint")
+
+
+class Provenance(NamedTuple):
+    rows_used: int
+    rows_missing: int
+    rows_excluded: int
+    rows_of_zero_weight: int
+    covariance: str
+    rtol: float
+    tol: float
+    sha256: str
+    versions: dict[str, str]
+
+    @classmethod
+    def of(cls, subject: Subject) -> "Provenance":
+        design, s = subject.design, subject.statistics
+        return cls(
+            s.n,
+            design.n_missing,
+            design.n_excluded,
+            len(design.response) - s.n,
+            "classical" if s.covariance is None else s.covariance.description,
+            subject.audit.rtol,
+            s.tol,
+            fingerprint(design),
+            dict(_versions()),
+        )
+
+
+@cache
+def _versions() -> tuple[tuple[str, str], ...]:
+    packages = ((package, metadata.version(package)) for package in _PACKAGES)
+    return (*packages, ("Python", platform.python_version()))
+
+
+def fingerprint(design: Design) -> str:
+    """SHA-256 of the columns in turn, then the response, weights and offset, as little-endian doubles."""
+    digest = hashlib.sha256()
+    for values in (*design.matrix.T, design.response, design.weights, design.offset):
+        if values is not None:
+            digest.update(np.ascontiguousarray(values, "<f8").data)
+    return digest.hexdigest()
+
+
+def provenance_blocks(subject: Subject) -> list[Block]:
+    record = Provenance.of(subject)
+    causes = {
+        "with missing values": record.rows_missing,
+        "outside the subset": record.rows_excluded,
+        "of weight 0": record.rows_of_zero_weight,
+    }
+    facts = {
+        "Formula": name(subject.formula),
+        "Rows used": f"{record.rows_used:,}",
+        "Rows dropped": ", ".join(f"{n:,} {cause}" for cause, n in causes.items() if n) or "None",
+        "Standard errors": record.covariance[0].upper() + record.covariance[1:],
+        "Tolerances": f"{record.rtol:g}, relative, for agreement; {record.tol:g} for aliased columns",
+        "Data (SHA-256)": name(record.sha256),
+        "Software": words(", ".join(map(" ".join, record.versions.items()))),
+    }
+    note = "The hash is of what was fitted: the design matrix, the response, and any weights and offset."
+    return [Facts(tuple((Prose(key), Prose(value)) for key, value in facts.items())), Aside(Prose(note))]

@@ -1,0 +1,112 @@
+"""A report as JSON: the same sections, with numbers unrounded and no plots."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from lmcheck.explanations import Derivation, Step, Table
+from lmcheck.reconciler.audit import to_json_number
+from lmcheck.reports.comparison import nested_tests
+from lmcheck.reports.provenance import Provenance
+from lmcheck.reports.subject import Subject
+
+FORMAT, VERSION = "lmcheck-report", 1
+_PER_TERM = ("estimate", "std_error", "t_value", "p_value", "log_p_value")
+_PER_MODEL = (
+    *("n", "rank", "df_model", "df_residual", "df_inference", "residual_quartiles", "residual_ss", "sigma"),
+    *(
+        "r_squared",
+        "adj_r_squared",
+        "f_statistic",
+        "f_p_value",
+        "log_f_p_value",
+        "log_likelihood",
+        "aic",
+        "bic",
+    ),
+)
+
+
+def as_json(subjects: Sequence[Subject], sections: Collection[str], title: str) -> bytes:
+    record: dict[str, Any] = {"format": FORMAT, "version": VERSION, "title": title}
+    record["ok"] = all(subject.audit.ok for subject in subjects)
+    record["models"] = [
+        {"name": subject.name, "formula": subject.formula, "ok": subject.audit.ok}
+        | {section: write(subject) for section, write in _WRITERS.items() if section in sections}
+        for subject in subjects
+    ]
+    if "comparison" in sections:
+        record["comparison"] = [
+            {"smaller": smaller.name, "larger": larger.name, "df_residual": largest.statistics.df_residual}
+            | {key: _plain(value) for key, value in test._asdict().items()}
+            for smaller, larger, largest, test in nested_tests(subjects)
+        ]
+    return (json.dumps(record, indent=2, allow_nan=False) + "\n").encode()
+
+
+def _plain(value: Any) -> Any:
+    """Numbers and arrays as JSON holds them, by the audit's rule for those that are not finite."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return to_json_number(value) if isinstance(value, float) else value
+
+
+def _summary(subject: Subject) -> dict[str, Any]:
+    s, level = subject.statistics, 1 - subject.alpha
+    columns = {"term": subject.design.names, "aliased": s.aliased} | {
+        key: getattr(s, key) for key in _PER_TERM
+    }
+    columns["conf_low"], columns["conf_high"] = s.interval(level).T
+    rows = zip(*map(_plain, columns.values()), strict=True)
+    return {
+        "text": subject.summary(),
+        "level": level,
+        "coefficients": [dict(zip(columns, row, strict=True)) for row in rows],
+        "statistics": {key: _plain(getattr(s, key)) for key in _PER_MODEL},
+    }
+
+
+def _step(step: Step | Table) -> dict[str, Any]:
+    if isinstance(step, Step):
+        return {"lead": str(step.lead), "text": step.text, "latex": step.latex}
+    header, *rows = ([str(cell) for cell in row] for row in (step.header, *step.rows))
+    return {"lead": str(step.lead), "header": header, "rows": rows}
+
+
+def _derivation(derivation: Derivation) -> dict[str, Any]:
+    return {
+        "statistic": derivation.statistic,
+        "title": str(derivation.title),
+        "meaning": str(derivation.meaning),
+        "steps": [_step(step) for step in derivation.steps],
+        "result": str(derivation.result),
+        "value": _plain(derivation.value),
+        "agreement": derivation.agreement.status,
+        "reading": [str(paragraph) for paragraph in derivation.reading],
+        "code": derivation.code,
+    }
+
+
+def _derivations(subject: Subject) -> dict[str, Any]:
+    explanation = subject.explanation()
+    return {
+        "preface": [str(paragraph) for paragraph in explanation.preface],
+        "setup": explanation.setup,
+        "statistics": [_derivation(derivation) for derivation in explanation.derivations],
+    }
+
+
+_WRITERS: dict[str, Callable[[Subject], Any]] = {
+    "verdict": lambda subject: subject.audit.verdict,
+    "equation": lambda subject: str(subject.equation()),
+    "summary": _summary,
+    "interpretation": lambda subject: str(subject.interpretation()),
+    "findings": lambda subject: [finding._asdict() for finding in subject.audit.findings],
+    "reconciliation": lambda subject: subject.audit.to_dict(),
+    "derivations": _derivations,
+    "provenance": lambda subject: Provenance.of(subject)._asdict(),
+}
