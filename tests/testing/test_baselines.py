@@ -149,7 +149,7 @@ def test_a_missing_baseline_fails_until_it_is_written(project, pytester):
     pytester.runpytest().assert_outcomes(passed=1)
 
 
-def test_each_check_has_a_file_of_its_own_under_xdist(project, pytester):
+def test_each_check_has_a_file_of_its_own(project, pytester):
     project("""
         def fit(seed): return lmcheck.lm("y ~ x", frame(seed=seed))
         IDS = ["a", "A", "a/b", "a:b", "../../up", "é", "ü", "x" * 300, "x" * 301, "a.2"]
@@ -167,7 +167,7 @@ def test_each_check_has_a_file_of_its_own_under_xdist(project, pytester):
             with pytest.raises(lmcheck.LmcheckError, match="its own name"):
                 lm_baseline.check(fit(13), "../named")
     """)
-    result = pytester.runpytest_subprocess("-n2", "-v", "--lmcheck-update")
+    result = pytester.runpytest("-v", "--lmcheck-update")
     assert result.stdout.str().count("Wrote the baseline") == 14
     names = [path.name for path in (pytester.path / "lmcheck_baselines" / "test_it").iterdir()]
     assert len({name.lower() for name in names}) == len(list(pytester.path.rglob("*.json"))) == 14

@@ -179,6 +179,19 @@ def test_inner_fits_of_statsmodels_and_lmcheck_are_left_alone(project, pytester)
     result.stdout.fnmatch_lines(["No OLS or WLS fit*", "Not audited: * fits that statsmodels made*"])
 
 
+def test_robust_errors_of_a_constrained_fit_are_refused_not_failed(project, pytester):
+    project("""
+        from statsmodels.base._constraints import fit_constrained_wrap
+        def test_a():
+            model = sm.OLS(frame().y.to_numpy(), frame()[["x", "z"]].to_numpy())
+            model.fit()
+            fit_constrained_wrap(model, ([[1, 1]], [0])).get_robustcov_results("HC0")
+    """)
+    result = pytester.runpytest(AUDIT)
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["refused *This fit is constrained*"])
+
+
 FIXTURES = """
     import unittest
 
@@ -222,12 +235,19 @@ FIXTURES = """
 """
 
 
+BASELINES = """
+    @pytest.mark.parametrize("seed", range(4))
+    def test_stored(lm_baseline, seed): lm_baseline.check(lmcheck.lm("y ~ x", frame(seed=seed)))
+"""
+
+
 @pytest.mark.parametrize("workers", [0, 2])
-def test_every_test_that_rests_on_a_wrong_fit_fails(project, pytester, workers):
+def test_a_run_with_fixtures_of_every_scope_is_the_same_under_xdist(project, pytester, workers):
     project(FIXTURES)
     project("FIT = formula_trap()\ndef test_imported(): pass", "test_module")
+    project(BASELINES, "test_stored")
     run = pytester.runpytest_subprocess if workers else pytester.runpytest
-    result = run(AUDIT, f"-n{workers}", "--lmcheck-report=out/evidence.json")
+    result = run(AUDIT, f"-n{workers}", "--lmcheck-update", "--lmcheck-report=out/evidence.json")
     assert failed(result) == [
         "Case::test_one",
         "Case::test_two",
@@ -240,8 +260,9 @@ def test_every_test_that_rests_on_a_wrong_fit_fails(project, pytester, workers):
         "test_uses",
     ]
     result.stdout.fnmatch_lines(["8 fits: 3 verified, 5 failed."])
+    assert result.stdout.str().count("Wrote the baseline") == 4
     evidence = json.loads((pytester.path / "out" / "evidence.json").read_text())
-    assert evidence["counts"] == {"verified": 3, "allowed": 0, "incomplete": 0, "refused": 0, "failed": 5}
+    assert evidence["counts"] == {"verified": 7, "allowed": 0, "incomplete": 0, "refused": 0, "failed": 5}
     (shared,) = [entry for entry in evidence["entries"] if entry["codes"] == ["zero-weights"]]
     assert len(shared["tests"]) == 5
     assert Audit.from_json(json.dumps(shared["audit"])).errors[0].code == "zero-weights"

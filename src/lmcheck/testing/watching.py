@@ -16,6 +16,8 @@ from lmcheck.fitting.results import Reading
 from lmcheck.testing.excuses import judge
 from lmcheck.testing.judgement import Judgement
 
+__tracebackhide__ = True
+
 # New results, the frame that asked for them, and the results that they are derived from, if any.
 Notice = Callable[[Any, FrameType, Any], None]
 
