@@ -34,7 +34,7 @@ cases <- list(
   model("six residual df", "mtcars", "mpg ~ 0 + wt", subset = "cyl == 6"),
   model("one residual df", "mtcars", "mpg ~ wt + hp + qsec", subset = "gear == 5"),
   model("no residual df", "mtcars", "mpg ~ wt + hp + qsec + drat", subset = "gear == 5"),
-  model("residuals wrapped", "mtcars", "mpg ~ factor(hp) + wt + qsec + drat + disp + gear + vs"),
+  model("residuals wrapped", "my_df", "y ~ poly(X1, 3) + poly(X2, 3) + X3 + X4", subset = "X2 < 3"),
   model("zero response", "trial", "zero ~ dose"),
   model("wide names wrapped", "trial", "y ~ site * dose"),
   model(

@@ -9,8 +9,8 @@ REFERENCE = Path(__file__).resolve().parents[2] / "reference"
 
 
 def dataset(name):
-    """A fresh copy of reference/data/NAME.csv, with the very doubles that R had."""
-    return pd.read_csv(REFERENCE / "data" / f"{name}.csv", float_precision="round_trip")
+    """A fresh copy of reference/data/NAME.csv."""
+    return pd.read_csv(REFERENCE / "data" / f"{name}.csv")
 
 
 def recorded(name):

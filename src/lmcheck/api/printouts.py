@@ -7,7 +7,6 @@ import numpy as np
 from lmcheck.api.auditing import warn_if_statsmodels_differs
 from lmcheck.api.models import as_fit
 from lmcheck.errors import InputError
-from lmcheck.fit import Fit
 from lmcheck.model import Design
 from lmcheck.rtext.anova import Anova
 from lmcheck.rtext.confint import ConfidenceIntervals
@@ -34,7 +33,7 @@ def anova(model: Any, *larger: Any, digits: int = 5, signif_stars: bool = True) 
         warn_if_statsmodels_differs(fit)
     if not larger:
         return Anova.of_terms(fits[0].design, fits[0].statistics, digits=digits, signif_stars=signif_stars)
-    formulas, models = [_formula(fit) for fit in fits], [fit.statistics for fit in fits]
+    formulas, models = [str(fit.design.formula) for fit in fits], [fit.statistics for fit in fits]
     return Anova.of_models(formulas, models, digits=digits, signif_stars=signif_stars)
 
 
@@ -44,12 +43,6 @@ def confint(model: Any, level: float = 0.95, *, digits: int = 7) -> ConfidenceIn
     warn_if_statsmodels_differs(fit)
     limits, aliased = fit.statistics.interval(level), fit.statistics.aliased.tolist()
     return ConfidenceIntervals(fit.design.names, limits, aliased, level, digits)
-
-
-def _formula(fit: Fit) -> str:
-    design = fit.design
-    terms = [*design.terms] if design.intercept else ["0", *design.terms]
-    return design.formula or f"{design.response_name} ~ {' + '.join(terms) or 1}"
 
 
 def _require_same_data(first: Design, other: Design, number: int) -> None:
@@ -84,8 +77,8 @@ def _require_same_data(first: Design, other: Design, number: int) -> None:
 
 
 def _unlabelled(design: Design) -> bool:
-    """Fitted to bare arrays, whose rows only their values can identify."""
-    return design.formula is None and np.array_equal(design.rows, np.arange(len(design.rows)))
+    """Whether the rows are merely counted, as those of an array are: then only their values identify them."""
+    return design.positions is None and np.array_equal(design.rows, np.arange(len(design.rows)))
 
 
 def _first_difference(rows: Any, others: Any) -> str:

@@ -101,7 +101,8 @@ def predict(
     if new_data is None:
         X, offset, index = design.matrix, design.offset, design.rows
     else:
-        X, offset = design.encode(new_data) if design.encode else (_new_matrix(design, new_data), None)
+        assert design.encode is not None
+        X, offset = design.encode(new_data)
         index = new_data.index if isinstance(new_data, pd.DataFrame) else pd.RangeIndex(len(X))
         _warn_if_not_estimable(fit, X, index)
     values = statistics.predict(X) + (0.0 if offset is None else offset)
@@ -113,20 +114,6 @@ def predict(
         errors = statistics.prediction_std_error(X, _new_weights(design, new_data, weights, index))
     lower, upper = statistics.limits(values, errors, level).T
     return pd.DataFrame({"fit": values, "lwr": lower, "upr": upper}, index)
-
-
-def _new_matrix(design: Design, new_data: Any) -> Floats:
-    """New rows for a model that was fitted to a matrix."""
-    width = len(design.columns)
-    if isinstance(new_data, pd.DataFrame) and set(design.names) <= set(new_data.columns):
-        new_data = new_data[list(design.names)]
-    X = as_floats(new_data, "new_data", dimensions=2)
-    if X.shape[1] != width:
-        raise InputError(
-            f"new_data has {X.shape[1]} columns, and the model has {width}. "
-            "Give one row for each prediction, with every column of the fit, any constant included."
-        )
-    return X
 
 
 def _new_weights(design: Design, new_data: Any, weights: Any, index: Any) -> Floats | float:

@@ -58,7 +58,7 @@ class Anova(Printout):
         dfs, gains, fs, ps = zip(*rows, strict=True)
         columns = [
             TableColumn("Res.Df", "sum", [model.df_residual for model in models]),
-            TableColumn("RSS", "plain", [model.residual_ss for model in models]),
+            TableColumn("RSS", "sum", [model.residual_ss for model in models]),
             TableColumn("Df", "sum", dfs),
             TableColumn("Sum of Sq", "sum", gains),
             TableColumn("F", "statistic", fs),

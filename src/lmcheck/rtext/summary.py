@@ -114,7 +114,7 @@ class Summary(Printout):
         lines = [] if self.covariance is None else [self._errors(self.covariance)]
         sigma = format_rounded(self.sigma, self.digits)
         lines.append(f"Residual standard error: {sigma} on {self.df_residual} degrees of freedom")
-        if self.n_missing:
+        if self.n_missing and not all(self.aliased):  # R is silent where nothing was estimated
             plural = "" if self.n_missing == 1 else "s"
             lines.append(f"  ({self.n_missing} observation{plural} deleted due to missingness)")
         if self.df_model > 0:
