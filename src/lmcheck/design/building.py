@@ -117,7 +117,7 @@ def _why_no_rows(request: Request, frame: Frame) -> str:
         return "`subset` selects no rows. Widen it." if frame.n_excluded else "The data have no rows."
     counts = {request.inputs[i].label: int(frame.values[i].missing().sum()) for i in frame.incomplete}
     if not counts:
-        return "No rows are left: `subset` is false or missing in every row. A summary in it may need na.rm = TRUE."
+        return "`subset` is false or missing in every row. A summary in it may need na.rm = TRUE."
     worst = max(counts, key=counts.__getitem__)
     return (
         f"No rows are left once those with missing values are dropped: `{worst}` is missing in "

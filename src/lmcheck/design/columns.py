@@ -101,10 +101,10 @@ def _from_polars(column: Any) -> Any:
 
 
 def _read_times(column: Any) -> Vector:
-    """Whole days are R's Date, counted in days. Anything finer, or with a time zone, is counted in seconds."""
+    """Whole days are R's Date, counted in days. Anything finer, or with a time zone, counts seconds."""
     zoned = getattr(column.dtype, "tz", None) is not None
     stamps = (column.dt.tz_convert(None) if zoned else column).to_numpy()
-    per_second = np.timedelta64(1, "s") // np.timedelta64(1, np.datetime_data(stamps.dtype)[0])
+    per_second = 1000 ** ["s", "ms", "us", "ns"].index(np.datetime_data(stamps.dtype)[0])
     missing = np.isnat(stamps)
     seconds, ticks = np.divmod(np.where(missing, 0, stamps.view(np.int64)), per_second)
     kind: Kind = "date" if stamps.dtype.kind == "M" else "days"

@@ -47,8 +47,11 @@ def with_contrast(node: Call, evaluate: Evaluate, whole: Whole) -> Factor:
 def read_contrast(node: Node | None, subject: Factor, evaluate: Evaluate) -> Contrast | None:
     if node is None:
         return subject.contrast
-    name = getattr(node, "function", None) or getattr(node, "name", None) or getattr(node, "value", "")
-    name = str(name).rpartition("::")[2]
+    match node:
+        case Call(name) | Name(name) | Text(name):
+            pass
+        case _:
+            name = ""
     arguments = [(a.name, a.value) for a in node.arguments] if isinstance(node, Call) else []
     if scheme := PATSY_SCHEMES.get(name.rpartition(".")[2]):
         allowed = {"treatment": ["reference"], "sum": ["omit"]}.get(scheme, [])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from math import sqrt
 
 import numpy as np
@@ -68,7 +69,7 @@ def code(contrast: Contrast, levels: tuple[str, ...], name: str) -> Coding:
         suffixes = (".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count)))
         return Coding(suffixes[: count - 1], matrix=_polynomials(count))
     coder = {"sum": patsy.Sum(omit=base), "helmert": patsy.Helmert(), "sdif": patsy.Diff()}[scheme]
-    steps = tuple(f"{later}-{earlier}" for earlier, later in zip(levels, levels[1:], strict=False))
+    steps = tuple(f"{later}-{earlier}" for earlier, later in pairwise(levels))
     matrix = coder.code_without_intercept(list(levels)).matrix
     return Coding(steps if scheme == "sdif" else numbered(count - 1), matrix=matrix)
 

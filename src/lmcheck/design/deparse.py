@@ -2,11 +2,10 @@
 
 import math
 import re
-import unicodedata
 
 from lmcheck.design.syntax import Argument, Call, Chain, Group, Name, Node, Number, Subscript, Text, Unary
 
-_CUTOFF = 60
+_CUTOFF = 60  # bytes of UTF-8
 _TIGHT = frozenset({"/", "^", ":", "%%", "%/%"})  # no spaces, and no line break after them
 _KEYWORDS = frozenset({"if", "else", "repeat", "while", "function", "for", "next", "break", "in"})
 _PLAIN_NAME = re.compile(r"(?:[^\W\d_]|\.(?!\d))[\w.]*")
@@ -22,7 +21,7 @@ def deparse(node: Node) -> str:
 
 def label(node: Node) -> str:
     """The text of a variable, as it stands in coefficient names."""
-    if isinstance(node, Name):
+    if isinstance(node, Name) and node.package is None:
         return quote_name(node.name)
     writer = _Writer(math.inf, integer_suffix="")
     writer.node(node)
@@ -48,12 +47,6 @@ def _quote(text: str, mark: str) -> str:
     return mark + text.translate(_ESCAPES).replace(mark, "\\" + mark) + mark
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
-
-
 class _Writer:
     """A line ends at the first comma or spaced operator past the cutoff."""
 
@@ -66,7 +59,7 @@ class _Writer:
 
     def write(self, text: str) -> None:
         self.pieces.append(text)
-        self.length += _width(text)
+        self.length += len(text.encode(errors="replace"))
 
     def break_line(self, indent: int) -> None:
         if self.length > self.cutoff:
@@ -76,8 +69,8 @@ class _Writer:
 
     def node(self, node: Node) -> None:
         match node:
-            case Name(name):
-                self.write(quote_name(name))
+            case Name(name, package):
+                self.write(f"{package}::{quote_name(name)}" if package else quote_name(name))
             case Number(value, integer):
                 self.write(f"{value:.0f}{self.integer_suffix}" if integer else number_text(value))
             case Text(text):
@@ -94,7 +87,8 @@ class _Writer:
             case Call("[", arguments):
                 self.arguments("[", arguments, "]")
             case Call(function, arguments, package):
-                self.arguments(f"{package + '::' if package else ''}{quote_name(function)}(", arguments, ")")
+                self.node(Name(function, package))
+                self.arguments("(", arguments, ")")
             case Subscript(target, "$", (Argument(_, Text(name)),)):
                 self.node(target)
                 self.write("$" + quote_name(name))

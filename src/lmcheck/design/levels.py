@@ -45,6 +45,7 @@ def check_text(text: Factor, counts: dict[str, int], name: str, rows: Any, *, re
     numerals = {level: count for level, count in counts.items() if _NUMBER.fullmatch(level)}
     total, numeric = sum(counts.values()), sum(numerals.values())
     strays = sorted(counts.keys() - numerals.keys())
+    shown = f"`{name.strip('`')}`"
     remedy = "" if response else f" If the values are labels, write factor({name})."
     mostly_numbers = (
         numeric >= 0.8 * total or total - numeric == 1 or len(numerals) > max(10, 2 * len(strays))
@@ -56,7 +57,7 @@ def check_text(text: Factor, counts: dict[str, int], name: str, rows: Any, *, re
         )
         others = f" and {total - numeric - 1:,} more cells" if total - numeric > 1 else ""
         raise InputError(
-            f"`{name.strip('`')}` holds numbers but for {cell}{others}, so it is text. Correct that, or write "
+            f"{shown} holds numbers but for {cell}{others}, so it is text. Correct that, or write "
             f"as.numeric({name}) to treat it as missing.{remedy}"
         )
     if response:
@@ -64,11 +65,11 @@ def check_text(text: Factor, counts: dict[str, int], name: str, rows: Any, *, re
     nearly_all_differ = len(counts) > max(2, 0.75 * total)
     if not strays and (nearly_all_differ or (len(counts) > 20 and not all(map(str.isdigit, counts)))):
         raise InputError(
-            f"`{name.strip('`')}` holds numbers as text, such as {min(counts)!r}, and each would become a level. "
+            f"{shown} holds numbers as text, such as {min(counts)!r}, and each would become a level. "
             f"Convert the column, or write as.numeric({name}).{remedy}"
         )
     if nearly_all_differ and all(map(_ISO_DATE.fullmatch, counts)):
         raise InputError(
-            f"`{name.strip('`')}` holds dates as text, such as {min(counts)!r}, and each would become a level. "
+            f"{shown} holds dates as text, such as {min(counts)!r}, and each would become a level. "
             f"Convert the column, or write as.Date({name}).{remedy}"
         )

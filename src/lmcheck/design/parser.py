@@ -149,7 +149,7 @@ class _Parser:
             name, package = self.name(), name
         if self.token.text == "(":
             return Call(name, self.arguments(self.advance()), package)
-        return Name(name if package is None else f"{package}::{name}")
+        return Name(name, package)
 
     def name(self) -> str:
         if self.token.kind not in ("name", "quoted", "text"):

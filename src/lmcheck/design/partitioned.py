@@ -59,7 +59,7 @@ def partitioned_design(
     contrasts: Mapping[str, str] | None = None,
     data_name: str = "data",
 ) -> PartitionedDesign:
-    """Learn the levels and summaries of the whole data, on the current scheduler. The formula is restricted."""
+    """Learn the whole data's levels and summaries, on the current scheduler. The formula is restricted."""
     dask = require("dask", extra="dask", purpose="A Dask DataFrame")
     if not all(isinstance(value, str | None) for value in (weights, subset)):
         raise InputError("With a Dask DataFrame, give weights and subset as columns or R expressions.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Name:
     name: str
+    package: str | None = None
 
 
 @dataclass(frozen=True)

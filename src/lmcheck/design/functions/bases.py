@@ -105,7 +105,7 @@ def _orthogonal(whole: Whole, values: Floats, degree: int) -> list[Floats]:
     count, missing = whole.count(values)
     if missing:
         raise EvaluationError(
-            "orthogonal polynomials allow no missing values, as in R. Drop those rows first, or add raw = TRUE."
+            "poly() allows no missing values, as in R. Drop those rows first, or add raw = TRUE."
         )
     distinct = whole.pool(lambda: _few_distinct([values]), _few_distinct)
     if len(distinct) <= degree:

@@ -201,4 +201,5 @@ def _edge_texts(edges: Floats, fewest: int) -> list[str]:
         texts = [f"{edge + 0.0:.{digits}g}".replace("inf", "Inf") for edge in edges]
         if len(set(texts)) == len(texts):
             break
-    return texts
+    # R writes the two infinities to one width.
+    return [*texts[:-1], " Inf"] if (texts[0], texts[-1]) == ("-Inf", "Inf") else texts
