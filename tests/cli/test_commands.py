@@ -100,7 +100,7 @@ def test_report(run):
     assert "--output" in run("report", MY_DF, "y ~ X1", status=2).stderr
     assert "354.3" in text_of("my_df-report.html")
     run("report", MY_DF, "y ~ X1", FULL, "-o", "both.md")
-    assert "Analysis of Variance Table" in text_of("both.md")
+    assert "Model 2" in text_of("both.md")
 
 
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])

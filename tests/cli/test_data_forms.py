@@ -190,3 +190,13 @@ def test_factor_makes_levels_of_numbers_and_words(run):
     assert "row 4: '3+'" in run("summary", name, "y ~ kids", status=2).stderr
     assert "factor(kids)3+" in run("summary", name, "y ~ factor(kids)").stdout
     assert "kids3+" in run("summary", name, "y ~ .", "--text", "kids").stdout
+    assert (
+        "kids01" in run("summary", save("y,kids\n1,1\n2,01\n3,001\n2,1\n"), "y ~ .", "--text", "kids").stdout
+    )
+
+
+def test_the_model_numbers_rows_as_r_does(run):
+    message = run("summary", save("y,x\n1,2\n2,Inf\n3,4\n5,5\n"), "y ~ x", status=2).stderr
+    assert re.search("in row 2.*Row 1 is the first row of data", message)
+    printed = run("summary", save("y,x\n1,2\n2,NA\n3,4\n5,5\n"), "y ~ x").stdout
+    assert printed.partition("Residuals:\n")[2].split()[:3] == ["1", "3", "4"]

@@ -92,4 +92,6 @@ def test_printout(tmp_path):
 
 def test_formula(tmp_path):
     (tmp_path / "a.csv").write_text("y,x\n1,2\n2,3\n4,4\n")
-    assert "nested more than" in refusal("summary", tmp_path / "a.csv", "y ~ " + "(" * 2000 + "x" + ")" * 2000)
+    assert "nested more than" in refusal(
+        "summary", tmp_path / "a.csv", "y ~ " + "(" * 2000 + "x" + ")" * 2000
+    )

@@ -41,8 +41,15 @@ def test_only_the_models_columns_can_be_at_fault(run):
 
 def test_a_column_that_r_took_for_a_factor_is_one(run):
     for name in ("study.csv", "summary.txt"):
-        edit(name, "größer", "1"), edit(name, "Nan", "2"), edit(name, "None", "3+")
+        edit(edit(name, "Nan", "2"), "None", "3+")
+    edit("study.csv", "größer", "1")
     run("verify", "summary.txt", "--data", "study.csv")
+
+
+def test_names_as_rs_read_csv_makes_them(run):
+    edit("write_csv.csv", '"x"', '"net income"')
+    edit(edit("summary.txt", "\nx ", "\nnet.income "), "y ~ .", "y ~ . - X")
+    run("verify", "summary.txt", "--data", "write_csv.csv")
 
 
 def test_the_printouts_encoding_is_its_own(run):
@@ -94,7 +101,8 @@ def test_a_parquet_folder(run):
         (["coefficients.csv"], "--formula"),
         (["coefficients.csv", "--formula", "y ~ ."], "--data"),
         (["-", "--data", "-"], "standard input"),
-        (["anova.txt"], "anova"),
+        (["anova.txt"], "is not R's summary(lm)"),
+        (["summary.txt", "--weights", "x"], "--data"),
     ],
 )
 def test_bad_input(run, arguments, message):

@@ -1,8 +1,9 @@
 """The inputs of ``lmcheck verify``: a printout or a table of coefficients, and the data behind it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,14 @@ import click
 import pandas as pd
 
 import lmcheck
-from lmcheck.cli.inputs import covariance_arguments, model_frame
+from lmcheck.api.recoding import as_read_csv_names
+from lmcheck.cli.inputs import covariance_arguments, mentioned, model_frame
 from lmcheck.datafiles import ReadOptions, Table, open_table, read_partitions, read_utf8
 from lmcheck.datafiles.delimited import parse_delimited
 from lmcheck.datafiles.reading import is_text
 from lmcheck.datafiles.sources import MIB, local_path, source_name
-from lmcheck.design import parse_call
-from lmcheck.errors import InputError
+from lmcheck.design import LmCall, parse_call
+from lmcheck.errors import FormulaError, InputError
 from lmcheck.reconciler import Audit
 from lmcheck.rtext.reading import read_summary
 
@@ -49,7 +51,14 @@ def verify_file(
     if not isinstance(claims, str) and (data is None or formula is None):
         raise click.UsageError("A table of coefficients needs --data and --formula.")
     rows = {"weights": weights, "subset": subset}
-    frame = None if data is None else _read_data(data, options, claims, formula, rows, cluster)
+    if data is None:
+        if formula or weights or subset or covariance["cov_type"] != "nonrobust":
+            raise click.UsageError("--formula and the model's options are for refitting, which needs --data.")
+        frame = None
+    elif local_path(data).is_dir() and covariance["cov_type"] == "nonrobust":
+        frame = _partitions(data, options)
+    else:
+        frame = _read_data(data, options, claims, formula, rows, cluster)
     audit: Audit = lmcheck.verify(claims, frame, formula, **rows, **covariance, rtol=rtol)
     return audit
 
@@ -87,7 +96,13 @@ def _as_written(table: Table) -> pd.DataFrame:
         return cell.strip()
 
     frame = frame.map(plain).reset_index(drop=True)
-    return frame if table.row_names is None else frame.set_axis(table.row_names)
+    return frame if table.labels is None else frame.set_axis(table.labels)
+
+
+def _partitions(path: str, options: ReadOptions) -> Any:
+    if given := [name for name, value in vars(options).items() if value]:
+        raise click.UsageError(f"--{given[0].replace('_', '-')} does not apply to a Parquet folder.")
+    return read_partitions(path)
 
 
 def _read_data(
@@ -97,21 +112,26 @@ def _read_data(
     formula: str | None,
     rows: dict[str, str | None],
     clusters: Sequence[str],
-) -> Any:
-    if local_path(path).is_dir():
-        if given := [name for name, value in vars(options).items() if value]:
-            raise click.UsageError(f"--{given[0].replace('_', '-')} does not apply to a Parquet folder.")
-        return read_partitions(path)
-    names: Collection[str]
+) -> pd.DataFrame:
     if isinstance(claims, str):
         printed = read_summary(claims)
-        names = printed.names
-        if printed.call is not None:
-            call = parse_call(printed.call)
-            formula = formula or call.formula
-            rows = {name: rows.get(name) or getattr(call, name) for name in ("weights", "subset", "offset")}
+        names = list(printed.names)
+        try:
+            call = parse_call(printed.call or "lm()")
+        except FormulaError:
+            call = LmCall("lm", None)
+        formula = formula or call.formula
+        rows = {name: rows.get(name) or getattr(call, name) for name in ("weights", "subset", "offset")}
     else:
         names = [str(name) for name in (*claims.index, *claims.iloc[:, 0])]
     if formula is None:
-        raise InputError("The printout does not show its formula. Give it with --formula.")
-    return model_frame(path, options, [formula], rows, clusters=clusters, coefficients=names)
+        raise InputError("The printout has no Call that spells out its formula. Give it with --formula.")
+    expressions = [formula, *filter(None, rows.values())]
+    wanted = mentioned([*expressions, *clusters])
+    table = open_table(path, options, wanted)
+    renamed = as_read_csv_names(table.names, " ".join([*expressions, *names]))
+    table = replace(table, names=[renamed.get(name, name) for name in table.names])
+    frame = model_frame(table, options, [formula], rows, clusters=clusters, coefficients=names)
+    if "X" in wanted.union(names).difference(table.names) and table.row_names is not None:
+        frame.insert(0, "X", table.row_names)  # what read.csv makes of the row names that write.csv saved
+    return frame

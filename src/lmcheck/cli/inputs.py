@@ -1,6 +1,7 @@
 """From the command's arguments to a data frame, fitted models and a safe output path."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from lmcheck.api.models import fit_formula
 from lmcheck.datafiles import ReadOptions, Table, open_table, to_frame
 from lmcheck.datafiles.reading import require_columns
 from lmcheck.datafiles.sources import DECOMPRESSORS
-from lmcheck.design import formula_columns
+from lmcheck.design import formula_columns, r_sorted
 from lmcheck.design.parser import parse
 from lmcheck.design.syntax import names_in
 from lmcheck.errors import FormulaError, InputError
@@ -36,14 +37,19 @@ def fit_file(
     if "~" in path and not os.path.exists(os.path.expanduser(path)) and os.path.exists(formulas[0]):
         raise click.UsageError("DATA comes first, then the formula.")
     covariance = covariance_arguments(cov_type, cluster, maxlags)
-    rows = {"weights": weights, "subset": subset}
-    frame = model_frame(path, ReadOptions(**reading), formulas, rows, clusters=cluster)
-    return [
-        fit_formula(
-            formula, frame, weights=weights, subset=subset, tol=tol, data_name=_stem(path), **covariance
-        )
-        for formula in formulas
-    ]
+    rows: dict[str, Any] = {"weights": weights, "subset": subset}
+    options = ReadOptions(**reading)
+    table = open_table(path, options, mentioned([*formulas, weights, subset, *cluster]))
+    frame = model_frame(table, options, formulas, rows, clusters=cluster)
+    try:
+        return [
+            fit_formula(formula, frame, **rows, tol=tol, data_name=_stem(path), **covariance)
+            for formula in formulas
+        ]
+    except InputError as error:
+        if isinstance(frame.index, pd.RangeIndex) and re.search(r"\brows? \d", str(error)):
+            raise InputError(f"{error} (Row 1 is the first row of data.)") from error
+        raise
 
 
 def covariance_arguments(cov_type: str | None, cluster: Sequence[str], maxlags: int | None) -> dict[str, Any]:
@@ -57,7 +63,7 @@ def covariance_arguments(cov_type: str | None, cluster: Sequence[str], maxlags: 
 
 
 def model_frame(
-    path: str,
+    table: Table,
     options: ReadOptions,
     formulas: Sequence[str],
     arguments: dict[str, str | None],
@@ -69,19 +75,23 @@ def model_frame(
 
     ``coefficients`` are the names in someone's output, which show the columns that were factors there.
     """
-    table = open_table(path, options, {*_mentioned([*formulas, *arguments.values()]), *clusters})
     require_columns(table, clusters)
     names = list(dict.fromkeys(table.names))
     uses = [formula_columns(formula, names, **arguments) for formula in formulas]
     read = {name for use in uses for name in use.read}.union(clusters)
     values = {name for use in uses for variable in use.predictors for name in variable.sources}
-    values |= _mentioned([*(formula.partition("~")[0] for formula in formulas), *arguments.values()])
+    values |= mentioned([*(formula.partition("~")[0] for formula in formulas), *arguments.values()])
     # Clusters, and columns that a formula only subtracts, may hold anything.
     factors = (read - values).union(*(use.factors for use in uses), _with_levels(values, coefficients))
-    return _beside_placeholders(to_frame(table, options, read, factors), table)
+    frame = to_frame(table, options, read, factors)
+    for name in read.intersection(options.text):
+        frame[name] = pd.Categorical(frame[name], r_sorted(list(frame[name].dropna().unique())))
+    if table.labels is None:
+        frame.index = pd.RangeIndex(1, len(frame) + 1)  # R's row names, which messages then use
+    return _beside_placeholders(frame, table)
 
 
-def _mentioned(expressions: Iterable[str | None]) -> set[str]:
+def mentioned(expressions: Iterable[str | None]) -> set[str]:
     """The names that may be columns. An expression can also be one bare name, such as ``net income``."""
     names = set()
     for expression in filter(None, expressions):

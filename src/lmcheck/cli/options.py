@@ -120,7 +120,7 @@ data_file = _together(
 
 
 def for_printout(command: click.Command) -> click.Command:
-    """Give ``verify`` a twin of each option that concerns a file's layout, for the printout or table itself."""
+    """Give ``verify`` a twin of each option for a file's layout, for the printout or table itself."""
     for option in list(command.params):
         if option.name in ("sheet", "encoding", "separator", "decimal", "header_row", "skip_row", "ragged"):
             twin = copy.copy(option)

@@ -23,7 +23,10 @@ _REASONS = {
 def finish(
     result: str | dict[str, Any], fits: list["Fit"], rtol: float, *, counts_missing: bool = False
 ) -> NoReturn:
-    """Print text, or a dictionary as JSON, with each model's verdict. R's summary counts missing rows itself."""
+    """Print text, or a dictionary as JSON, with each model's verdict.
+
+    ``counts_missing`` says that the text counts the rows with missing values, as R's summary does.
+    """
     from lmcheck.reconciler.audit import paragraph
 
     audits = [lmcheck.audit(fit, rtol=rtol) for fit in fits]

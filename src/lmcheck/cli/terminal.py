@@ -1,4 +1,4 @@
-"""What reaches the user: results on standard output, notes and errors on standard error, and the exit status."""
+"""What reaches the user: results, notes, errors and the exit status."""
 
 import io
 import os

@@ -61,7 +61,7 @@ class Cells:
 
     def counts(self) -> NDArray[np.intp]:
         """How many rows hold each text."""
-        return np.bincount(self.codes + 1)[np.asarray(self.texts.index) + 1]
+        return np.asarray(np.bincount(self.codes + 1)[self.texts.index + 1])
 
     def mostly(self, kind: Mask, more: int = 0) -> bool:
         """Whether these texts, and ``more`` other cells, are half of the column's rows or distinct values."""

@@ -146,11 +146,12 @@ def named_columns(body: pd.DataFrame, names: Sequence[str], source: str) -> tupl
 
 
 def _row_names(column: pd.Series, source: str) -> pd.Index | None:
-    """None for a plain count from 0 or 1, and for labels that do not tell the rows apart."""
+    """A RangeIndex for a plain count from 0 or 1, and None for labels that do not tell the rows apart."""
     if column.dtype.kind == "f" and (column % 1 == 0).all():
         column = column.astype(np.int64)
-    if any(np.array_equal(column, np.arange(len(column)) + start) for start in (0, 1)):
-        return None
+    for count in (pd.RangeIndex(len(column)), pd.RangeIndex(1, len(column) + 1)):
+        if np.array_equal(column, count):
+            return count
     note(f"{source}: the first column has no name, so it was taken for row names, not for a variable.")
     labels = pd.Index(column if column.dtype.kind == "i" else column.map(cell_text)).rename(None)
     return labels if labels.is_unique else None

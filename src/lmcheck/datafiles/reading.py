@@ -90,7 +90,7 @@ def to_frame(
             (column,) = table.load([k], [k])
         frame[name] = interpret(column, name, table, options, factor=name in factors).reset_index(drop=True)
     result = pd.DataFrame(frame, copy=False)
-    return result if table.row_names is None or not frame else result.set_axis(table.row_names)
+    return result if table.labels is None or not frame else result.set_axis(table.labels)
 
 
 def require_columns(table: Table, names: Collection[str]) -> None:

@@ -61,6 +61,11 @@ class Table:
     decimal: str | None = "."  # None if the file does not show which mark it uses
     typed: bool = False  # the format has its own missing values, so that the text "NA" is a level
 
+    @property
+    def labels(self) -> pd.Index | None:
+        """The row names, unless they only count the rows."""
+        return None if isinstance(self.row_names, pd.RangeIndex) else self.row_names
+
 
 def note(message: str) -> None:
     """Tell the user of a choice that was made in reading."""
