@@ -50,6 +50,7 @@ def test_numbers_and_truth_values(column, cells, expected):
         "None|Nan|null|N/A|mild",
         "F|F|F",
         "a|A|b|B",
+        "<18|18-65|>65",
         "25-34|35-44|75+",
         "0.0cwt|0.2cwt|0.0cwt|0.2cwt",
         "S1|S2|S3|S4|S5",

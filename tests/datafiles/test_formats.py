@@ -150,6 +150,11 @@ def test_parquet_keeps_its_types_and_drops_a_saved_index(tmp_path, read):
     assert found["day"][0] == datetime(2024, 2, 1)
 
 
+def test_long_identifiers_in_parquet_stay_apart(tmp_path, read):
+    pq.write_table(pa.table({"id": [2**60, 2**60 + 1, None]}), tmp_path / "data.parquet")
+    assert read(None, name="data.parquet", factors="id")["id"].nunique() == 2
+
+
 def test_a_parquet_folder_whole_and_in_partitions(tmp_path, read):
     folder = tmp_path / "export [1]"
     for group, values in {"a": [1, 2], "b": [2.5]}.items():

@@ -64,7 +64,8 @@ REFUSED = {
     PLAIN + '4,5,"\n5,6,b\n7,8,"\n9,9,a\n': "row 5 opens a quotation mark",
     "y,x,g\nkg,cm,\n" + BODY: "'y', row 2: 'kg' is not a number.*--skip-row 2",
     PLAIN + "0.75,65,Total\n": "row 5 holds the totals.*--skip-row 5",
-    PLAIN + "0.25,21.67,Mean\n": "row 5 holds the totals",
+    PLAIN + PLAIN: "row 5: 'y' is not a number.*--skip-row 5",
+    PLAIN + "0.25,21.67,Mean\n2.8,12.6,SD\n-3,10,Min\n2.25,35,Max\n": "row 5 holds the totals",
     "y,x\n" + "1,2\n" * 6 + "6,12\n": "row 8 holds the totals",
 }
 
@@ -83,6 +84,11 @@ def test_the_options_that_messages_name_settle_them(read):
     ragged = read(PLAIN + "4,5\n5,6,a,,\n", ragged=True)
     assert ragged["x"].tolist() == [10, 20, 35, 5, 6]
     assert ragged["g"].isna().tolist() == [False, False, False, True, False]
+
+
+def test_subtotals_are_pointed_out(read):
+    read("y,g\n1,a\n2,a\n3,Subtotal\n4,b\n5,b\n9,Subtotal\n")
+    assert "row 4 (2 in all) is labelled 'Subtotal'" in read.notes
 
 
 def test_a_level_called_average_is_data(read):

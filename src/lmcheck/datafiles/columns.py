@@ -12,7 +12,6 @@ from lmcheck.datafiles.numerals import is_number, parse_numbers
 from lmcheck.datafiles.table import ReadOptions, Table, note, quote
 
 _MOST_LEVELS = 10_000  # more are identifiers or free text, which no model takes as a factor
-EXACT_INTEGERS = 2.0**53  # beyond this, two identifiers can be the same double
 
 
 def interpret(column: pd.Series, name: str, table: Table, options: ReadOptions, *, factor: bool) -> pd.Series:
@@ -20,26 +19,29 @@ def interpret(column: pd.Series, name: str, table: Table, options: ReadOptions, 
     place = f"{table.source}, column {quote(name)}"
     if name not in options.text:
         try:
-            values = _values(column, place, table, options, factor)
+            values = _values(column, place, table, options)
         except CellError:
             if not factor:
                 raise
         else:
-            if values is not None:
+            if values is not None and not (factor and may_merge(values)):
                 _note_serial_dates(values, name, place)
                 return _without_missing_codes(values, options)
     return _levels(column, place, table, options, strict=not factor and name not in options.text)
 
 
-def _values(
-    column: pd.Series, place: str, table: Table, options: ReadOptions, factor: bool
-) -> pd.Series | None:
+def may_merge(values: pd.Series) -> bool:
+    """Whether these doubles are so large that two identifiers can have become the same one."""
+    return values.dtype.kind == "f" and bool(values.abs().max() >= 2.0**53)
+
+
+def _values(column: pd.Series, place: str, table: Table, options: ReadOptions) -> pd.Series | None:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.remove_categories(column.cat.categories.intersection(list(options.missing)))
     if column.dtype.kind in "biufMm":
         return column
     kind = infer_dtype(column, skipna=True)
-    if kind in ("floating", "integer", "mixed-integer-float", "decimal", "empty"):
+    if kind in ("floating", "integer", "integer-na", "mixed-integer-float", "decimal", "empty"):
         return column.astype(np.float64)
     if kind == "boolean":
         return column.astype("boolean")
@@ -54,7 +56,7 @@ def _values(
         if (dates := parse_dates(cells, options.dates)) is not None:
             return dates
     numbers = parse_numbers(cells, options, table.decimal)
-    if numbers is None or (factor and numbers.abs().max() >= EXACT_INTEGERS):
+    if numbers is None:
         return None
     if table.typed:
         note(f"{place} is stored as text, and was read as numbers. Wrap it in factor() for categories.")

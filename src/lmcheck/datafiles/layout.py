@@ -15,6 +15,7 @@ from lmcheck.errors import InputError
 
 Rows = dict[int, list[str]]  # the first rows that are not empty, by row number
 SAMPLE_ROWS = 200
+_SUBTOTALS = ["Total", "TOTAL", "Totals", "Subtotal", "SUBTOTAL", "Grand Total", "Grand total"]
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg)\b.{0,20}", re.IGNORECASE)
 
 
@@ -106,9 +107,11 @@ def without_footnotes(body: pd.DataFrame, source: str) -> pd.DataFrame:
 
 def refuse_totals(body: pd.DataFrame, source: str) -> None:
     """A row of sums or means under the data would be fitted as one more, very influential, observation."""
-    for end in range(max(3, len(body) - 3), len(body)):
+    for end in range(max(3, len(body) - 8), len(body)):
         row = body.iloc[end]
         labelled = any(isinstance(cell, str) and _TOTAL.fullmatch(cell.strip()) for cell in row)
+        if not labelled and end < len(body) - 1:
+            continue
         held = [
             k
             for k, cell in enumerate(row)
@@ -120,6 +123,13 @@ def refuse_totals(body: pd.DataFrame, source: str) -> None:
                 f"{source}, row {body.index[end]} holds the totals or means of the rows above it. Remove it, "
                 f"or pass --skip-row {body.index[end]}."
             )
+    for _, column in body.select_dtypes(exclude=["number", "bool"]).items():
+        if len(rows := column.index[column.isin(_SUBTOTALS)]):
+            note(
+                f"{source}, row {rows[0]} ({len(rows):,} in all) is labelled {quote(column[rows[0]])}, and was "
+                "read as data. If it sums other rows, leave it out with --skip-row or --subset."
+            )
+            return
 
 
 def _summarises(above: pd.Series, value: float, labelled: bool) -> bool:

@@ -104,6 +104,8 @@ def _decimal_mark(
 def _refuse_near_numbers(cells: Cells, bare: Cells, number: Mask) -> None:
     """Raise if a column that is not all numbers is nevertheless no ordinary factor."""
     numeric = number | bare.match(_SIGNED)
+    if not (number.any() or cells.n_numbers):  # classes, as in <18, 18-65 and >65
+        numeric = numeric & ~bare.match("[<>≤≥].*")
     measured = bare.match(_MEASURED)
     if measured.sum() > _MANY_LEVELS or (measured.sum() > 3 and 2 * measured.sum() > cells.counts().sum()):
         numeric = numeric | measured
@@ -118,7 +120,7 @@ def _not_a_number(cells: Cells, stray: Mask) -> CellError:
     if unit := re.fullmatch(rf"[-+]?{_DIGITS} ?([^-\d\s)*?+]\D*[23]?)|([A-Z]{{0,3}}\$?) ?{_DIGITS}", text):
         if word := unit[1] or unit[2]:
             remedy = f"To read the number without its unit, pass --unit {shell_word(word)}"
-    elif row == cells.rows[0] or row == cells.rows[-1]:
+    elif row in (cells.rows[0], cells.rows[-1]) or cells.place.endswith(quote(text)):  # or a second header
         remedy += f"; if the row holds no data, --skip-row {row}"
     more = f" (nor are {count - 1:,} more cells)" if count > 1 else ""
     return cells.fault(

@@ -40,8 +40,8 @@ def _dataset(path: Path) -> tuple[Any, list[str]]:
     ]
 
 
-def _to_pandas(table: Any) -> pd.DataFrame:
-    return table.to_pandas(ignore_metadata=True, date_as_object=False)
+def _to_pandas(table: Any, *, exact: bool = False) -> pd.DataFrame:
+    return table.to_pandas(ignore_metadata=True, date_as_object=False, integer_object_nulls=exact)
 
 
 def open_parquet(path: Path, options: ReadOptions, expected: Collection[str]) -> Table:
@@ -50,7 +50,7 @@ def open_parquet(path: Path, options: ReadOptions, expected: Collection[str]) ->
     def load(wanted: list[int], verbatim: list[int]) -> list[pd.Series]:
         with reading(path, _KIND):
             check_size(str(path), found.count_rows(), len(wanted))
-            frame = _to_pandas(found.to_table(columns=[names[k] for k in wanted]))
+            frame = _to_pandas(found.to_table(columns=[names[k] for k in wanted]), exact=bool(verbatim))
         return [column.set_axis(pd.RangeIndex(1, len(frame) + 1)) for _, column in frame.items()]
 
     return Table(str(path), [clean_name(name) for name in names], load, typed=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from lmcheck.datafiles.columns import EXACT_INTEGERS, interpret
+from lmcheck.datafiles.columns import interpret, may_merge
 from lmcheck.datafiles.delimited import open_delimited
 from lmcheck.datafiles.parquet import open_parquet
 from lmcheck.datafiles.sources import DECOMPRESSORS, local_path
@@ -86,7 +86,7 @@ def to_frame(
     for k, name, column in zip(wanted, names, loaded, strict=True):
         if column.empty:
             raise InputError(f"{table.source} has column names but no rows of data.")
-        if name in factors and column.dtype.kind == "f" and column.abs().max() >= EXACT_INTEGERS:
+        if name in factors and may_merge(column):
             (column,) = table.load([k], [k])
         frame[name] = interpret(column, name, table, options, factor=name in factors).reset_index(drop=True)
     result = pd.DataFrame(frame, copy=False)
