@@ -65,7 +65,9 @@ def test_a_table_in_each_form(run):
     run("verify", "coefficients.csv", *MODEL)
     run("verify", "-", *MODEL, input=Path("coefficients.csv").read_bytes())
     table = pd.read_csv("coefficients.csv", index_col=0).rename_axis("term")
-    table.to_excel("table.xlsx", startrow=2)
+    with pd.ExcelWriter("table.xlsx") as book:
+        pd.DataFrame({"Read me": ["From R"]}).to_excel(book, sheet_name="About")
+        table.to_excel(book, startrow=2)
     table.to_csv("rounded.csv", sep=";", decimal=",", float_format="%.3f")
     table.to_parquet("table.parquet")
     for name in ("table.xlsx", "rounded.csv", "table.parquet"):
@@ -101,7 +103,7 @@ def test_a_parquet_folder(run):
         (["coefficients.csv"], "--formula"),
         (["coefficients.csv", "--formula", "y ~ ."], "--data"),
         (["-", "--data", "-"], "standard input"),
-        (["anova.txt"], "is not R's summary(lm)"),
+        (["anova.txt"], "anova.txt is not R's summary(lm)"),
         (["summary.txt", "--weights", "x"], "--data"),
     ],
 )

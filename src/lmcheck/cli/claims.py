@@ -1,6 +1,7 @@
 """The inputs of ``lmcheck verify``: a printout or a table of coefficients, and the data behind it."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,13 +19,14 @@ from lmcheck.datafiles.delimited import parse_delimited
 from lmcheck.datafiles.reading import is_text
 from lmcheck.datafiles.sources import MIB, local_path, source_name
 from lmcheck.design import LmCall, parse_call
-from lmcheck.errors import FormulaError, InputError
+from lmcheck.errors import FormulaError, InputError, PrintoutError
 from lmcheck.reconciler import Audit
 from lmcheck.rtext.reading import read_summary
 
 MAX_PRINTOUT = 16 * MIB
+_HEADINGS = ("estimate", "Estimate", "coef", "Coef.", "Coefficient", "Coefficients")  # to find the table
 _PREFIX = "printout_"
-_FROM_R = re.compile(rb"Call:|Coefficients:|Residual standard error|Analysis of Variance")
+_FROM_R = re.compile(rb"Call:|Coefficients:|Residual\s+standard\s+error")
 
 
 def verify_file(
@@ -68,17 +70,21 @@ def _naming_own_options() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(re.sub(r"(?<= )--(?=[a-z])", "--printout-", str(error))) from error
+        raise InputError(re.sub(r"(?<= )--(?!data|formula)(?=[a-z])", "--printout-", str(error))) from error
 
 
 def _read_claims(path: Path, options: ReadOptions, *, tabular: bool) -> str | pd.DataFrame:
     if not is_text(path):
-        return _as_written(open_table(path, options))
+        return _as_written(open_table(path, options, _HEADINGS))
     content = read_utf8(path, options.encoding, MAX_PRINTOUT)
-    tabular = tabular or path.suffix.lower() in (".csv", ".tsv")
-    if _FROM_R.search(content) or not tabular:
-        return content.decode()
-    return _as_written(parse_delimited(content, source_name(path), options, ()))
+    if _FROM_R.search(content):
+        return unicodedata.normalize("NFC", content.decode())  # as the data's names and levels are
+    if not tabular and path.suffix.lower() not in (".csv", ".tsv"):
+        raise PrintoutError(
+            f"{source_name(path)} is not R's summary(lm): it has no Call and no Coefficients. If it is a table "
+            "of coefficients, give --data and --formula."
+        )
+    return _as_written(parse_delimited(content, source_name(path), options, _HEADINGS))
 
 
 def _as_written(table: Table) -> pd.DataFrame:
@@ -93,7 +99,7 @@ def _as_written(table: Table) -> pd.DataFrame:
             r"[-+−<(\s]*[\d.]*,\d+(e[-+]?\d+)?[)*\s]*", cell, re.IGNORECASE
         ):
             cell = cell.replace(".", "").replace(",", ".")
-        return cell.strip()
+        return unicodedata.normalize("NFC", cell.strip())
 
     frame = frame.map(plain).reset_index(drop=True)
     return frame if table.labels is None else frame.set_axis(table.labels)
