@@ -22,7 +22,7 @@ _DESCRIBE = """local({
   d$day <- as.Date(d$day)
   function(case) tryCatch(suppressWarnings({
     if (!is.null(case$contrasts))
-      case$contrasts <- paste0("list(", paste(names(case$contrasts), "=", case$contrasts, collapse = ","), ")")
+      case$contrasts <- sprintf("list(%%s)", toString(paste(names(case$contrasts), "=", case$contrasts)))
     m <- eval(as.call(c(quote(lm), lapply(c(case, data = "d"), str2lang))))
     X <- model.matrix(m)
     all <- cbind(X, model.response(m$model), m$weights, m$offset)

@@ -50,8 +50,10 @@ ALGEBRA = """
 a*b*x - a:b; x:z + x:a; x:a + a:b; 0 + x:a + b; 0 + x + x:a; 0 + flag + a; 0 + x:z + a:b + a:f; a:b; b + a:b
 (a + b)/x/z; a/(b + x); (x + z) %in% (a + b); x + y; x + y:x; x + y:a; y + y:a; -1 + x + 1; x - 0; x + (0 + z)
 x - (z - 1); x*1; x:1; x*0; 1*x; 1/x; (x + z + a)^2; (a + b + x + z)^3; (a:b + x + z:a + k)^3; -x + z; 1; 0
-x + offset(z):a; x - offset(z); x + offset(z) + offset(log(k)); NULL + x; x + TRUE; x + gap - gap; x^2; (x + z)**2
-.; . - x; . + I(x^2); x + .; (.); -1 + .; 0 + . - a; .:x; o*x; o:a; 0 + o; 0 + o:b; f*flag; hole + gap; day; class
+x + offset(z):a; x - offset(z); x + offset(z) + offset(log(k)); NULL + x; x + TRUE; x + gap - gap; x^2
+(x + z)**2
+.; . - x; . + I(x^2); x + .; (.); -1 + .; 0 + . - a; .:x; o*x; o:a; 0 + o; 0 + o:b; f*flag; hole + gap; day
+class
 `net income`:a + größe.cm; x %% 2; k %/% 2; (x > 0); x > 0; flag | x > 0; !flag; a %in% b + b
 """
 FUNCTIONS = """
@@ -63,24 +65,34 @@ pmin(x, 0) + pmax(x, z, 0.5) + pmax(gap, 2, na.rm = TRUE); I(x - mean(x)) + I(z/
 I(gap - mean(gap, na.rm = TRUE)); I((x - min(x))/(max(x) - min(x))) + I(z/sum(z)) + I(x/IQR(x)) + I(x/var(x))
 I(x - mean(x[a == "p"])) + I(z/z[1]); I(x/length(x)); ifelse(x > 0, "hi", "lo"); ifelse(gap > 2, x, 0)
 ifelse(x > 0, f, 0); ifelse(x > 0, a, NA); ifelse(x > 0, TRUE, FALSE); is.na(gap); I(gap > 2 & x > 0)
-I(gap > 2 | x > 0); I(a %in% c("p", "r")); I(k %in% 1:2); I(hole %in% "s"); I(o > "mid"); I(a < "r"); I(f != "east")
+I(gap > 2 | x > 0); I(a %in% c("p", "r")); I(k %in% 1:2); I(hole %in% "s"); I(o > "mid"); I(a < "r")
+I(f != "east")
 cut(x, 3); cut(k, 4); cut(z, c(0, 0.12345, 0.5, Inf), right = F, include.lowest = T); cut(x, c(-Inf, 0, Inf))
 cut(x, quantile(x), include.lowest = TRUE); cut(x, breaks = seq(-2, 2, 1), labels = c("a", "b", "c", "d"))
-cut(x, 3, labels = FALSE); cut(x, 3, ordered_result = TRUE); cut(`net income`, 3); cut(größe.cm, 4, dig.lab = 5)
-cut(x, c(-1, 0, 1)); cut(z, quantile(z, 0:3/3)); cut(x, seq(-2, 2, length.out = 4)); cut(k, c(1, 2, 10), right = FALSE)
+cut(x, 3, labels = FALSE); cut(x, 3, ordered_result = TRUE); cut(`net income`, 3)
+cut(größe.cm, 4, dig.lab = 5)
+cut(x, c(-1, 0, 1)); cut(z, quantile(z, 0:3/3)); cut(x, seq(-2, 2, length.out = 4))
+cut(k, c(1, 2, 10), right = FALSE)
 factor(k); factor(k*1e5); factor(k/3); factor(k*100000L); as.factor(flag); factor(flag); factor(o); ordered(k)
 factor(k, levels = c(10, 1, 2)); factor(k, labels = c("a", "b", "a", "c")); factor(a, labels = "L"); factor(f)
 factor(o, ordered = FALSE); ordered(a, levels = c("r", "p", "Q")); factor(k, exclude = 2); addNA(hole)
-relevel(f, ref = "north"); relevel(factor(k), 2); relevel(factor(k), ref = "10"); interaction(a, b); droplevels(f)
-interaction(f, flag, drop = TRUE, sep = "_"); as.numeric(f) + as.numeric(factor(f)) + as.integer(o) + as.numeric(flag)
-as.character(k); as.numeric(as.character(factor(k))); toupper(a); as.logical(k - 1); factor(day > "2024-06-01")
-I(day - as.Date("2024-01-01")); as.numeric(day); scale(x) + scale(gap) + scale(z, scale = FALSE); scale(z, FALSE)
+factor(hole, exclude = NULL); factor(hole, exclude = "s")
+relevel(f, ref = "north"); relevel(factor(k), 2); relevel(factor(k), ref = "10"); interaction(a, b)
+droplevels(f)
+interaction(f, flag, drop = TRUE, sep = "_")
+as.numeric(f) + as.numeric(factor(f)) + as.integer(o) + as.numeric(flag)
+as.character(k); as.numeric(as.character(factor(k))); toupper(a); as.logical(k - 1)
+factor(day > "2024-06-01")
+I(day - as.Date("2024-01-01")); as.numeric(day); scale(x) + scale(gap) + scale(z, scale = FALSE)
+scale(z, FALSE)
 scale(x, 1, 2); scale(x):a; I(scale(x)^2); poly(x, 1); poly(x, 4); poly(größe.cm, 3)*b; poly(x, degree = 2)
 poly(gap, 3, raw = TRUE); poly(x, z, degree = 2); poly(x, z, degree = 2, raw = TRUE); poly(x, 2):poly(z, 2)
-poly(x, 3)[, 2]; cbind(x, z); cbind(x, z^2); cbind(q = x, 2*z); cbind(2*x, 2*z); rank(k) + cumsum(x) + seq_along(y)
+poly(x, 3)[, 2]; cbind(x, z); cbind(x, z^2); cbind(q = x, 2*z); cbind(2*x, 2*z)
+rank(k) + cumsum(x) + seq_along(y)
 splines::ns(x, 3); splines::ns(gap, df = 4); splines::ns(x, knots = c(-1, 0.5), Boundary.knots = c(-1.5, 1.5))
 splines::ns(x); splines::bs(x); splines::bs(x, df = 6); splines::bs(z, knots = 0.5, degree = 1)
-C(factor(a), sum); C(factor(k), contr.helmert)*x; C(factor(a), contr.SAS); C(factor(a), base = 2); C(f, contr.sum)
+C(factor(a), sum); C(factor(k), contr.helmert)*x; C(factor(a), contr.SAS); C(factor(a), base = 2)
+C(f, contr.sum)
 C(factor(a), contr.treatment(3, base = 2)); C(o, treatment); C(factor(k), poly); C(factor(k), "contr.sum")
 C(factor(a), cbind(c(-2, 1, 1), c(0, -1, 1)))
 C(factor(k), MASS::contr.sdif); d$x + d[["z"]] + d[, 6] + d[, "a"]; rep(1:2, 24) + rep(c("m", "n"), each = 24)

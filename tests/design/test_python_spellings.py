@@ -89,7 +89,8 @@ def test_a_restricted_formula_calls_only_listed_functions(side, tmp_path, monkey
 
 
 def test_new_data_are_coded_with_the_fitted_summaries():
-    formula = "y ~ I(x - mean(x)) + cut(z, 3) + poly(x, 2) + as.numeric(f) + I(x > np.percentile(x, 30)) + factor(k)"
+    formula = "y ~ I(x - mean(x)) + cut(z, 3) + poly(x, 2) + as.numeric(f) + factor(k)"
+    formula += " + I(x > np.percentile(x, 30))"
     design = build_design(formula, DATA, scope={"np": np})
     new = DATA.iloc[[7]].astype({"f": str, "k": float})
     assert_array_equal(design.encode(new)[0], design.matrix[[7]])

@@ -43,6 +43,7 @@ DATA = sample.frame()
         ("y ~ .^15", "too many terms"),
         ("y ~ factor(x):factor(z):factor(y)", "more than 5,000 columns"),
         ("y ~ I(k %in% 1:1e12)", "10,000,000"),
+        ("y ~ I(k %in% c(1:6e6, 1:6e6, 1:6e6))", "passes its limit"),
     ],
     ids=lambda text: text[:30],
 )
@@ -99,6 +100,12 @@ def test_an_identifier(side):
     number = np.arange(50_000)
     with pytest.raises(InputError, match="has 50,000 levels"):
         build_design(f"y ~ {side}", {"y": number, "number": number, "id": [f"id{i}" for i in number]})
+
+
+def test_a_stray_cell_among_more_values_than_a_factor_can_have():
+    cells = [*map(str, range(100_001)), "?"]
+    with pytest.raises(InputError, match=r"but for '\?' in row 100001"):
+        build_design("y ~ v", {"y": np.zeros(len(cells)), "v": cells})
 
 
 def test_a_new_level():

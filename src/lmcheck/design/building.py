@@ -129,12 +129,7 @@ def _why_no_rows(request: Request, frame: Frame) -> str:
 def _response(request: Request, frame: Frame) -> Floats:
     name = request.terms.labels[0]
     if isinstance(frame.values[0], Factor) and isinstance(text := frame.used(0), Factor) and text.text:
-        try:
-            counts = text.counts()
-        except EvaluationError:
-            counts = {}
-        if counts:
-            check_text(text, counts, name, frame.rows, response=True)
+        check_text(text, text.counts(), name, frame.rows, response=True)
     return own_numbers(frame, 0, f"The response `{name}`")
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lmcheck.design.contrasts import PATSY_SCHEMES, R_SCHEMES, Contrast, code, numbered
 from lmcheck.design.functions.factors import as_factor, factor
 from lmcheck.design.functions.registry import match_arguments
-from lmcheck.design.limits import MAX_COLUMNS
+from lmcheck.design.limits import MAX_MATRIX_LEVELS
 from lmcheck.design.memory import Whole
 from lmcheck.design.syntax import Call, Name, Node, Text
 from lmcheck.design.values import (
@@ -92,9 +92,9 @@ def _r_matrix(scheme: str, arguments: list[tuple[str | None, Node | None]], eval
         raise EvaluationError(f"write contr.{scheme}, or give it the number of levels.")
     count = fixed(evaluate(size), "n")
     if len(count) == 1:
-        levels = numbered(whole_number(count, "n", 2, lowest=2, highest=MAX_COLUMNS))
-    elif not 2 <= len(levels := tuple(strings(count, "n"))) <= MAX_COLUMNS:
-        raise EvaluationError(f"contrasts need from 2 to {MAX_COLUMNS:,} levels.")
+        levels = numbered(whole_number(count, "n", 2, lowest=2, highest=MAX_MATRIX_LEVELS))
+    elif not 2 <= len(levels := tuple(strings(count, "n"))) <= MAX_MATRIX_LEVELS:
+        raise EvaluationError(f"contrasts need from 2 to {MAX_MATRIX_LEVELS:,} levels.")
     base = None
     if (place := given.get("base")) is not None:
         base = levels[whole_number(evaluate(place), "base", 1, lowest=1, highest=len(levels)) - 1]

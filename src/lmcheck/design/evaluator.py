@@ -14,6 +14,7 @@ from lmcheck.design.contrast_calls import with_contrast
 from lmcheck.design.deparse import label
 from lmcheck.design.functions import FUNCTIONS
 from lmcheck.design.functions.sequences import subscript
+from lmcheck.design.limits import MAX_COLUMNS, MAX_SEQUENCE
 from lmcheck.design.memory import Memory, Whole, only
 from lmcheck.design.scope import Captured, call_python, is_data, is_own_function, look_up, to_python
 from lmcheck.design.syntax import (
@@ -65,6 +66,8 @@ class Evaluator:
         self.columns: dict[str, Value] = {}
         self.names_read: set[str] = set()
         self.whole = Whole(memory, "")
+        self.constants_made = 0
+        self.columns_made = 0
 
     def evaluate(self, node: Node, name: str) -> Value:
         """The value of one variable of the formula, whose label is ``name``."""
@@ -96,6 +99,7 @@ class Evaluator:
                     right = self.value(operand)
                     left, per_row = operators.binary(sign, left, right), left.per_row or right.per_row
                     left.per_row = per_row
+                    self.spend(left)
                 return left
             case Subscript():
                 return self.element(node)
@@ -222,6 +226,8 @@ class Evaluator:
                 return self.python(name, found, arguments)
             raise self.unknown_function(name)
         values = [(argument.name, self.argument(argument.value)) for argument in arguments]
+        if Argument("exclude", Name("NULL")) in arguments:  # here NULL is not the default
+            values[arguments.index(Argument("exclude", Name("NULL")))] = ("exclude", constant([]))
         if known in ("cbind", "c"):
             values = [
                 (None, _titled(a, v) if known == "cbind" else v)
@@ -231,7 +237,19 @@ class Evaluator:
         function = FUNCTIONS[known]
         self.check_order(per_row and function.reach == "order", f"{name}()")
         result = function(self.whole if per_row else Whole(Memory(), ""), values)
-        return replace(result, per_row=per_row and function.reach != "summary")
+        return self.spend(replace(result, per_row=per_row and function.reach != "summary"))
+
+    def spend(self, result: Value) -> Value:
+        """Count what the formula makes, so that many large results cannot exhaust the machine."""
+        if not result.per_row:
+            self.constants_made += len(result)
+        if isinstance(result, Vector) and result.values.ndim == 2:
+            self.columns_made += result.values.shape[1]
+        if self.constants_made > MAX_SEQUENCE or self.columns_made > MAX_COLUMNS:
+            raise EvaluationError(
+                f"the formula passes its limit of {MAX_SEQUENCE:,} listed values or {MAX_COLUMNS:,} columns."
+            )
+        return result
 
     def python(self, name: str | None, function: Any, arguments: tuple[Argument, ...]) -> Value:
         if name is not None:

@@ -8,9 +8,9 @@ import numpy as np
 
 from lmcheck.design.collation import r_sorted
 from lmcheck.design.functions.factors import add_counts
-from lmcheck.design.limits import MAX_COLUMNS
+from lmcheck.design.limits import MAX_COLUMNS, MAX_LEVELS
 from lmcheck.design.memory import Memory
-from lmcheck.design.values import Factor, Value, Vector, listing
+from lmcheck.design.values import Factor, Value, Vector, check_level_count, listing
 from lmcheck.errors import InputError
 
 _NUMBER = re.compile(r"\s*[-+−]?[$€£]?(?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?\s*")
@@ -25,7 +25,14 @@ def as_coded(value: Value) -> Value:
 
 
 def on_used_levels(factor: Factor, name: str, memory: Memory, rows: Any, *, is_column: bool) -> Factor:
-    counts = memory.recall(("levels", name), factor.counts, add_counts)
+    def own_counts() -> dict[str, int]:
+        counts = factor.counts()
+        if factor.text and is_column and len(counts) > MAX_LEVELS:  # a stray cell is the better explanation
+            check_text(factor, counts, name, rows)
+        check_level_count(len(counts))
+        return counts
+
+    counts = memory.recall(("levels", name), own_counts, add_counts)
     if factor.text and is_column:
         check_text(factor, counts, name, rows)
     if len(counts) > MAX_COLUMNS:

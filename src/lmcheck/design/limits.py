@@ -8,4 +8,5 @@ MAX_CROSSINGS = 2_000_000  # pairs of terms multiplied while a formula is expand
 MAX_LEVELS = 100_000  # of a factor, before unused levels are dropped
 MAX_ORDERED_LEVELS = 95  # as in R
 MAX_DEGREE = 50
-MAX_SEQUENCE = 10_000_000  # values made by `:`, c(), seq() or rep()
+MAX_SEQUENCE = 10_000_000  # values made by `:`, c(), seq() and rep(), in all
+MAX_MATRIX_LEVELS = 1_000  # of a contrast matrix written as contr.sum(n)

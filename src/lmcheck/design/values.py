@@ -69,7 +69,6 @@ class Factor:
         """How often each level occurs, for those that do."""
         counts = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
         present = np.flatnonzero(counts)
-        check_level_count(len(present))
         return {
             self.levels[i]: count for i, count in zip(present.tolist(), counts[present].tolist(), strict=True)
         }

@@ -16,6 +16,7 @@ from lmcheck.design.memory import Whole
 from lmcheck.design.values import (
     EvaluationError,
     Factor,
+    Mask,
     Value,
     Vector,
     as_text,
@@ -53,7 +54,7 @@ def occurring_levels(whole: Whole, x: Value) -> list[str]:
     if isinstance(x, Vector):
         distinct = whole.pool(lambda: _distinct([present(pd.unique(numbers(x)))]), _distinct)
         return list(dict.fromkeys(number_labels(distinct, x.kind)))
-    counts = whole.pool(x.counts, add_counts)
+    counts = whole.pool(lambda: add_counts([x.counts()]), add_counts)
     return r_sorted(counts) if x.text else [level for level in x.levels if level in counts]
 
 
@@ -92,6 +93,13 @@ def factor(
     if exclude is not None:
         unwanted = set(strings(exclude, "exclude"))
         result = result.recoded([level for level in result.levels if level not in unwanted])
+        # R's default excludes NA, so any other choice makes it a level.
+        if (
+            levels is None
+            and not exclude.missing().any()
+            and whole.pool(lambda: bool(x.missing().any()), any)
+        ):
+            result = _with_missing_level(result, x.missing())
     result.ordered = flag(ordered, "ordered", default=isinstance(x, Factor) and x.ordered)
     return _relabelled(result, labels)
 
@@ -111,8 +119,12 @@ def ordered_factor(
 @function("addNA")
 def add_na(whole: Whole, x: Value) -> Factor:
     result = as_factor(whole, x)
-    codes = np.where(result.missing(), len(result.levels), result.codes)
-    return replace(text_of([*result.levels, "NA"], codes), text=False, ordered=result.ordered)
+    return _with_missing_level(result, result.missing())
+
+
+def _with_missing_level(x: Factor, missing: Mask) -> Factor:
+    codes = np.where(missing, len(x.levels), x.codes)
+    return Factor(codes, (*x.levels, "<NA>" if "NA" in x.levels else "NA"), ordered=x.ordered)
 
 
 @function("levels", "summary")

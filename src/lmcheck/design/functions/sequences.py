@@ -84,7 +84,7 @@ def cumsum(x: Value) -> Vector:
 @function("diff np.diff", "order")
 def diff(x: Value, lag: Value | None = None) -> Vector:
     step = whole_number(lag, "lag", 1, lowest=1, highest=MAX_SEQUENCE)
-    return Vector(np.subtract(numbers(x)[step:], numbers(x)[:-step]))
+    return Vector(np.asarray(numbers(x)[step:] - numbers(x)[:-step], float))
 
 
 @function("rank", "order")
