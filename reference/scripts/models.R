@@ -42,6 +42,9 @@ cases <- list(
     "mpg ~ cyl + disp + hp + drat + wt + qsec + vs + am + gear + carb + I(wt^2) + log(disp) + sqrt(hp)",
     subset = "hp > 60 & qsec < 22", weights = "gear", others = "mpg ~ wt"
   ),
+  model("response in backticks", "trial", "`net income` ~ dose"),
+  model("long response", "mtcars", "I(mpg + cyl + disp + hp + drat + qsec + vs + am + gear + carb + mpg^2 + 1) ~ wt"),
+  model("no coefficients, rows missing", "trial", "身長 ~ 0 + zero"),
   model("huge", "my_df", "I(y * 1e9) ~ X1 + X3"),
   model("tiny", "my_df", "I(y / 1e9) ~ X1 + X3"),
   model("mixed scales", "my_df", "y ~ I(X1 * 1e6) + I(X2 / 1e4) + X3"),

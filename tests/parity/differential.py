@@ -105,7 +105,8 @@ def _beyond_scatter(numbers, r, trials):
     """Describe the first numbers that R's noise does not account for, if there are any."""
     for name, values in r["numbers"].items():
         ours, theirs = flat(numbers[name]), floats(values)
-        shaken = np.array([theirs, *(floats(trial["numbers"][name]) for trial in trials)])
+        shaken = [floats(trial["numbers"][name]) for trial in trials]
+        shaken = np.array([theirs, *(each for each in shaken if len(each) == len(theirs))])
         with np.errstate(invalid="ignore"):
             scatter = np.ptp(shaken, axis=0)
             # R's fitted values are differences, which move in steps; the least doubles have few digits.

@@ -56,7 +56,7 @@ def generate(seed):
         "signif_stars": (0.1, False),
         "level": (0.3, float(rng.choice([0.5, 0.8, 0.9, 0.99, 0.999, 0.9999, 2 / 3]))),
         "others": (0.35, [f"{response} ~ {other}" for other in _other_sides(rng, right, quoted)]),
-        "new_rows": (0.4 * (right != "0"), _new_rows(rng, right, len(data))),
+        "new_rows": (0.4 * (right != "0"), _new_rows(rng, right, data)),
     }
     return case | {name: value for name, (share, value) in options.items() if rng.random() < share}, data
 
@@ -77,10 +77,12 @@ def _right_side(rng, quoted):
     return str(rng.choice(frames, p=[0.72, 0.08, 0.08, 0.04, 0.06, 0.02])).format(right)
 
 
-def _new_rows(rng, right, n):
-    """R takes a mean or bins afresh from new data, where lmcheck keeps the fit's: all rows give both the same."""
-    some = rng.integers(1, n + 1, 4).tolist()
-    return list(range(1, n + 1)) if re.search(r"mean\(|median\(|sd\(|, 3\)", right) else some
+def _new_rows(rng, right, data):
+    """Rows to predict for, clear of the two differences in ``predict`` that docs/from-r.md lists."""
+    complete = np.flatnonzero(data.notna().all(axis=1))
+    if re.search(r"mean\(|median\(|sd\(|, 3\)", right) or not len(complete):
+        return list(range(1, len(data) + 1))
+    return (rng.choice(complete, 4) + 1).tolist()
 
 
 def _other_sides(rng, right, quoted):

@@ -51,7 +51,8 @@ def test_names_are_aligned_and_wrapped_as_in_r():
         cases.append({"names": names, "cells": [str(rng.randrange(10 ** rng.randint(1, 12))) for _ in names]})
     in_r = """function(case) {
       x <- setNames(unlist(case$cells), unlist(case$names))
-      list(vector = printed(x, quote = FALSE), matrix = printed(cbind(A = x, B = x, C = x), quote = FALSE, right = TRUE))
+      m <- cbind(A = x, B = x, C = x)
+      list(vector = printed(x, quote = FALSE), matrix = printed(m, quote = FALSE, right = TRUE))
     }"""
     for case, r in zip(cases, map_in_r(in_r, cases), strict=True):
         names, cells = case["names"], case["cells"]

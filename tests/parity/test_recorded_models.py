@@ -9,7 +9,7 @@ CASES = recorded("models")
 
 
 def test_every_kind_of_result_is_recorded():
-    assert len(CASES) == 46
+    assert len(CASES) == 49
     kinds = {kind for case in CASES for kind in case["r"]}
     assert kinds == {"summary", "anova", "nested", "confint", "predict", "augment", "glance"}
 
@@ -23,6 +23,4 @@ def test_text_and_numbers_are_those_of_r(case):
         if printout is not None:
             assert str(printout) == r["text"]
         for name, values in r["numbers"].items():
-            assert_allclose(
-                flat(numbers[name]), floats(values), rtol=1e-9, err_msg=f"{kind} {name}"
-            )
+            assert_allclose(flat(numbers[name]), floats(values), rtol=1e-9, err_msg=f"{kind} {name}")

@@ -55,6 +55,15 @@ def test_where_statsmodels_is_wrong_the_right_numbers_come_with_a_warning(printo
     assert_allclose(shown.to_frame(), printout(lmcheck.lm(FULL, data)).to_frame(), rtol=1e-13)
 
 
+@pytest.mark.filterwarnings("error::lmcheck.errors.LmcheckWarning")
+@pytest.mark.parametrize("printout", PRINTOUTS[:2])
+def test_the_tests_of_a_perfect_fit_come_with_a_warning(printout):
+    data = dataset("my_df")
+    with pytest.warns(LmcheckWarning, match="perfectly"):
+        printout(lmcheck.lm("I(0.1 * X1 + 3) ~ X1", data))
+    printout(lmcheck.lm("I(0.1 * X1 + X2 / 1e12) ~ X1", data))
+
+
 @pytest.mark.parametrize("printout", PRINTOUTS)
 def test_a_printout_shows_itself_at_a_prompt_and_in_a_notebook(printout):
     data = dataset("quartet1").rename(columns={"x1": "<img src=x> & co"})

@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 
 import pytest
-
 from support.reference import REFERENCE
 
 RSCRIPT = shutil.which("Rscript")

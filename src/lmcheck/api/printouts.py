@@ -1,12 +1,15 @@
 """``summary``, ``anova`` and ``confint``: R's printouts of the recomputed numbers."""
 
+import math
+import warnings
 from typing import Any
 
 import numpy as np
 
 from lmcheck.api.auditing import warn_if_statsmodels_differs
 from lmcheck.api.models import as_fit
-from lmcheck.errors import InputError
+from lmcheck.errors import InputError, LmcheckWarning
+from lmcheck.fit import Fit
 from lmcheck.model import Design
 from lmcheck.rtext.anova import Anova
 from lmcheck.rtext.confint import ConfidenceIntervals
@@ -17,6 +20,7 @@ def summary(model: Any, *, digits: int = 4, signif_stars: bool = True) -> Summar
     """What R's ``summary(fit)`` prints, for a ``Fit`` or statsmodels results."""
     fit = as_fit(model)
     warn_if_statsmodels_differs(fit)
+    _warn_if_perfect(fit)
     return Summary.of(fit.design, fit.statistics, digits=digits, signif_stars=signif_stars)
 
 
@@ -31,6 +35,7 @@ def anova(model: Any, *larger: Any, digits: int = 5, signif_stars: bool = True) 
         _require_same_data(fits[0].design, fit.design, number)
     for fit in fits:
         warn_if_statsmodels_differs(fit)
+        _warn_if_perfect(fit)
     if not larger:
         return Anova.of_terms(fits[0].design, fits[0].statistics, digits=digits, signif_stars=signif_stars)
     formulas, models = [str(fit.design.formula) for fit in fits], [fit.statistics for fit in fits]
@@ -43,6 +48,18 @@ def confint(model: Any, level: float = 0.95, *, digits: int = 7) -> ConfidenceIn
     warn_if_statsmodels_differs(fit)
     limits, aliased = fit.statistics.interval(level), fit.statistics.aliased.tolist()
     return ConfidenceIntervals(fit.design.names, limits, aliased, level, digits)
+
+
+def _warn_if_perfect(fit: Fit) -> None:
+    """As R does. For somebody's own fit, the audit has said so already."""
+    statistics = fit.statistics
+    rounding = 1e-15 * statistics.response_length
+    if not fit.borrowed and statistics.df_residual and math.sqrt(statistics.residual_ss) <= rounding:
+        message = (
+            f"The model fits `{fit.design.response_name}` perfectly but for rounding, so its tests mean "
+            "nothing. Check that the response varies, and that it was not computed from the predictors."
+        )
+        warnings.warn(message, LmcheckWarning, stacklevel=3)
 
 
 def _require_same_data(first: Design, other: Design, number: int) -> None:

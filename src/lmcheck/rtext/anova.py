@@ -1,6 +1,7 @@
 """R's ``print(anova(fit))`` and ``print(anova(smaller, larger))``."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -41,7 +42,7 @@ class Anova(Printout):
             TableColumn("F value", "statistic", f),
             TableColumn("Pr(>F)", "p", p),
         ]
-        heading = [f"Response: {design.response_name}", *_caveat([statistics])]
+        heading = [*(f"Response: {line}" for line in _response_lines(design)), *_caveat([statistics])]
         return cls(heading, [*tests, "Residuals"], columns, digits, signif_stars)
 
     @classmethod
@@ -80,6 +81,14 @@ class Anova(Printout):
             self.names, self.columns, digits=self.digits, signif_stars=self.signif_stars, missing=""
         )
         return ["Analysis of Variance Table", "", *self.heading, *table]
+
+
+def _response_lines(design: Design) -> list[str]:
+    """A lone name has no backticks here, and a long expression is broken as it is in the formula."""
+    if name := re.fullmatch(r"`((?:[^`\\]|\\.)*)`", design.response_name):
+        return [re.sub(r"\\([`\\])", r"\1", name[1])]
+    written = (design.formula or "").partition(" ~ ")[0]
+    return written.split("\n") if "\n" in written else [design.response_name]
 
 
 def _caveat(models: Sequence[Statistics]) -> list[str]:

@@ -35,7 +35,10 @@ def table_lines(
     texts = _estimate_texts(estimates, digits)
     texts += [_column_texts(column, digits) for column in columns[len(estimates) :]]
     body = [
-        (heading, [missing if v is None else "NaN" if v != v else t for v, t in zip(values, cells, strict=True)])
+        (
+            heading,
+            [missing if v is None else "NaN" if v != v else t for v, t in zip(values, cells, strict=True)],
+        )
         for (heading, _, values), cells in zip(columns, texts, strict=True)
     ]
     if not (signif_stars and any(p < 0.1 for p in finite(columns[-1].values))):
