@@ -40,6 +40,7 @@ def reconciliation(audit: Audit) -> list[Block]:
     note = (
         f"Digits are the significant digits that agree, up to 15. The tolerance is {audit.rtol:g}, relative."
     )
+    note += " Each number is checked under its source's definition."
     if len(checks) > _ALL_CHECKS:
         faults = [check for check in checks if check.status == "disagrees"]
         kept = {id(check) for check in (*audit.worst_checks(), *faults[:_MOST_FAULTS])}
@@ -61,7 +62,7 @@ def check_table(audit: Audit, checks: list[Check]) -> MarkedTable:
     header = ("Statistic", "Term", words(audit.source), referee, "Digits", "Status")
     flagged = frozenset(row for row, check in enumerate(checks) if check.status == "disagrees")
     rows = tuple(tuple(map(Prose, _cells(check))) for check in checks)
-    return MarkedTable(Prose(), tuple(map(Prose, header)), rows, "llrrrl", flagged)
+    return MarkedTable(Prose(), tuple(map(Prose, header)), rows, "llrrrl", flagged, style="checks")
 
 
 def _cells(check: Check) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Several models side by side, and the F tests of those that are nested."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +15,14 @@ from lmcheck.reports.subject import Subject
 from lmcheck.reports.wording import number, p_value
 from lmcheck.rtext.tables import stars
 
-_SIDE_BY_SIDE = 4  # models to a table
+_SIDE_BY_SIDE = 3  # models to a table
+_number = partial(number, zeros=True)
 _MEASURES: dict[str, Callable[[Statistics], str]] = {
     "Observations": lambda s: f"{s.n:,}",
     "Residual df": lambda s: f"{s.df_residual:,}",
-    "Residual standard error": lambda s: number(s.sigma),
-    "R²": lambda s: number(s.r_squared),
-    "Adjusted R²": lambda s: number(s.adj_r_squared),
+    "Residual standard error": lambda s: _number(s.sigma),
+    "R²": lambda s: _number(s.r_squared),
+    "Adjusted R²": lambda s: _number(s.adj_r_squared),
     "AIC": lambda s: _information(s.aic),
     "BIC": lambda s: _information(s.bic),
     "Standard errors": lambda s: "classical" if s.covariance is None else s.covariance.kind,
@@ -94,7 +96,7 @@ def comparison_blocks(subjects: Sequence[Subject]) -> list[Block]:
 
 def _information(criterion: float) -> str:
     """To a fixed decimal, since only differences matter."""
-    return f"{criterion:.1f}".replace("-", "−") if np.isfinite(criterion) else number(criterion)
+    return f"{criterion:.1f}".replace("-", "−") if np.isfinite(criterion) else _number(criterion)
 
 
 def _side_by_side(subjects: Sequence[Subject]) -> MarkedTable:
@@ -115,7 +117,7 @@ def _estimate(s: Statistics, column: int) -> str:
     if s.aliased[column]:
         return "aliased"
     code = stars(s.p_value[column]).replace(".", "†")  # R's dot would read as a decimal point here
-    return f"{number(s.estimate[column])}{code} ({number(s.std_error[column], 3)})"
+    return f"{_number(s.estimate[column])}{code} ({_number(s.std_error[column], 3)})"
 
 
 def _test_blocks(subjects: Sequence[Subject]) -> list[Block]:
@@ -127,10 +129,10 @@ def _test_blocks(subjects: Sequence[Subject]) -> list[Block]:
         (
             words(smaller.name),
             words(larger.name),
-            number(test.sum_of_squares, 5),
+            _number(test.sum_of_squares, 5),
             f"{test.df:,}",
             f"{largest.statistics.df_residual:,}",
-            number(test.f_statistic, 5),
+            _number(test.f_statistic, 5),
             p_value(test.p_value),
         )
         for smaller, larger, largest, test in tests

@@ -1,5 +1,7 @@
 """What a report says, whatever its format."""
 
+import re
+import textwrap
 from collections.abc import Callable, Collection, Sequence
 
 from lmcheck.explanations import Derivation
@@ -20,14 +22,14 @@ from lmcheck.reports.document import (
 )
 from lmcheck.reports.provenance import provenance_blocks
 from lmcheck.reports.subject import Subject
-from lmcheck.reports.wording import shortened
 
 _FORMULA_ROOM = 130  # characters under a heading
+_NEGATIVE = re.compile(r"(?<=[ \[(])-(?=\.?\d)")
 _AGREEMENT: dict[str, Tone] = {
     "agrees": "good",
     "convention": "neutral",
     "disagrees": "bad",
-    "unchecked": "caution",
+    "unchecked": "neutral",
 }
 
 
@@ -35,20 +37,30 @@ def compose(subjects: Sequence[Subject], sections: Collection[str], title: str) 
     """One model's sections are the document's. Several models get a section each, after their comparison."""
     opening = _verdicts(subjects) if "verdict" in sections else []
     if len(subjects) == 1:
-        subtitle = (
-            name(shortened(subjects[0].formula, _FORMULA_ROOM))
-            + f" · {counted(subjects[0].statistics.n, 'row')}"
-        )
+        subtitle = name(_abridged(subjects[0])) + f" · {counted(subjects[0].statistics.n, 'row')}"
         return Document(Prose(words(title)), Prose(subtitle), opening, _sections(subjects[0], sections))
     parts = [Section(Prose("Comparison"), comparison_blocks(subjects))] if "comparison" in sections else []
     for subject in subjects:
         if own := _sections(subject, sections):
-            parts.append(
-                Section(
-                    Prose(words(subject.name)), [Prose(name(shortened(subject.formula, _FORMULA_ROOM))), *own]
-                )
-            )
+            parts.append(Section(Prose(words(subject.name)), [Prose(name(_abridged(subject))), *own]))
     return Document(Prose(words(title)), Prose(counted(len(subjects), "model")), opening, parts)
+
+
+def _abridged(subject: Subject) -> str:
+    formula = subject.formula
+    return (
+        formula
+        if len(formula) <= _FORMULA_ROOM
+        else textwrap.shorten(formula, _FORMULA_ROOM, placeholder=" …")
+    )
+
+
+def _equation(subject: Subject) -> list[Block]:
+    """Each name is tied to its coefficient, so that lines break between summands."""
+    marked = subject.equation().marked
+    for column in subject.design.names:
+        marked = marked.replace(f" {name(column)}", f"\N{NO-BREAK SPACE}{name(column)}")
+    return [Equation(Prose(marked))]
 
 
 def _verdicts(subjects: Sequence[Subject]) -> list[Block]:
@@ -79,6 +91,11 @@ def _caveat(subject: Subject) -> list[Block]:
     return [Callout("caution", Prose("Caution"), Prose(text))]
 
 
+def _signed(prose: Prose) -> Prose:
+    """With minus signs for the hyphens of negative numbers, after which a line could break."""
+    return Prose(prose.render(text=lambda text: _NEGATIVE.sub("−", text), name=name, math=str))
+
+
 def _listing(text: str, language: str = "text") -> Listing:
     return Listing(tuple(words(line.expandtabs()) for line in text.strip("\n").split("\n")), language)
 
@@ -94,9 +111,12 @@ def _derivations(subject: Subject) -> list[Block]:
 
 def _derivation(derivation: Derivation) -> Section:
     agreement = derivation.agreement
-    outcome = Prose(f"{derivation.result.marked} {agreement.message.marked}")
+    outcome = Prose(f"{derivation.result.marked.removesuffix('.')}. {agreement.message.marked}")
     blocks: list[Block] = [derivation.meaning, *derivation.steps]
-    blocks += [Callout(_AGREEMENT[agreement.status], Prose("Result"), outcome), *derivation.reading]
+    blocks += [
+        Callout(_AGREEMENT[agreement.status], Prose("Result"), outcome),
+        *map(_signed, derivation.reading),
+    ]
     if derivation.code:
         blocks.append(_listing(derivation.code, "python"))
     return Section(derivation.title, blocks)
@@ -121,9 +141,12 @@ def _plots(subject: Subject) -> list[Block]:
 
 
 _PER_MODEL: dict[str, tuple[str, Callable[[Subject], Sequence[Block]]]] = {
-    "equation": ("Equation", lambda subject: [Equation(subject.equation())]),
+    "equation": ("Equation", _equation),
     "summary": ("Summary", lambda subject: [_listing(subject.summary())]),
-    "interpretation": ("Interpretation", lambda subject: [*_caveat(subject), subject.interpretation()]),
+    "interpretation": (
+        "Interpretation",
+        lambda subject: [*_caveat(subject), _signed(subject.interpretation())],
+    ),
     "findings": ("Findings", lambda subject: audits.findings(subject.audit) or [Prose("There are none.")]),
     "reconciliation": ("Reconciliation", lambda subject: audits.reconciliation(subject.audit)),
     "derivations": ("Derivations", _derivations),

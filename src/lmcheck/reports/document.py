@@ -17,6 +17,7 @@ Tone = Literal["good", "bad", "caution", "neutral"]
 class MarkedTable(Table):
     flagged: frozenset[int] = frozenset()  # rows to show as faults
     ruled: frozenset[int] = frozenset()  # rows to draw a line above
+    style: str = ""  # a class in the HTML page's style sheet
 
 
 @dataclass(frozen=True)

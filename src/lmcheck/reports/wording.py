@@ -12,12 +12,13 @@ def shortened(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width // 2]}…{text[width // 2 + 1 - width :]}"
 
 
-def number(value: float, digits: int = 4) -> str:
+def number(value: float, digits: int = 4, *, zeros: bool = False) -> str:
     """To some significant digits, without an exponent for the sizes that people write out."""
     if not math.isfinite(value):
         return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
     whole = 10**digits - 0.5 <= abs(value) < 1e9
-    return re.sub("^-", "−", f"{value:.0f}" if whole else f"{value + 0.0:.{digits}g}")
+    text = f"{value:.0f}" if whole else f"{value + 0.0:{'#' * zeros}.{digits}g}".removesuffix(".")
+    return re.sub("^-", "−", text)
 
 
 def p_value(p: float) -> str:

@@ -5,13 +5,23 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from lmcheck.explanations.prose import Math
 from lmcheck.reports.document import Document, Gallery, Picture
+
+_ARITHMETIC = re.compile(r"(?:[-+×., %]|\d(?:e[-+]?\d)?)+")
 
 
 @dataclass(frozen=True)
 class Rendered:
     content: bytes
     figures: Mapping[str, bytes] = field(default_factory=dict)  # by their paths from the document's folder
+
+
+def as_text(math: Math) -> str | None:
+    """Maths that is only numbers and signs reads better in the font of the text around it."""
+    if not _ARITHMETIC.fullmatch(math.text):
+        return None
+    return math.text.replace("-", "−").replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def figure_path(picture: Picture, stem: str) -> str:

@@ -1,8 +1,11 @@
 """One HTML file that needs no network and runs no script, with maths as MathML."""
 
 import base64
+import re
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
+from itertools import pairwise
+from xml.etree.ElementTree import tostring
 
 from lmcheck.explanations.document import Step, Table
 from lmcheck.explanations.prose import Math, Prose
@@ -19,9 +22,11 @@ from lmcheck.reports.document import (
     Picture,
     Section,
 )
-from lmcheck.reports.formats import Rendered
+from lmcheck.reports.formats import Rendered, as_text
 from lmcheck.reports.formats.templates import template
 
+_PUNCTUATED = re.compile(r"[(\[]?<math>.*?</math>[)\],.:;]*")
+_SHORT_NAME = 16  # characters, up to which a name is kept on one line
 _PIXELS = 112  # to an inch of a picture
 
 
@@ -40,16 +45,31 @@ def page(document: Document) -> str:
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, displayed: bool = False) -> str:
-    from latex2mathml.converter import convert  # a page of audits has no maths, and does without it
+    from latex2mathml.converter import convert_to_element  # a page of audits does without it
 
-    markup = convert(latex).partition(">")[2]
-    return f'<math displaystyle="true">{markup}' if displayed else f"<math>{markup}"
+    root = convert_to_element(latex)
+    root.attrib = {"displaystyle": "true"} if displayed else {}
+    for element in root.iter():
+        element.text = unescape(element.text or "")
+    for element in root.iter():
+        if element.tag == "mover":
+            element.set("accent", "true")
+            element[1].set("stretchy", "false")
+        for before, sign in pairwise(element):
+            # Unlike TeX, a browser spaces the sign of a negative number as a subtraction.
+            if sign.text == "−" and before.tag == "mo" and before.text not in (")", "]", "|"):
+                sign.attrib.update(lspace="0", rspace="0")
+    return tostring(root, "unicode", short_empty_elements=False)
+
+
+def _name(name: str) -> str:
+    breakable = " " in name and len(name) <= _SHORT_NAME
+    return f'<code class="whole">{escape(name)}</code>' if breakable else f"<code>{escape(name)}</code>"
 
 
 def _inline(prose: Prose) -> str:
-    return prose.render(
-        text=escape, name=lambda name: f"<code>{escape(name)}</code>", math=lambda math: _mathml(math.latex)
-    )
+    markup = prose.render(text=escape, name=_name, math=lambda math: as_text(math) or _mathml(math.latex))
+    return _PUNCTUATED.sub(r'<span class="whole">\g<0></span>', markup)
 
 
 def _section(section: Section, level: int) -> str:
@@ -100,13 +120,15 @@ def _table(table: Table) -> str:
         return "".join(f"<{tag}{side}>{_inline(cell)}</{tag}>" for side, cell in zip(sides, row, strict=True))
 
     marks: dict[int, str] = {}
+    style = ""
     if isinstance(table, MarkedTable):
+        style = f" {table.style}".rstrip()
         marks = dict.fromkeys(table.ruled, ' class="ruled"') | dict.fromkeys(
             table.flagged, ' class="flagged"'
         )
     body = "".join(f"<tr{marks.get(n, '')}>{cells(row, 'td')}</tr>\n" for n, row in enumerate(table.rows))
     return (
-        f'<div class="table" tabindex="0"><table>\n<thead><tr>{cells(table.header, "th")}</tr></thead>\n'
+        f'<div class="table{style}" tabindex="0"><table>\n<thead><tr>{cells(table.header, "th")}</tr></thead>\n'
         f"<tbody>\n{body}</tbody></table></div>"
     )
 

@@ -33,6 +33,7 @@ _LITERAL = {
 _IN_LISTING = str.maketrans(_LITERAL | {"{": r"\symbol{123}", "}": r"\symbol{125}"})
 _ESCAPES = _LITERAL | {
     **{sign: "\\" + sign for sign in "#$%&_"},
+    "\N{NO-BREAK SPACE}": "~",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
     "<": r"\textless{}",
@@ -93,12 +94,12 @@ def _as_maths(character: str) -> str:
 
 
 def _escaped(text: str, escapes: dict[int, str]) -> str:
-    return _LIGATURE.sub(r"\1\\kern0pt", unicodedata.normalize("NFC", text).translate(escapes))
+    return _LIGATURE.sub(r"\1\\kern0pt{}", unicodedata.normalize("NFC", text).translate(escapes))
 
 
 def _name(name: str) -> str:
     """A long name may break, so that it never runs off the page."""
-    runs = _RUN.findall(unicodedata.normalize("NFC", name)) if len(name) > 16 else [name]
+    runs = _RUN.findall(unicodedata.normalize("NFC", name)) if len(name) > 16 else [name.replace(" ", "\xa0")]
     return r"\texttt{" + r"\lmbreak{}".join(_escaped(run, _IN_NAME) for run in runs) + "}"
 
 
@@ -121,7 +122,7 @@ def _block(block: Block, depth: int, stem: str) -> str:
         case Step():
             return rf"\lmstep{{{_inline(block.lead)}}}{{{block.aligned}}}"
         case Table():
-            return f"{_inline(block.lead)}\n{_table(block)}".lstrip()
+            return f"\\lmroom{{}}{_inline(block.lead)}\n{_table(block)}" if block.lead else _table(block)
         case Listing():
             lines = folded(tuple(unicodedata.normalize("NFC", line) for line in block.lines), _LISTING_ROOM)
             text = "\n".join(line.translate(_IN_LISTING) for line in lines)
@@ -136,7 +137,7 @@ def _block(block: Block, depth: int, stem: str) -> str:
                 for line in block.lines
             )
         case Section():
-            return rf"\{_HEADINGS[depth]}*{{{_inline(block.title)}}}"
+            return rf"\lmroom\{_HEADINGS[depth]}*{{{_inline(block.title)}}}"
 
 
 def _table(table: Table) -> str:

@@ -45,6 +45,8 @@ def _run(text: str, properties: str = "") -> str:
 def _convert(element: Element) -> str:
     children, text = list(element), _text(element)
     match element.tag:
+        case "mrow" if children and all(child.get("mathvariant") == "normal" for child in children):
+            return _run("".join(map(_text, children)), "<m:nor/>")
         case "mi" if len(text) == 1 and element.get("mathvariant") != "normal" and text.isalpha():
             return _run(text)
         case "mi" | "mo" | "mn" | "mtext":

@@ -1,21 +1,30 @@
 """Fitting tables and listings to a page, which unlike a screen does not scroll."""
 
+import math
+
 from lmcheck.explanations.document import Table
+from lmcheck.explanations.prose import Prose
 
 _GUTTER = 2  # characters between columns
-_NARROWEST = 10
+_LONGEST_WORD = 24  # a longer one may be broken
+_SPREAD, _BOLD = {"text": 1.0, "name": 1.05, "math": 1.2}, 1.15  # widths of a character, against a digit
+
+
+def _width(cell: Prose) -> int:
+    capitals = sum(sum(map(str.isupper, span.text)) for span in cell.spans if span.kind == "text")
+    return math.ceil(sum(len(span.text) * _SPREAD[span.kind] for span in cell.spans) + 0.4 * capitals)
 
 
 def column_widths(table: Table, room: int) -> list[int]:
-    """In characters, gutters included. Text columns give way, widest first, until the table fits."""
-    columns = list(zip(table.header, *table.rows, strict=True))
-    wanted = [max(len(str(cell)) for cell in column) + _GUTTER for column in columns]
-    least = [
-        min(width, _NARROWEST)
-        if side == "l"
-        else min(width, max(_NARROWEST, *(len(str(cell)) + _GUTTER for cell in column[1:])))
-        for width, side, column in zip(wanted, table.align, columns, strict=True)
-    ]
+    """In digits, gutters included. Text columns and headings give way, widest first, until the table fits."""
+    wanted, least = [], []
+    for side, heading, *cells in zip(table.align, table.header, *table.rows, strict=True):
+        body = max(map(_width, cells), default=0) + _GUTTER
+        wanted.append(max(body, math.ceil(_BOLD * _width(heading)) + _GUTTER + 1))
+        pieces = (word for cell in (heading, *cells) for word in str(cell).split())
+        word = max((_width(Prose(piece)) for piece in pieces), default=0)
+        unbroken = min(word + _GUTTER + 1, _LONGEST_WORD)
+        least.append(min(wanted[-1], unbroken if side == "l" else max(unbroken + 1, body)))
     widths = [min(width, room) for width in wanted]
     while sum(widths) > room and (loose := [j for j, width in enumerate(widths) if width > least[j]]):
         widths[max(loose, key=widths.__getitem__)] -= 1

@@ -11,7 +11,7 @@ from docx.oxml import parse_xml
 from docx.shared import Inches, Mm, Pt, RGBColor
 
 from lmcheck.explanations.document import Step, Table
-from lmcheck.explanations.prose import Prose
+from lmcheck.explanations.prose import Math, Prose
 from lmcheck.reports.document import (
     Aside,
     Block,
@@ -24,13 +24,13 @@ from lmcheck.reports.document import (
     MarkedTable,
     Section,
 )
-from lmcheck.reports.formats import Rendered
+from lmcheck.reports.formats import Rendered, as_text
 from lmcheck.reports.formats.omml import NAMESPACES, equation
 from lmcheck.reports.formats.paging import column_widths, folded
 
 _TEXT_WIDTH = Inches(6.4)
-_LISTING_ROOM, _TABLE_ROOM = 100, 88  # characters to a line
-_MATHS_ROOM = 70
+_LISTING_ROOM, _TABLE_ROOM = 95, 92  # characters to a line
+_MATHS_ROOM = 62
 _FIXED_FONT = "Consolas"
 _GREY, _WASH = "5B6673", "F4F6F9"
 _TONES = {
@@ -108,7 +108,7 @@ def _add_styles(styles: Any) -> None:
     add("Heading 2", 12, 14, 4)
     add("Heading 3", 10.5, 12, 3)
     add("Aside", 9, 4, 8).font.color.rgb = RGBColor.from_string(_GREY)
-    add("Cell", 9, 1, 1)
+    add("Cell", 8.5, 1, 1)
     add("Equation", 10.5, 2, 6).paragraph_format.left_indent = Pt(18)
     add("Listing", 8, 2, 8, _shading(_WASH)).font.name = _FIXED_FONT
     for tone, (colour, tint) in _TONES.items():
@@ -120,10 +120,11 @@ def _add_styles(styles: Any) -> None:
 
 def _write(paragraph: Any, prose: Prose) -> Any:
     for span in prose.spans:
-        if span.kind == "math":
+        text = as_text(Math(span.text, span.latex)) if span.kind == "math" else span.text
+        if text is None:
             paragraph._p.append(parse_xml(equation(span.latex)))
         else:
-            run = paragraph.add_run(span.text)
+            run = paragraph.add_run(text)
             if span.kind == "name":
                 run._r.style = "Name"  # by its id, which spares a search of the styles for every cell
     return paragraph

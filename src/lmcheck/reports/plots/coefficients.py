@@ -81,14 +81,15 @@ def _in_panels(
     request: Request,
     columns: list[int],
     title: str,
-    draw: Callable[[Request, list[int], Axes], None],
+    draw: Callable[[Request, list[int], list[int], Axes], None],
     headroom: float,
 ) -> tuple[list[Panel], str]:
+    """``draw`` gets every column shown as well as its own, so that the panels can share one scale."""
     shown = columns[: MOST_IN_REPORT if request.brief else MOST_COEFFICIENTS]
     size = math.ceil(len(shown) / math.ceil(len(shown) / _PER_PANEL))
     groups = [shown[start : start + size] for start in range(0, len(shown), size)]
     height = _MARGINS + headroom + _ROW * size
-    panels = [Panel(title, partial(draw, request, group), FULL, height, True) for group in groups]
+    panels = [Panel(title, partial(draw, request, shown, group), FULL, height, True) for group in groups]
     omitted = f"These are the first {len(shown)} of {len(columns):,} coefficients."
     return panels, omitted if len(shown) < len(columns) else ""
 
@@ -105,10 +106,12 @@ def _draw_rows(request: Request, columns: list[int], axes: Axes, x: Floats, y: F
     axes.scatter(x, y, 20, np.where(detected, BLUE, "white").tolist(), edgecolors=BLUE, zorder=3)
 
 
-def _draw_intervals(request: Request, columns: list[int], axes: Axes) -> None:
+def _draw_intervals(request: Request, shown: list[int], columns: list[int], axes: Axes) -> None:
     s = request.statistics
     y = -np.arange(len(columns), dtype=float)
-    low, high = s.interval(1 - request.alpha)[columns].T
+    limits = s.interval(1 - request.alpha)
+    low, high = limits[columns].T
+    axes.update_datalim([(limit, 0) for limit in limits[shown].ravel()])
     axes.axvline(0, color=GREY, linewidth=0.8, linestyle="--")
     axes.hlines(y, low, high, color=BLUE, linewidth=1.4)
     _draw_rows(request, columns, axes, s.estimate[columns], y)
@@ -116,12 +119,12 @@ def _draw_intervals(request: Request, columns: list[int], axes: Axes) -> None:
     label_axes(axes, "Estimate")
 
 
-def _draw_t(request: Request, columns: list[int], axes: Axes) -> None:
+def _draw_t(request: Request, shown: list[int], columns: list[int], axes: Axes) -> None:
     s = request.statistics
     observed, df = s.t_value[columns], s.t_test(columns[0]).df
     letter = "z" if df == math.inf else "t"
     critical = s.critical_value(1 - request.alpha)
-    places, scale = reach(axes, max(4, 1.15 * critical), float(np.abs(observed).max()), signed=True)
+    places, scale = reach(axes, max(4, 1.15 * critical), float(np.abs(s.t_value[shown]).max()), signed=True)
     density = partial(stats.t.pdf, df=df)
     draw_density(axes, places, density(places))
     step = 0.42 * _ROW / (_CURVE - _ROW)
@@ -132,7 +135,7 @@ def _draw_t(request: Request, columns: list[int], axes: Axes) -> None:
         axes.fill_between([sign * critical, sign * places[-1]], bottom, 0, color=SHADE + "50", linewidth=0)
     note = f"{100 * request.alpha:g}% beyond ±{number(critical, 3)}"
     axes.text(1, 0.38, note, transform=axes.get_yaxis_transform(), ha="right", **lettering(colour=GREY))
-    if len(columns) == 1:
+    if len(shown) == 1:
         for edge in (-abs(observed[0]), abs(observed[0])):
             shade_beyond(axes, places, density, edge, RED + "80")
         note = f"{letter} = {number(observed[0])}, {p_equals(s.p_value[columns[0]])}"
