@@ -84,7 +84,7 @@ def cumsum(x: Value) -> Vector:
 @function("diff np.diff", "order")
 def diff(x: Value, lag: Value | None = None) -> Vector:
     step = whole_number(lag, "lag", 1, lowest=1, highest=MAX_SEQUENCE)
-    return Vector(np.asarray(numbers(x)[step:] - numbers(x)[:-step], float))
+    return Vector(numbers(x)[step:] - numbers(x)[:-step])
 
 
 @function("rank", "order")
@@ -98,7 +98,7 @@ def rank(x: Value) -> Vector:
 
 @function("which", "order")
 def which(x: Value) -> Vector:
-    return Vector(np.flatnonzero(numbers(x) == 1) + 1.0, "integer")
+    return Vector(np.flatnonzero(numbers(x) == 1).astype(float) + 1, "integer")
 
 
 def chosen(index: Value, length: int) -> Codes:
