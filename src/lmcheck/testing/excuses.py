@@ -106,7 +106,7 @@ class _Causes:
     def missed_dependence(self) -> bool:
         """Whether statsmodels' solver took the dependence for a direction, which spoils the whole fit."""
         model = self.fit.results.model
-        values = getattr(model, "wexog_singular_values", ())
+        values = list(getattr(model, "wexog_singular_values", []))  # largest first
         kept = sum(value > _PINV_CUTOFF * values[0] for value in values)
         by_qr = hasattr(model, "effects")
         return by_qr or bool(max(kept, model.rank or 0) > self.fit.statistics.rank)

@@ -2,7 +2,7 @@
 
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import pytest
 
@@ -32,10 +32,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="PATH",
         help="write every audit and assertion of the run to an .html or .json file",
     )
+    kind: Literal["float", "string"] = "float" if pytest.version_tuple >= (8, 4) else "string"
     parser.addini(
         "lmcheck_rtol",
         "the relative tolerance of lmcheck's audits, assertions and baselines (default: 1e-6)",
-        type="float" if pytest.version_tuple >= (8, 4) else "string",
+        type=kind,
         default="",
     )
 
