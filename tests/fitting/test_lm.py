@@ -137,3 +137,18 @@ def test_results_are_usable_and_a_fit_pickles(formula, data):
     assert_allclose(fit.results.predict(data.head()), fit.statistics.fitted[:5], rtol=1e-8)
     assert_allclose(fit.results.get_influence().hat_matrix_diag, fit.statistics.leverage, rtol=1e-7)
     assert_allclose(fit.results.t_test("x = 0").tvalue, fit.statistics.t_value[fit.design.position("x")])
+
+
+def test_a_level_with_no_rows_is_noted(data):
+    frame = data.assign(site=pd.Categorical(np.resize(["north", "west"], 60), ["east", "north", "west"]))
+    audit = lmcheck.audit(lmcheck.lm("y ~ site", frame))
+    assert audit.ok
+    assert "`site` has no rows at `east`" in audit.findings[-1].message
+
+
+@pytest.mark.parametrize(("formula", "rows"), [("y ~ 1", 1), ("y ~ x", 2), ("I(y + 1e9) ~ 1", 60)])
+@pytest.mark.parametrize("cov_type", ["nonrobust", "HC1", "HAC"])
+def test_the_smallest_models(formula, rows, cov_type, data):
+    audit = lmcheck.audit(lmcheck.lm(formula, data.head(rows), cov_type=cov_type))
+    assert {error.code for error in audit.errors} <= ({"perfect-fit"} if rows < 60 else set())
+    assert all(check.status == "agrees" for check in audit.checks if check.statistic == "estimate")

@@ -183,8 +183,6 @@ def test_sequential_sums_of_squares():
     got = lmcheck.recompute(X, y, tol=1e-13)
     gains = [test.sum_of_squares for test in got.sequential([[1], [2, 3]])]
     assert_allclose(gains, [float(rss[0] - rss[1]), float(rss[1] - rss[2])], rtol=1e-15)
-    assert_allclose(got.extra_ss([2, 3]), gains[1], rtol=1e-15)
-    assert_allclose(got.extra_ss([3]), float(exact_fit(X[:, :3], y).rss - rss[2]), rtol=2e-15)
 
 
 def test_predictions_far_from_the_data_leave_the_near_ones_exact():

@@ -65,6 +65,11 @@ ERRORS = {
     "huge units": ("ill-conditioned", "`x`", lambda d: ols("y ~ x", d.assign(x=d.x * 1e15))),
     "tiny units": ("ill-conditioned", "`x`", lambda d: ols("y ~ x", d.assign(x=d.x * 1e-17))),
     "huge response": ("ill-conditioned", "`y`", lambda d: ols("y ~ x", d.assign(y=d.z + 1e12))),
+    "overflowing moments": (
+        "ill-conditioned",
+        "range of doubles",
+        lambda d: ols("y ~ x", d.assign(y=d.y * 1e100)),
+    ),
     "qr near collinearity": (
         "ill-conditioned",
         "collinear",
@@ -187,7 +192,8 @@ def test_a_finding_gives_the_right_value():
     want = exact_fit(np.arange(40.0)[:, None] ** np.arange(3), frame.y.to_numpy())
     for formula in ("y ~ k + I(k^2)", "y ~ k + k^2", "y ~ k + k**2"):
         (finding,) = lmcheck.audit(ols(formula, frame)).errors
-        assert f"R² {float(1 - want.rss / want.centred_ss):.3g}" in finding.message
+        stated = float(finding.message.split("R² ")[1].split(",")[0])
+        assert stated == pytest.approx(float(1 - want.rss / want.centred_ss), abs=5e-6)
 
 
 @pytest.mark.parametrize(("name", "right"), [("df_model", 1), ("df_resid", 3)])

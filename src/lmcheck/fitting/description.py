@@ -13,7 +13,6 @@ from lmcheck.fitting.results import Reading
 from lmcheck.model import Column, Design, Floats, Part, Variable
 
 _INTERCEPT = "(Intercept)"
-_WORD = re.compile(r"""Q\(["'](.*?)["']\)|`(.*?)`|([^\W\d]\w*)""")
 
 
 def describe(reading: Reading, constant: int | None) -> Design:
@@ -64,9 +63,7 @@ def _level_name(level: Any) -> str:
 
 
 def _variable(code: str, formula: FittedFormula, reading: Reading) -> Variable:
-    words = (next(filter(None, match), "") for match in _WORD.findall(code))
-    frame = () if formula.frame is None else formula.frame
-    sources = tuple(dict.fromkeys(word for word in (code, *words) if word in frame))
+    sources = formula.sources(code)
     levels = formula.levels.get(code, ())
     values = None
     if code in reading.names and not levels:

@@ -1,5 +1,6 @@
 """The formula behind a statsmodels fit, read alike from patsy and from formulaic."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ import patsy
 from numpy.typing import NDArray
 
 from lmcheck.model import Floats
+
+_WORD = re.compile(r"""Q\(["'](.*?)["']\)|`(.*?)`|([^\W\d]\w*)""")
 
 
 class Term(NamedTuple):
@@ -44,6 +47,12 @@ class FittedFormula:
         if self.frame is not None and name in self.frame:
             return self.frame[name]
         return self.names.get(name)
+
+    def sources(self, code: str) -> tuple[str, ...]:
+        """The data's columns that a factor's code mentions."""
+        words = (next(filter(None, match), "") for match in _WORD.findall(code))
+        frame = () if self.frame is None else self.frame
+        return tuple(dict.fromkeys(word for word in (code, *words) if word in frame))
 
     def used(self, values: Any) -> NDArray[Any]:
         """The values for the rows that were fitted."""

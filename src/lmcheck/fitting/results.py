@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from statsmodels.regression.linear_model import OLS, WLS, OLSResults, RegressionResults
-from statsmodels.stats import stattools
+from statsmodels.stats.stattools import durbin_watson, jarque_bera, omni_normtest
 
 from lmcheck.claims import Claim
 from lmcheck.errors import UnsupportedModelError
@@ -107,14 +107,16 @@ class Reading:
     def _residual_shape(self) -> dict[str, float]:
         """The diagnostics that summary() stored, or else those that it would."""
         results = self.results
+        if len(self.y) < 2:  # it would raise
+            return {}
         stored = vars(results).get("diagn", {})
         if "omni" in stored:
             shape = {name: stored[theirs] for name, theirs in _SHAPE.items()}
         else:
-            omnibus = stattools.omni_normtest(results.wresid)
-            shape = dict(zip(_SHAPE, (*stattools.jarque_bera(results.wresid), *omnibus), strict=True))
+            omnibus = omni_normtest(results.wresid)
+            shape = dict(zip(_SHAPE, (*jarque_bera(results.wresid), *omnibus), strict=True))
         watson = vars(results).get("_summary_cache", {}).get("durbin_watson")
-        shape["durbin_watson"] = stattools.durbin_watson(results.wresid) if watson is None else watson
+        shape["durbin_watson"] = durbin_watson(results.wresid) if watson is None else watson
         return shape
 
 

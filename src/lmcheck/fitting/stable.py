@@ -29,6 +29,7 @@ def fit_stably(design: Design, columns: Sequence[int], covariance: Covariance | 
     X = design.matrix[rows] if len(columns) == len(design.columns) else design.matrix[rows][:, columns]
     weights = None if design.weights is None else design.weights[rows]
     index = design.rows[rows]
+    arguments = fit_arguments(covariance if len(X) > len(columns) else None, rows)
     model = _model(
         pd.Series(design.target[rows], index, name=design.response_name, copy=False),
         pd.DataFrame(X, index, [design.names[column] for column in columns], copy=False),
@@ -40,10 +41,10 @@ def fit_stably(design: Design, columns: Sequence[int], covariance: Covariance | 
         model.data.design_info = model.data.model_spec = patsy_info(design, columns)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
-        results = model.fit(**fit_arguments(covariance, rows))
+        results = model.fit(**arguments)
         cancellation = np.sqrt(results.uncentered_tss / results.ssr)
         if not (results.condition_number < _SAFE_CANCELLATION and cancellation < _SAFE_CANCELLATION):
-            results = _fit_orthonormal(model, weights, design.intercept, fit_arguments(covariance, rows))
+            results = _fit_orthonormal(model, weights, design.intercept, arguments)
         if covariance is not None and np.isfinite(results.bse).all():
             _ = results.fvalue  # settles f_pvalue, whose df would otherwise depend on what is read first
     return results
@@ -62,7 +63,8 @@ def _fit_orthonormal(model: Any, weights: Floats | None, intercept: bool, argume
     X, y = model.exog, model.endog
     centres, level = np.zeros(X.shape[1]), 0.0
     if intercept:
-        centres[1:], level = np.average(X[:, 1:], axis=0, weights=weights), np.average(y, weights=weights)
+        centres, level = np.average(X, axis=0, weights=weights), np.average(y, weights=weights)
+        centres[0] = 0
     centred = X - centres
     triangle = np.asarray(np.linalg.qr(model.whiten(centred), mode="r"))
     inverse = np.linalg.inv(triangle)

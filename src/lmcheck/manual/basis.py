@@ -7,7 +7,7 @@ import numpy as np
 
 from lmcheck.manual.fixedpoint import BITS, Fixed, depth_for
 from lmcheck.manual.gram import Gram
-from lmcheck.manual.rationals import logarithm
+from lmcheck.manual.rationals import logarithm, to_float
 from lmcheck.manual.rows import Rows, unbuffered
 from lmcheck.manual.solution import Solution
 from lmcheck.model import Floats
@@ -118,9 +118,12 @@ class Basis:
         """T for the scaled columns."""
         return self.rounded if self.exact is None else self.exact.floats() @ self.rounded
 
-    def effects(self) -> Floats:
-        """The coordinates of the scaled response."""
-        moments = self.gram.scaled.take([self.gram.response], self.columns)
+    def effects(self, *, centred: bool) -> Floats:
+        """The coordinates of the scaled response. A large mean would leak into them all unless taken out."""
+        gram = self.gram
+        mean = gram.scaled.entry(gram.response, gram.ones) / gram.scaled.entry(gram.ones, gram.ones)
+        response = Fixed.of(np.array([[1.0, -to_float(mean) if centred else 0.0]]), 4)
+        moments = response @ gram.scaled.take([gram.response, gram.ones], self.columns)
         exact = moments if self.exact is None else moments @ self.exact
         return np.asarray((exact @ Fixed.of(self.rounded, 4)).floats()[0])
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -128,7 +129,7 @@ class Inference(Residuals):
 
     def critical_value(self, level: float = 0.95) -> float:
         """The multiple of a standard error that an interval reaches either side of its centre."""
-        if not 0 < level < 1:
+        if not (isinstance(level, Real) and 0 < level < 1):
             raise InputError(f"level is {level!r}. Give a share between 0 and 1, such as 0.95.")
         return tails.t_quantile_upper((1 - level) / 2, self._t_df)
 
@@ -176,7 +177,7 @@ class Inference(Residuals):
         if not sizes.min() > max(_SINGULAR * sizes.max(), _NO_VARIANCE):
             return math.nan
         gram = self.solution.gram
-        scores = (self._basis.effects()[skip:] @ directions) * (
+        scores = (self._basis.effects(centred=self.intercept)[skip:] @ directions) * (
             root(gram.unit(gram.response, gram.response)) / self._noise
         )
         wald = float(scores**2 @ (1 / variances))

@@ -14,6 +14,7 @@ from lmcheck.model import Floats
 
 _WELL_CONDITIONED = 1e5  # which leaves 11 digits
 _NO_SHARE = 1e-10
+_CLEAR_SHARE = 1e-3
 
 
 class Omission(NamedTuple):
@@ -38,8 +39,8 @@ class Omissions:
     statistics: Statistics
 
     @cached_property
-    def absorbers(self) -> dict[int, set[int]]:
-        """For each aliased column, the estimable ones that make it up. Rounding can only add to them."""
+    def _shares(self) -> dict[int, Floats]:
+        """For each aliased column, the share of its length that only each estimable column can supply."""
         solution = self.statistics.solution
         aliased, kept = self.statistics.aliased.nonzero()[0].tolist(), solution.columns
         if not (aliased and kept):
@@ -49,9 +50,22 @@ class Omissions:
         lengths = np.sqrt(products.diagonal())
         lengths[lengths == 0] = 1
         cosines = (products / lengths / lengths[:, None])[: len(kept), len(kept) :]
-        inflation = solution.unit_errors * self.statistics.column_length[kept]
-        shares = np.abs((solution.correlations * inflation * inflation[:, None]) @ cosines)
-        return {j: set(np.compress(shares[:, k] > _NO_SHARE, kept).tolist()) for k, j in enumerate(aliased)}
+        shares = np.abs((solution.correlations * self._inflation) @ cosines)
+        return dict(zip(aliased, shares.T, strict=True))
+
+    @cached_property
+    def _inflation(self) -> Floats:
+        solution = self.statistics.solution
+        return solution.unit_errors * self.statistics.column_length[solution.columns]
+
+    @cached_property
+    def absorbers(self) -> dict[int, set[int]]:
+        """For each aliased column, the estimable ones that make it up. Rounding can only add to them."""
+        kept = self.statistics.solution.columns
+        return {
+            j: set(np.compress(shares * self._inflation > _NO_SHARE, kept).tolist())
+            for j, shares in self._shares.items()
+        }
 
     @cached_property
     def _places(self) -> dict[int, int]:
@@ -70,12 +84,14 @@ class Omissions:
             drop = extra / full.total_ss
             if full.r_squared - drop > 1e-3 * full.r_squared:  # else the difference would lose digits
                 return Omission(len(places), extra, drop, full.r_squared - drop)
-        reduced = full.without(columns)
-        test = full.compare(reduced, full)
-        extra = max(test.sum_of_squares, 0.0) if test.df else 0.0
-        return Omission(
-            test.df, extra, extra / full.total_ss if full.total_ss else math.nan, reduced.r_squared
+        replaced = len(places) == 1 and any(
+            j not in columns and shares[places[0]] > max(_CLEAR_SHARE, 10 * full.tol)
+            for j, shares in self._shares.items()
         )
+        reduced = full if replaced else full.without(columns)
+        df = full.rank - reduced.rank
+        extra = full.compare(reduced, full).sum_of_squares if df else 0.0
+        return Omission(df, extra, extra / full.total_ss if full.total_ss else math.nan, reduced.r_squared)
 
     def test(self, columns: Sequence[int]) -> JointTest:
         """F is NaN where it is undefined, or where a robust covariance of the group is nearly singular."""

@@ -1,7 +1,7 @@
 """Every statistic of one model, with the comparisons and predictions that can be made from it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -135,9 +135,10 @@ class Statistics(Inference):
         products = np.ldexp(self.solution.system.floats(), np.add.outer(exponents, exponents))
         return products[:-1, :-1], products[:-1, -1], self.solution.correlations * errors * errors[:, None]
 
-    def dependency(self, column: int) -> Dependency:
-        """An aliased column in terms of the estimable columns before it."""
-        return self._combination([kept for kept in self.solution.columns if kept < column], column)
+    def dependency(self, column: int, among: Iterable[int] | None = None) -> Dependency:
+        """An aliased column in terms of the estimable columns before it, or of some ``among`` them."""
+        candidates = self.solution.columns if among is None else sorted(among)
+        return self._combination([kept for kept in candidates if kept < column], column)
 
     @property
     def spans_constant(self) -> bool:
@@ -187,12 +188,6 @@ class Statistics(Inference):
         return replace(
             self, solution=solution, intercept=self.intercept and self.intercept_column not in dropped
         )
-
-    def extra_ss(self, columns: Sequence[int]) -> float:
-        """How much the residual sum of squares rises when these columns are left out."""
-        if len(columns) == 1 and not self.aliased.any():
-            return float(self.estimate[columns[0]] / self.solution.unit_errors[columns[0]]) ** 2
-        return to_float(self.solution.explained(self.without(columns).solution))
 
     def compare(self, before: "Statistics", after: "Statistics") -> FTest:
         """The classical F test of the step between two models, against this model's residual variance."""

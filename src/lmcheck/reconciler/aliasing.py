@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from lmcheck.manual import Dependency, Statistics
+from lmcheck.model import Design
 from lmcheck.reconciler.findings import Finding, number, quoted
 
 _DESCRIBED = 5  # aliased columns that get a finding each
@@ -31,6 +32,15 @@ def aliased_columns(statistics: Statistics, names: Sequence[str], *, correction:
     if rest := columns[_DESCRIBED:]:
         messages.append(f"Likewise {quoted(names[column] for column in rest)} cannot be estimated.")
     return [Finding("aliased", "note" if correction is None else "error", text) for text in messages]
+
+
+def empty_levels(design: Design) -> list[Finding]:
+    variables = {part.variable.label: part.variable for column in design.columns for part in column.parts}
+    return [
+        Finding("aliased", "note", f"`{label}` has no rows at {quoted(levels)}, so as in R that is left out.")
+        for label, variable in variables.items()
+        if (levels := variable.dropped_levels)
+    ]
 
 
 def _explain(name: str, found: Dependency, names: Sequence[str], statistics: Statistics) -> tuple[str, str]:

@@ -30,22 +30,25 @@ class Case:
     def claimed(self, statistic: str) -> float:
         return next(check.claimed for check in self.checks if check.statistic == statistic)
 
+    def variable_behind(self, column: str) -> str:
+        """The one column of the data that a term such as ``I(year ** 3)`` is made of, or else the term."""
+        sources = self.formula.sources(column) if self.formula is not None else ()
+        return sources[0] if len(sources) == 1 else column
+
     def correction(self, prefer: Sequence[str] = _HEADLINES) -> str:
         """A sentence with the right value of the most telling number that is wrong."""
-        return correction(self.disagreements, prefer)
+        if not self.disagreements:
+            return ""
+        constant = self.statistics.intercept_column
+        intercept = "" if constant is None else self.names[constant]
 
+        def telling(check: Check) -> tuple[bool, int, bool, int]:
+            rank = prefer.index(check.statistic) if check.statistic in prefer else len(prefer)
+            digits = check.digits or 0
+            return math.isnan(check.recomputed), rank + 10 * min(digits, 2), check.term == intercept, digits
 
-def correction(wrong: Sequence[Check], prefer: Sequence[str] = _HEADLINES) -> str:
-    if not wrong:
-        return ""
-
-    def telling(check: Check) -> tuple[bool, int, int]:
-        rank = prefer.index(check.statistic) if check.statistic in prefer else len(prefer)
-        return math.isnan(check.recomputed), rank + 10 * min(check.digits or 0, 2), check.digits or 0
-
-    check = min(wrong, key=telling)
-    label = CATALOGUE[check.statistic].label if check.statistic in CATALOGUE else check.statistic
-    subject = (
-        f"The {label} of `{check.term}`" if check.term else label if label[0].isupper() else f"The {label}"
-    )
-    return f"{subject} is {is_not(check.recomputed, check.claimed)}. "
+        check = min(self.disagreements, key=telling)
+        label = CATALOGUE[check.statistic].label
+        subject = label if label[0].isupper() else f"The {label}"
+        subject += f"{'-value' * (len(label) == 1)} of `{check.term}`" if check.term else ""
+        return f"{subject} is {is_not(check.recomputed, check.claimed)}. "

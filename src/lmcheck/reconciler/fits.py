@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 from lmcheck.claims import Claim
 from lmcheck.errors import NonFiniteError
@@ -11,7 +12,7 @@ from lmcheck.manual import Rows, Statistics, tails
 from lmcheck.manual.residuals import omnibus
 from lmcheck.model import Design
 from lmcheck.reconciler import conventions, misuse, numerical
-from lmcheck.reconciler.aliasing import aliased_columns, with_determined_columns
+from lmcheck.reconciler.aliasing import aliased_columns, empty_levels, with_determined_columns
 from lmcheck.reconciler.audit import Audit, Check
 from lmcheck.reconciler.case import Case
 from lmcheck.reconciler.comparison import compare
@@ -43,7 +44,8 @@ def audit_results(reading: Reading, rtol: float, statistics: Statistics | None =
 def audit_lm(reading: Reading, design: Design, statistics: Statistics, rtol: float) -> Audit:
     """Audit the results that ``lm`` got from statsmodels."""
     claims = reading.claims(statistics.solution.columns)
-    return _audit(reading, claims, statistics, list(design.names), rtol, by_lm=True)
+    audit = _audit(reading, claims, statistics, list(design.names), rtol, by_lm=True)
+    return replace(audit, findings=(*audit.findings, *empty_levels(design)))
 
 
 def _audit(
@@ -90,7 +92,7 @@ def _definitions(claimed: dict[str, float], statistics: Statistics) -> tuple[dic
                 f"{statistics.df_inference} df of the clusters, like the other tests, it is {number(right)}."
             )
             notes.append(Finding("convention", "note", message))
-    if claimed["skew"] == 0 and statistics.n >= 8 and abs(statistics.skew) < 1e-9:
+    if claimed.get("skew") == 0 and statistics.n >= 8 and abs(statistics.skew) < 1e-9:
         n = statistics.n
         substitute = math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
         definitions["omnibus"] = omnibus(substitute, statistics.kurtosis, n)

@@ -141,13 +141,17 @@ def _expected_loss(case: Case, epsilon: float) -> float:
     statistics = case.statistics
     condition = statistics.condition_number
     response = statistics.response_length / statistics.sigma if statistics.sigma > 0 else math.inf
-    loss = max(condition, response, _cancellation(statistics))
-    wrong = {check.statistic for check in case.disagreements}
+    # Multiplying by a pseudo-inverse spreads errors of the response's size over every direction.
+    loss = max(condition * response, _cancellation(statistics))
     # Tests built on the inverse of X'X lose twice the digits: QR's, and every robust one.
     if statistics.covariance is not None or hasattr(case.reading.model, "effects"):
-        loss = max(loss, condition**2)
-    if "estimate" in wrong:  # errors in the large coefficients spill into the small ones
-        loss = max(loss, condition * min(response, condition))
+        loss = max(loss, condition * condition)
+    if statistics.covariance is not None:
+        errors = np.sqrt(statistics.unscaled_variance)
+        # The same errors weigh more on a small robust error, and Wald's F inverts the covariance again.
+        loss *= float(np.nanmax(statistics.sigma * errors / statistics.std_error, initial=1.0))
+        if any(check.statistic == "f_statistic" for check in case.disagreements):
+            loss *= float(np.nanmax(errors * statistics.column_length, initial=1.0))
     return epsilon * loss
 
 
@@ -162,6 +166,14 @@ def lost_digits(case: Case) -> list[Finding]:
             f"{case.correction()}Convert the data with astype('float64') before fitting."
         )
         return [Finding("low-precision", "error", message)]
+    sizes = {case.reading.response_name: statistics.sigma**2 if statistics.sigma < 1e150 else math.inf}
+    sizes |= dict(zip(case.names, statistics.column_length.tolist(), strict=True))
+    if extreme := [name for name, size in sizes.items() if size < 1e-145 or size > 1e145]:
+        message = (
+            f"Powers of `{extreme[0]}` left the range of doubles. {case.correction()}"
+            "Change its units so that its values are nearer 1."
+        )
+        return [Finding("ill-conditioned", "error", message)]
     if not _MARGIN * _expected_loss(case, EPSILON) >= worst:
         return []
     cause, remedy = _scaling_fault(case)
@@ -181,17 +193,17 @@ def _scaling_fault(case: Case) -> tuple[str, str]:
     overlap = lengths * np.sqrt(statistics.unscaled_variance)
     sizes = np.abs(np.log(lengths / math.sqrt(statistics.n)))
     condition = f"(condition number {number(statistics.condition_number, 2)})"
-    if statistics.response_length / statistics.sigma > statistics.condition_number**2:
+    if statistics.response_length / statistics.sigma > statistics.condition_number * 1e3:
         name = case.reading.response_name
         return (
             f"`{name}` is huge beside its residuals",
             f"Subtract a round number near its mean from `{name}`.",
         )
     if np.nanmax(lengths) / np.nanmin(lengths) > np.nanmax(overlap):
-        name = case.names[int(np.nanargmax(sizes))]
+        name = case.variable_behind(case.names[int(np.nanargmax(sizes))])
         return (
             f"`{name}` is badly scaled {condition}",
-            "Centre and rescale the variable, before forming any powers, or fit with lmcheck.lm.",
+            f"Centre and rescale `{name}`, or fit with lmcheck.lm.",
         )
     tangled = (overlap > np.nanmax(overlap) / 30).nonzero()[0].tolist()
     return (

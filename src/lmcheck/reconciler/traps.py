@@ -140,11 +140,7 @@ def _column_type(case: Case, formula: FittedFormula, code: str) -> list[Finding]
         codes = all(isinstance(level, str) and level.strip().isdigit() for level in numbers)
         if len(numbers) < 3 or len(strays) > max(1, len(levels) // 4) or (codes and not many):
             return []
-        kind = (
-            "numbers held as text"
-            if any(isinstance(level, str) for level in levels)
-            else "numbers as objects"
-        )
+        kind = "numbers as text" if any(isinstance(level, str) for level in levels) else "numbers as objects"
         kind += f" (because of {listing(map(repr, strays), 3)})" if strays else ""
         remedy = "Convert it with pd.to_numeric" + (", after repairing those cells" if strays else "")
         meant = pd.to_numeric(pd.Series(np.asarray(source, object)), errors="coerce")
