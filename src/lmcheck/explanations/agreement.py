@@ -8,7 +8,7 @@ import numpy as np
 
 from lmcheck.explanations.document import Agreement
 from lmcheck.explanations.numerals import numeral
-from lmcheck.explanations.prose import Prose, counted, name, words
+from lmcheck.explanations.prose import Prose, counted, words
 from lmcheck.explanations.subject import Subject
 from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler.audit import Audit, Check
@@ -55,7 +55,10 @@ class Agreements:
             check.recomputed, getattr(self.subject.statistics, check.statistic)
         ):
             reason = _OWN_DEFINITION.get(statistic, "see lmcheck.audit for the convention")
-            text = f"{self.source} gives {numeral(check.claimed)}, which is right by its own definition: {reason}."
+            text = (
+                f"{self.source} gives {numeral(check.claimed)}, which is right by its own definition: "
+                f"{reason}."
+            )
             return Agreement("convention", Prose(text))
         return Agreement("agrees", Prose(f"{self.source} agrees{_closeness(checks)}."))
 
@@ -64,7 +67,10 @@ class Agreements:
         digits = min(max(7, (worst.digits or 0) + 2), 17)
         what = ""
         if worst.term is not None:
-            what = f" as the {CATALOGUE[worst.statistic].label} of {name(self.subject.design.names[self.positions[worst.term]])}"
+            what = (
+                f" as the {CATALOGUE[worst.statistic].label} of "
+                f"{self.subject.name(self.positions[worst.term])}"
+            )
         count = f" on {len(wrong):,} of {counted(total, 'value')}" * (total > 1)
         right = "is undefined" if math.isnan(worst.recomputed) else f"is {numeral(worst.recomputed, digits)}"
         claimed = "NaN" if math.isnan(worst.claimed) else numeral(worst.claimed, digits)

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from itertools import compress
 from typing import NamedTuple
 
 from lmcheck.explanations.formulas import Formula
-from lmcheck.explanations.numerals import DIGITS, MOST_DIGITS, Number, context, rounded, written
+from lmcheck.explanations.numerals import DIGITS, MOST_DIGITS, Number, context, numeral, rounded
 from lmcheck.explanations.prose import Math
-
-_LEAST_DIGITS = 4
 
 
 class Case(NamedTuple):
@@ -29,43 +28,32 @@ class Shown(NamedTuple):
 
 def shown(formula: Formula, cases: Sequence[Case]) -> list[Shown]:
     """All the inputs get the same digits: the fewest with which every case comes out right."""
-    targets = [_target(formula, case) for case in cases]
-    pending = [(case, target) for case, target in zip(cases, targets, strict=True) if target is not None]
+    possible = [_gives(formula, case, MOST_DIGITS) for case in cases]
+    pending = list(compress(cases, possible))
     digits, place, passed = DIGITS, 0, 0
     while passed < len(pending):
-        if _gives(formula, *pending[place], digits):
+        if _gives(formula, pending[place], digits):
             place, passed = (place + 1) % len(pending), passed + 1
         else:
             digits, passed = digits + 1, 0
     return [
         Shown(
-            {name: written(rounded(value, digits)) for name, value in case.inputs.items()},
-            written(rounded(case.result, case.digits) if target is None else target[0]),
-            target is not None,
+            {name: numeral(value, digits) for name, value in case.inputs.items()},
+            numeral(case.result, case.digits),
+            redoes,
         )
-        for case, target in zip(cases, targets, strict=True)
+        for case, redoes in zip(cases, possible, strict=True)
     ]
 
 
-def _target(formula: Formula, case: Case) -> tuple[Decimal, Decimal] | None:
-    """The result to as many digits as unrounded inputs reproduce, and half a unit of the last of them."""
-    redone = formula.evaluate({name: rounded(value, MOST_DIGITS) for name, value in case.inputs.items()})
-    for digits in range(case.digits, _LEAST_DIGITS - 1, -1):
-        result = rounded(case.result, digits)
-        if result.is_finite():
-            target = result, Decimal((0, (5,), result.adjusted() - digits)) if result else Decimal(0)
-            if _within(redone, *target):
-                return target
-    return None
-
-
-def _gives(formula: Formula, case: Case, target: tuple[Decimal, Decimal], digits: int) -> bool:
-    inputs = {name: rounded(value, digits) for name, value in case.inputs.items()}
-    return _within(formula.evaluate(inputs), *target)
-
-
-def _within(value: Decimal, centre: Decimal, reach: Decimal) -> bool:
-    return value.is_finite() and context(40).subtract(value, centre).copy_abs() <= reach
+def _gives(formula: Formula, case: Case, digits: int) -> bool:
+    """Whether inputs of so many digits give the result, to within half a unit of its last digit."""
+    result = rounded(case.result, case.digits)
+    if not result.is_finite():
+        return False
+    redone = formula.evaluate({name: rounded(value, digits) for name, value in case.inputs.items()})
+    reach = Decimal((0, (5,), result.adjusted() - case.digits)) if result else 0
+    return redone.is_finite() and context(40).subtract(redone, result).copy_abs() <= reach
 
 
 def equals(side: Math) -> Math:

@@ -1,4 +1,4 @@
-"""What each coefficient says about the response, given how its column is coded and what else is in the model."""
+"""What each coefficient says about the response, given its coding and the rest of the model."""
 
 import math
 import re
@@ -15,17 +15,12 @@ from lmcheck.manual.omission import Omissions
 from lmcheck.model import Design, Part, Variable
 
 _TRENDS = {
-    "L": "linear",
-    "Linear": "linear",
-    "Q": "quadratic",
-    "Quadratic": "quadratic",
-    "C": "cubic",
-    "Cubic": "cubic",
+    suffix: trend
+    for trend in ("linear", "quadratic", "cubic")
+    for suffix in (f".{trend[0].upper()}", f".{trend.title()}")  # R's and patsy's
 }
 _BALANCED = re.compile(r"\b(Sum|Helmert|Diff|Poly)\b")
-_LARGEST_EXPONENT = 20
-
-Size = Callable[[float], float]
+_LARGEST_EXPONENT = 10  # beyond which a percentage tells the reader nothing
 
 
 class Effect(NamedTuple):
@@ -39,15 +34,23 @@ class Effect(NamedTuple):
     subject: str  # what it is about, as a noun phrase
     before: str  # the sentence up to its size
     after: str = ""
-    size: Size | None = None  # from the coefficient to the size that is stated, where they differ
-    unit: str = ""
+    setting: str = ""  # the values of other variables at which it applies, as the opening of a sentence
+    scale: float = 1.0  # from the coefficient to the change in the response, or in its natural logarithm
+    percent: bool = False
+
+    def size(self, estimate: float) -> float:
+        """What is stated for a coefficient."""
+        return 100 * math.expm1(estimate * self.scale) if self.percent else estimate * self.scale
 
     def sentence(self, estimate: float, write: Callable[[float], str] = brief) -> str:
         """From a small letter, and with no full stop."""
-        if self.kind in ("mean", "other"):
-            return f"{self.before} {write(estimate)}{self.after}"
-        amount = write(abs(estimate)) if self.size is None else brief(abs(self.size(estimate)), 3)
-        return f"{self.before} {amount}{self.unit} {'lower' if estimate < 0 else 'higher'}{self.after}"
+        amount = write(estimate)
+        if self.kind in ("association", "interaction"):
+            amount = (
+                f"{write(abs(self.size(estimate)))}{'%' * self.percent} "
+                f"{'lower' if estimate < 0 else 'higher'}"
+            )
+        return f"{self.setting}{self.before} {amount}{self.after}"
 
 
 @dataclass(frozen=True)
@@ -103,34 +106,35 @@ class Effects:
     def of(self, column: int) -> Effect:
         parts = self.design.columns[column].parts
         varying = [part for part in parts if part.coding != "indicator"]
-        within = [self.names.level(part, part.level) for part in parts if part.coding == "indicator"]
+        within = [part for part in parts if part.coding == "indicator"]
         if column in self.absorbing:
-            return self._other(column, ", which includes the part of an aliased column")
+            subject = f"{self._coefficient(column)}, which includes the part of an aliased column,"
+            return Effect("other", subject, f"{subject} was")
         if not varying:
-            return self._mean(parts, within)
-        if any(
-            part.coding in ("contrast", "basis") or part.variable.label in self.linked for part in varying
-        ):
-            return self._other(column, self._where(column, []))
-        where = self._where(column, within)
-        return (
-            self._association(varying[0], where) if len(varying) == 1 else self._interaction(varying, where)
-        )
+            return self._mean(parts)
+        if any(p.coding in ("contrast", "basis") or p.variable.label in self.linked for p in varying):
+            subject = self._trend(parts) or self._coefficient(column)
+            effect, within = Effect("other", subject, f"{subject} was"), []
+        elif len(varying) == 1:
+            effect = self._association(varying[0], self.omissions.statistics.estimate[column])
+        else:
+            effect = self._interaction(varying)
+        return effect._replace(setting=self._setting(within, self.moderators(column)))
 
-    def _where(self, column: int, within: list[str]) -> str:
-        """The setting of the other variables at which this coefficient applies."""
-        moderators = self.moderators(column)
-        balanced = [part for part in moderators if part.coding == "contrast" and _sums_to_zero(part)]
-        settings = within + [self._zero(part) for part in moderators if not any(part is p for p in balanced)]
-        averaged = joined(self.names.variable(part.variable) for part in balanced)
-        return f" where {joined(settings)}" * bool(
-            settings
-        ) + f" averaged over the levels of {averaged}" * bool(averaged)
+    def _setting(self, within: list[Part], moderators: list[Part]) -> str:
+        levels, zeros, averaged = [self.names.level(part, part.level) for part in within], [], []
+        for part in moderators:
+            if part.coding in ("treatment", "indicator"):
+                levels.append(self.names.level(part, part.reference or part.variable.levels[0]))
+            elif part.coding == "contrast" and _sums_to_zero(part):
+                averaged.append(self.names.variable(part.variable))
+            else:
+                zeros.append(self._zero(part))
+        clauses = {"within": levels, "where": zeros, "averaged over the levels of": averaged}
+        return "".join(f"{opening} {joined(items)}, " for opening, items in clauses.items() if items)
 
     def _zero(self, part: Part) -> str:
         variable, said = part.variable, self.names.variable(part.variable)
-        if part.coding in ("treatment", "indicator"):
-            return self.names.level(part, part.reference or variable.levels[0])
         if part.coding != "numeric":
             return f"the columns of {said} are 0"
         function, arguments = call_of(variable.label)
@@ -141,35 +145,32 @@ class Effects:
         setting = f"{self.names.of(logarithm[0])} = 1" if logarithm else f"{said} = 0"
         return setting + " (outside the data)" * outside
 
-    def _mean(self, parts: tuple[Part, ...], within: list[str]) -> Effect:
+    def _mean(self, parts: tuple[Part, ...]) -> Effect:
         own = {part.variable.label for part in parts}
         others = [variable for label, variable in self._variables.items() if label not in own]
         codings = {p.coding for c in self.design.columns for p in c.parts if p.variable.label not in own}
-        settings = list(within)
+        settings = []
         if codings - {"treatment", "indicator"}:
             numeric = [variable for variable in others if not variable.levels]
             alone = len(numeric) == 1 and not codings & {"basis", "contrast"}
-            every = "every other column" if parts or codings & {"basis", "contrast"} else "every numeric term"
+            every = "every other column" if codings & {"basis", "contrast"} else "every numeric term"
             settings.append(self._zero(Part(numeric[0])) if alone else f"{every} is 0")
         if "treatment" in codings:
             settings.append(f"every {'other ' * bool(parts)}factor is at its reference level")
         offset = "" if self.design.offset is None else " less the offset"
-        where = f" where {joined(settings)}" * bool(settings)
-        return Effect("mean", joined(within), f"mean {self.response}{offset} was estimated at", where)
+        group = joined(self.names.level(part, part.level) for part in parts)
+        before = f"mean {self.response}{offset}{group and f' for {group}'} was estimated at"
+        return Effect("mean", group, before, setting=f"where {joined(settings)}, " * bool(settings))
 
-    def _other(self, column: int, where: str) -> Effect:
-        described = self.design.columns[column]
-        subject = f"the coefficient of {self.names.of(described.name)}"
-        if len(described.parts) == 1 and column not in self.absorbing:
-            (part,) = described.parts
-            trend = (
-                _TRENDS.get((part.level or "").strip("[]."))
-                if (part.level or "").startswith((".", "[."))
-                else None
-            )
-            if part.coding == "contrast" and trend:
-                subject = f"the {trend} trend over the levels of {self.names.variable(part.variable)}"
-        return Effect("other", subject + where * (column not in self.absorbing), f"{subject} was", where)
+    def _coefficient(self, column: int) -> str:
+        return f"the coefficient of {self.names.of(self.design.columns[column].name)}"
+
+    def _trend(self, parts: tuple[Part, ...]) -> str:
+        """What a polynomial contrast of an ordered factor measures."""
+        trend = _TRENDS.get((parts[0].level or "").strip("[]"))
+        if len(parts) > 1 or parts[0].coding != "contrast" or trend is None:
+            return ""
+        return f"the {trend} trend over the levels of {self.names.variable(parts[0].variable)}"
 
     def _step(self, part: Part) -> tuple[str, float]:
         """A change in a numeric variable that is natural to state, and how far it moves the column."""
@@ -189,44 +190,23 @@ class Effects:
     def _against(self, part: Part) -> tuple[str, str]:
         return self.names.level(part, part.level), self.names.level(part, part.reference)
 
-    def _association(self, part: Part, where: str) -> Effect:
-        change, reach = self._step(part) if part.coding == "numeric" else ("", 1.0)
-        mean, size, unit = f"mean {self.response}", None if reach == 1 else lambda b: b * reach, ""
+    def _association(self, part: Part, estimate: float) -> Effect:
+        change, scale = self._step(part) if part.coding == "numeric" else ("", 1.0)
+        mean, percent = f"mean {self.response}", False
         logarithm = logarithm_of(self.design.response_name)
-        if logarithm and self._moderate(part, reach * logarithm[1]):
-            mean, unit, rate = f"geometric mean {self.names.of(logarithm[0])}", "%", reach * logarithm[1]
-            size = lambda b: 100 * math.expm1(b * rate)  # noqa: E731
+        if logarithm and abs(estimate) * scale * logarithm[1] < _LARGEST_EXPONENT:
+            mean, percent, scale = f"geometric mean {self.names.of(logarithm[0])}", True, scale * logarithm[1]
         if part.coding == "numeric":
-            subject = self.names.variable(part.variable) + where
-            return Effect(
-                "association",
-                subject,
-                f"{change} was associated with a {mean} that was",
-                where and f",{where}",
-                size,
-                unit,
-            )
-        level, reference = self._against(part)
-        after = f" for {level} than for {reference}{where and f',{where}'}"
-        return Effect("association", f"{level} against {reference}{where}", f"{mean} was", after, size, unit)
+            subject = self.names.variable(part.variable)
+            before, after = f"{change} was associated with a {mean} that was", ""
+        else:
+            level, reference = self._against(part)
+            subject = f"{level} against {reference}"
+            before, after = f"{mean} was", f" for {level} than for the reference level, {reference}"
+        return Effect("association", subject, before, after, scale=scale, percent=percent)
 
-    def _moderate(self, part: Part, rate: float) -> bool:
-        """Whether a percentage can describe the coefficients of this variable."""
-        statistics = self.omissions.statistics
-        return not any(
-            abs(statistics.estimate[j]) * rate > _LARGEST_EXPONENT for j in self._columns[part.variable.label]
-        )
-
-    @cached_property
-    def _columns(self) -> dict[str, list[int]]:
-        columns: dict[str, list[int]] = {}
-        for j, column in enumerate(self.design.columns):
-            for part in column.parts:
-                columns.setdefault(part.variable.label, []).append(j)
-        return columns
-
-    def _interaction(self, parts: list[Part], where: str) -> Effect:
-        """The first numeric part gives a slope, or else the first gives a difference. The others change it."""
+    def _interaction(self, parts: list[Part]) -> Effect:
+        """The first numeric part gives a slope, or else the first gives a difference. The rest change it."""
         *inner, last = sorted(parts, key=lambda part: part.coding != "numeric")
         said = [
             self.names.variable(part.variable) if part.coding == "numeric" else self._against(part)[0]
@@ -243,7 +223,7 @@ class Effects:
             after = f" for each additional unit of {said[-1]}"
         else:
             after = " for {} than for {}".format(*self._against(last))
-        return Effect("interaction", f"{joined(said)}{where}", f"{what} was", after + (where and f",{where}"))
+        return Effect("interaction", joined(said), f"{what} was", after)
 
 
 def _sums_to_zero(part: Part) -> bool:

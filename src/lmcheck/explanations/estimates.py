@@ -19,6 +19,8 @@ from lmcheck.explanations.subject import (
     working,
 )
 
+_MOST_PRODUCTS = 12
+
 
 def estimate(subject: Subject) -> Draft:
     statistics, xtx = subject.statistics, subject.xtx
@@ -41,6 +43,12 @@ def estimate(subject: Subject) -> Draft:
             for j in subject.columns
         )
         steps.append(table(lead, ["Term", maths("j"), str(subject.symbol("estimate"))], rows))
+        if statistics.rank <= _MOST_PRODUCTS:
+            lead = (
+                f"For example, the row of {maths('C')} for {subject.name(subject.example)} times "
+                f"{maths(xty)} is:"
+            )
+            steps += _products(subject, {subject.example: lead})
     return Draft(
         "Estimates",
         f"The coefficients that bring the model closest to {subject.response}: no others give a smaller "
@@ -56,7 +64,10 @@ def _by_matrices(subject: Subject, xty: str) -> Steps:
     statistics = subject.statistics
     kept = statistics.solution.columns
     products, totals, inverse = statistics.normal_equations()
-    entry = f"Each entry is a sum over the rows of the product of two columns{' and the weight' * subject.weighted}"
+    entry = (
+        "Each entry is a sum over the rows of the product of two "
+        f"columns{' and the weight' * subject.weighted}"
+    )
     steps: Steps = [
         step(f"{entry}. The columns are {subject.names(kept)}:", subject.xtx, matrix(products)),
         step("", xty, matrix(totals)),
@@ -66,6 +77,14 @@ def _by_matrices(subject: Subject, xty: str) -> Steps:
             matrix(inverse),
         ),
     ]
+    return steps + _products(subject, {j: subject.name(j) for j in subject.columns})
+
+
+def _products(subject: Subject, leads: dict[int, str]) -> Steps:
+    """A row of the inverse times X'y, for each of these columns."""
+    statistics = subject.statistics
+    kept = statistics.solution.columns
+    _, totals, inverse = statistics.normal_equations()
     formula = Formula.of(" + ".join(f"c{k} * b{k}" for k in range(len(kept))))
     right = {f"b{k}": total for k, total in enumerate(totals.tolist())}
     cases = [
@@ -73,11 +92,12 @@ def _by_matrices(subject: Subject, xty: str) -> Steps:
             right | {f"c{k}": c for k, c in enumerate(inverse[kept.index(j)].tolist())},
             statistics.estimate[j],
         )
-        for j in subject.columns
+        for j in leads
     ]
-    for j, numbers in zip(subject.columns, shown(formula, cases), strict=True):
-        steps.append(working(subject.name(j), [subject.symbol("estimate", j)], formula, numbers))
-    return steps
+    return [
+        working(lead, [subject.symbol("estimate", j)], formula, numbers)
+        for (j, lead), numbers in zip(leads.items(), shown(formula, cases), strict=True)
+    ]
 
 
 def _reading(subject: Subject) -> list[str]:
@@ -86,7 +106,10 @@ def _reading(subject: Subject) -> list[str]:
     reading = [
         f"{subject.name(j)}: {effects.of(j).sentence(subject.statistics.estimate[j])}." for j in columns
     ]
-    fixed = "Each comparison holds the model's other predictors fixed, so it can change when they are added or removed. "
+    fixed = (
+        "Each comparison holds the model's other predictors fixed, so it can change when they are added or "
+        "removed. "
+    )
     if any(subject.design.columns[j].parts for j in columns):
         reading.append(
             f"{fixed * effects.adjusted}The estimates describe associations in these data. Whether changing "
@@ -107,7 +130,7 @@ def aliased(subject: Subject) -> Draft:
     columns = [j for j in subject.chosen if statistics.aliased[j]]
     steps: Steps = []
     for j in columns[:MOST_WORKED]:
-        made = statistics.dependency(j).coefficients
+        made = statistics.dependency(j, subject.omissions.absorbers.get(j)).coefficients
         terms = [
             (numeral(abs(c)), Math.of(f"x_{{{subject.number(k)}}}"), "-" if c < 0 else "+")
             for k, c in made.items()
@@ -127,8 +150,9 @@ def aliased(subject: Subject) -> Draft:
         f"NA for {subject.names(columns)}" if columns else "No column is aliased.",
         statistics.aliased[list(subject.chosen)],
         [
-            "An aliased column has no estimate, standard error or test, and uses no degree of freedom. NA does "
-            "not say that it is unrelated to the response: in another order of terms, another column would be NA."
+            "An aliased column has no estimate, standard error or test, and uses no degree of freedom. NA "
+            "does not say that it is unrelated to the response: in another order of terms, another column "
+            "would be NA."
         ]
         * bool(columns),
     )

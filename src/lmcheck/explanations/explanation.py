@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 from lmcheck.errors import InputError
 from lmcheck.explanations import (
@@ -21,7 +21,7 @@ from lmcheck.explanations.agreement import Agreements
 from lmcheck.explanations.code import Script
 from lmcheck.explanations.document import Derivation
 from lmcheck.explanations.fitted_equation import equation
-from lmcheck.explanations.prose import Prose, counted, joined, maths, words
+from lmcheck.explanations.prose import Prose, backticked, counted, joined, maths
 from lmcheck.explanations.subject import MOST_WORKED, Draft, Subject
 from lmcheck.manual import CATALOGUE, Statistics
 from lmcheck.model import Design
@@ -118,7 +118,9 @@ class Explanation:
             return ()
         causes = self._audit.errors or self._audit.findings
         verdict = f"{self._audit.verdict} The numbers below are recomputed."
-        return tuple(Prose(words(text)) for text in (verdict, *(finding.message for finding in causes)))
+        if self._audit.counts["unchecked"] and not self._subject.robust:
+            verdict += " Their standard errors and tests are the classical ones."
+        return tuple(Prose(backticked(text)) for text in (verdict, *(finding.message for finding in causes)))
 
     @property
     def preface(self) -> tuple[Prose, ...]:
@@ -129,13 +131,13 @@ class Explanation:
         weights = f" {maths('W')} has the weights {maths('w_i')} on its diagonal." * subject.weighted
         return (
             Prose(
-                f"{maths('y')} is {subject.response}, and {maths('X')} has "
-                f"{counted(len(subject.design.response), 'row')} {maths('i')} and a column {maths('j')} for each "
-                f"estimated coefficient{': ' * bool(kept)}{numbered}.{weights}"
+                f"{maths('y')} is the response, {subject.response}, and {maths('X')} has "
+                f"{counted(len(subject.design.response), 'row')} {maths('i')} and a column {maths('j')} for "
+                f"each estimated coefficient{': ' * bool(kept)}{numbered}.{weights}"
             ),
             Prose(
-                "Results have seven digits. A number that goes into a formula has as many more as it takes for "
-                "the arithmetic to come out."
+                "Results have seven digits. A number that goes into a formula has as many more as it takes "
+                "for the arithmetic to come out."
             ),
         )
 
@@ -170,7 +172,8 @@ class Explanation:
     def derivations(self) -> tuple[Derivation, ...]:
         agreements, derivations = Agreements(self._subject, self._audit), []
         for name in self._wanted():
-            draft = _READING_ORDER.get(name, partial(others.other, statistic=name))(self._subject)
+            derive = _READING_ORDER.get(name)
+            draft = derive(self._subject) if derive else others.other(self._subject, name)
             derivations.append(
                 Derivation(
                     name,

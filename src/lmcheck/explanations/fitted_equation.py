@@ -10,7 +10,7 @@ _DIGITS = 4
 
 def equation(design: Design, statistics: Statistics) -> Prose:
     """``predicted y = 1.2 + 0.75 × x``. It breaks into lines at its spaces, as text does."""
-    summands = []
+    summands: list[str] = []
     for column, estimate in zip(design.columns, statistics.estimate.tolist(), strict=True):
         if estimate == estimate:
             size = numeral(abs(estimate), _DIGITS)

@@ -11,12 +11,12 @@ import numpy as np
 from lmcheck.errors import InputError
 from lmcheck.explanations import markdown
 from lmcheck.explanations.effects import Effect, Effects
-from lmcheck.explanations.numerals import brief, digits_short_of_one, numeral
+from lmcheck.explanations.numerals import digits_short_of_one, numeral
 from lmcheck.explanations.prose import Math, Prose, counted, joined
 from lmcheck.explanations.variables import Names
 from lmcheck.manual import Statistics
 from lmcheck.manual.omission import Omissions
-from lmcheck.model import Design
+from lmcheck.model import Design, Part
 
 _MOST_LISTED = 8  # coefficients of one factor, or names in a list
 
@@ -79,11 +79,11 @@ def _p(p: float, alpha: float) -> str:
     return _stated("p", _no_zero(next(text for text in texts if (float(text) < alpha) == (p < alpha))))
 
 
-def _writer(estimate: float, low: float, high: float) -> Callable[[float], str]:
+def _writer(estimate: float, low: float, high: float, least: int = 2) -> Callable[[float], str]:
     """Decimals that give two digits of the interval's reach, and show the sign of each number."""
     sizes = [abs(value) for value in (estimate, low, high) if value]
     reach = (high - low) / 2
-    decimals = max(1 - math.floor(math.log10(reach)) if reach else 17, 2 * (abs(estimate) < 100))
+    decimals = max(1 - math.floor(math.log10(reach)) if reach else 17, least * (abs(estimate) < 100))
     decimals = max(decimals, -math.floor(math.log10(2 * min(sizes, default=1))))
     if max(sizes, default=1) >= 1e9 or (decimals > 6 and max(sizes, default=1) < 1e-3):
         digits = 2 + math.ceil(math.log10(max(sizes) / reach)) if reach else 17
@@ -97,7 +97,7 @@ def _sentence(text: str) -> str:
 
 class _Paragraph:
     def __init__(self, effects: Effects, alpha: float) -> None:
-        self.effects, self.alpha = effects, alpha
+        self.effects, self.alpha, self.level = effects, alpha, f"{100 - 100 * alpha:.14g}%"
         self.design, self.names, self.statistics = effects.design, effects.names, effects.omissions.statistics
         self.limits = self.statistics.interval(1 - alpha).tolist()
         covariance = self.statistics.covariance
@@ -109,14 +109,12 @@ class _Paragraph:
         sentences = [self._model(), *self._fit()]
         if self.effects.adjusted and statistics.df_model > 1:
             sentences.append("Each association below holds the other predictors fixed.")
+        missed = set(((statistics.std_error > 0) & (statistics.p_value >= self.alpha)).nonzero()[0].tolist())
         undetected: list[int] = []
         for columns in self._groups():
             effect = self.effects.of(columns[0])
-            if (
-                len(columns) == 1
-                and effect.kind == "association"
-                and statistics.p_value[columns[0]] >= self.alpha
-            ):
+            simple = len(columns) == 1 and effect.kind == "association" and not effect.setting
+            if simple and columns[0] in missed:
                 undetected += columns
             else:
                 sentences += self._group(columns)
@@ -125,9 +123,8 @@ class _Paragraph:
                 (f"{self.effects.of(j).subject} ({self._evidence(j)})" for j in undetected), last="or"
             )
             sentences.append(f"No association was detected for {listed}.")
-        slopes = [j for j, column in enumerate(self.design.columns) if column.parts]
-        if (statistics.p_value[slopes] >= self.alpha).any():
-            level = _stated(r"\alpha", _no_zero(np.format_float_positional(self.alpha)))
+        if any(self.effects.of(j).kind != "mean" and self.design.columns[j].parts for j in missed):
+            level = _stated(r"\alpha", _no_zero(np.format_float_positional(self.alpha, min_digits=2)))
             sentences.append(
                 f"What was not detected at {level} may still exist: the intervals give the sizes that are "
                 "compatible with the data."
@@ -135,7 +132,8 @@ class _Paragraph:
         if aliased := statistics.aliased.nonzero()[0].tolist():
             listed = joined((self.names.of(self.design.names[j]) for j in aliased), _MOST_LISTED, "or")
             sentences.append(
-                f"No coefficient could be estimated for {listed}, which the data cannot separate from other terms."
+                f"No coefficient could be estimated for {listed}, which the data cannot separate from other "
+                "terms."
             )
         return sentences
 
@@ -144,6 +142,7 @@ class _Paragraph:
         variables = {part.variable.label: part.variable for column in design.columns for part in column.parts}
         said = dict.fromkeys(map(self.names.variable, variables.values()))
         on = joined(said) if len(said) <= _MOST_LISTED else counted(len(said), "predictor")
+        on = on or ("a constant" if design.intercept else "nothing")
         method = "A weighted least-squares" if design.weights is not None else "A linear"
         features = [
             *["interactions"] * any(len(column.parts) > 1 for column in design.columns),
@@ -153,7 +152,7 @@ class _Paragraph:
         having = f", with {joined(features)}," if features else ""
         missing = f" ({design.n_missing:,} more had missing values)" if design.n_missing else ""
         text = (
-            f"{method} regression of {self.effects.response} on {on or ('a constant' if design.intercept else 'nothing')}"
+            f"{method} regression of {self.effects.response} on {on}"
             f"{having} was fitted to {counted(statistics.n, 'observation')}{missing}."
         )
         if self.robust and statistics.covariance is not None:
@@ -165,10 +164,11 @@ class _Paragraph:
         statistics, sentences = self.statistics, []
         if not statistics.df_residual:
             return [
-                "It has as many coefficients as observations, so it fits exactly and its errors cannot be estimated."
+                "The model has as many coefficients as observations, so it fits exactly and nothing can be "
+                "tested."
             ]
         if statistics.sigma == 0:
-            return ["It fits exactly, which leaves no scatter to test the coefficients against."]
+            return ["The model fits exactly, which leaves no scatter to test the coefficients against."]
         if statistics.df_model > 0:
             response = self.effects.response + " less the offset" * (self.design.offset is not None)
             what = (
@@ -186,7 +186,8 @@ class _Paragraph:
             decimals = max(1, digits_short_of_one(statistics.r_squared, 0) - 2)
             weighted = "weighted " * (self.design.weights is not None)
             sentences.append(
-                f"It accounted for {share:.{decimals}f}% of the {weighted}{what} ({', '.join(numbers)})."
+                f"The model accounted for {share:.{decimals}f}% of the {weighted}{what} "
+                f"({', '.join(numbers)})."
             )
             if statistics.f_p_value >= self.alpha:
                 sentences.append(
@@ -216,21 +217,26 @@ class _Paragraph:
         effects = {j: self.effects.of(j) for j in columns}
         first = self.design.columns[columns[0]]
         sentences = self._together(columns, effects[columns[0]]) if len(columns) > 1 else []
-        if any(part.coding == "basis" or part.variable.label in self.effects.linked for part in first.parts):
-            if len(first.parts) == 1 and columns[0] not in self.effects.absorbing:
-                sources = joined(map(self.names.of, first.parts[0].variable.sources)) or "this predictor"
-                sentences.append(
-                    f"Several columns are computed from {sources}, so none of their coefficients is a slope on its own."
-                )
+        if len(first.parts) == 1 and (sources := self._shared_sources(first.parts[0])):
+            sentences.append(
+                f"Several columns are computed from {sources}, so none of their coefficients can be read "
+                "alone."
+            )
         if len(columns) > _MOST_LISTED:
             ends = sorted(columns, key=lambda j: self.statistics.estimate[j])
             detected = int((self.statistics.p_value[columns] < self.alpha).sum())
             sentences.append(
-                f"Of the {len(columns):,} coefficients of {self.names.of(first.term)}, {detected:,} differed "
-                "detectably from zero, with no correction for their number; the lowest and the highest follow."
+                f"Of the {len(columns):,} coefficients of {self.names.of(first.term)}, {detected:,} "
+                "differed detectably from zero, with no correction for their number; the lowest and the "
+                "highest follow."
             )
             columns = [ends[0], ends[-1]]
         return sentences + [self._coefficient(j, effects[j]) for j in columns]
+
+    def _shared_sources(self, part: Part) -> str:
+        """The data behind a part, if other columns come from the same."""
+        shared = part.coding == "basis" or part.variable.label in self.effects.linked
+        return joined(map(self.names.of, part.variable.sources)) if shared else ""
 
     def _together(self, columns: list[int], effect: Effect) -> list[str]:
         """The test of a whole term, where it does not depend on the coding of the others."""
@@ -241,13 +247,7 @@ class _Paragraph:
         test = self.effects.omissions.test([j for term in whole for j in self.design.terms[term]])
         if not math.isfinite(test.f_statistic):
             return []
-        said = joined(
-            joined(map(self.names.of, part.variable.sources))
-            if part.variable.sources
-            and (part.coding == "basis" or part.variable.label in self.effects.linked)
-            else self.names.variable(part.variable)
-            for part in parts
-        )
+        said = joined(self._shared_sources(part) or self.names.variable(part.variable) for part in parts)
         article = "An" if test.p_value < self.alpha else "No"
         if len(parts) > 1 and all(part.coding != "indicator" for part in parts):
             return [f"{article} interaction of {said} was detected ({self._f(*test)})."]
@@ -264,23 +264,26 @@ class _Paragraph:
             return _sentence(f"{effect.sentence(estimate, write)} ({self._interval(j, write)})")
         evidence = self._evidence(j)
         if self.statistics.p_value[j] >= self.alpha:
-            if effect.kind == "other":
-                return _sentence(f"{effect.subject} could not be told from zero ({evidence})")
-            if effect.kind == "interaction":
-                return f"No interaction of {effect.subject} was detected ({evidence})."
-            numeric = any(part.coding == "numeric" for part in self.design.columns[j].parts)
-            return f"No {'association' if numeric else 'difference'} was detected for {effect.subject} ({evidence})."
+            return _sentence(f"{effect.setting}{self._not_detected(j, effect)} ({evidence})")
         if effect.kind == "other":
-            return _sentence(
-                f"{effect.before} {'negative' if estimate < 0 else 'positive'}{effect.after} ({evidence})"
-            )
-        if effect.size is not None:
+            sign = "negative" if estimate < 0 else "positive"
+            return _sentence(f"{effect.setting}{effect.before} {sign} ({evidence})")
+        if effect.percent or effect.scale != 1:
             low, high = sorted(abs(effect.size(limit)) for limit in self.limits[j])
-            evidence = f"{brief(low, 3)}{effect.unit} to {brief(high, 3)}{effect.unit}; {evidence}"
+            write, unit = _writer(effect.size(estimate), low, high, 2 - effect.percent), "%" * effect.percent
+            evidence = f"{self.level} CI {write(low)}{unit} to {write(high)}{unit}; {evidence}"
         return _sentence(f"{effect.sentence(estimate, write)} ({evidence})")
 
+    def _not_detected(self, j: int, effect: Effect) -> str:
+        if effect.kind == "other":
+            return f"{effect.subject} did not differ detectably from zero"
+        if effect.kind == "interaction":
+            return f"no interaction of {effect.subject} was detected"
+        numeric = any(part.coding == "numeric" for part in self.design.columns[j].parts)
+        return f"no {'association' if numeric else 'difference'} was detected for {effect.subject}"
+
     def _interval(self, j: int, write: Callable[[float], str]) -> str:
-        return f"{100 - 100 * self.alpha:.14g}% CI [{', '.join(map(write, self.limits[j]))}]"
+        return f"{self.level} CI [{', '.join(map(write, self.limits[j]))}]"
 
     def _evidence(self, j: int) -> str:
         statistics = self.statistics

@@ -11,7 +11,8 @@ from lmcheck.explanations.subject import MOST_WORKED, Draft, Steps, Subject, ste
 
 _TITLE = "R² without each term"
 _WHAT = "How far R² falls when one term's columns are left out and the rest are refitted to the same rows."
-_FALL, _RISE = r"\Delta R^2", r"\Delta\mathrm{RSS}"
+_FALL, _RISE = r"\Delta{R}^2", r"\Delta\mathrm{RSS}"
+_SINGLE = r"\hat\beta_j^2 / C_{jj}"
 
 
 def chosen_terms(subject: Subject) -> dict[str, list[int]]:
@@ -33,7 +34,10 @@ def r_squared_drop(subject: Subject) -> Draft:
     ]
     lines = dict(zip(terms, shown(formula, cases), strict=True))
     largest = max(omissions, key=lambda term: omissions[term].r_squared_drop)
-    lead = f"Without the term, the residual sum of squares rises by {maths(_RISE)}, so R² falls by:"
+    lead = (
+        f"Without the term, the residual sum of squares rises by {maths(_RISE)}. For a single column that no "
+        f"other can stand in for, the rise is {maths(_SINGLE)}, with no need to refit. R² falls by:"
+    )
     steps: Steps = [step(lead, _FALL, rf"\frac{{{_RISE}}}{{\mathrm{{TSS}}}}")]
     for term in terms if len(terms) <= MOST_WORKED else [largest]:
         steps.append(working(name(term), [Math.of(_FALL)], formula, lines[term]))
@@ -69,7 +73,7 @@ def r_squared_drop(subject: Subject) -> Draft:
     if inside := [name(term) for term, columns in terms.items() if effects.moderators(columns[0])]:
         reading.append(
             f"An interaction stays in when {joined(inside, MOST_WORKED, 'or')} is left out, so such a fall "
-            "depends on the reference level or the zero of the other variable. R's drop1 does not offer it."
+            "depends on the reference level or the zero of the other variable. R's drop1 skips such terms."
         )
     if idle := [name(term) for term, omission in omissions.items() if not omission.df]:
         reading.append(

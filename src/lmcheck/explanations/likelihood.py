@@ -20,14 +20,14 @@ def _reading(subject: Subject, text: str) -> list[str]:
 
 def log_likelihood(subject: Subject) -> Draft:
     lead = (
-        "Add up the logarithm of the normal density of each residual. The variance that makes the sum greatest "
-        f"is {_ML_VARIANCE}, not {subject.symbol('residual_ms')}, and with it the sum comes to:"
+        "Add up the logarithm of the normal density of each residual. The variance that makes the sum "
+        f"greatest is {_ML_VARIANCE}, not {subject.symbol('residual_ms')}, and with it the sum comes to:"
     )
     reading = _reading(
         subject,
-        "Higher is better, but the number means nothing alone: it changes with the units of the response, and "
-        "never falls when a term is added. Only differences between models of the same response on the same "
-        "rows can be read.",
+        "Higher is better, but the number means nothing alone: it changes with the units of the response, "
+        "and never falls when a term is added. Only differences between models of the same response on the "
+        "same rows can be read.",
     )
     return single(
         subject, "log_likelihood", "Log-likelihood", [subject.work("log_likelihood", lead)], reading
@@ -42,9 +42,10 @@ def _criterion(subject: Subject, statistic: str) -> Steps:
 def aic(subject: Subject) -> Draft:
     reading = _reading(
         subject,
-        "Of models fitted to the same response and rows, the one with the lowest AIC is expected to predict "
-        "best; a difference below about 2 says little. It is no test, and the best of several models may "
-        "still be poor. statsmodels does not count the error variance, so its AIC is 2 lower for every model.",
+        "Of models fitted to the same response and rows, the one with the lowest AIC is expected to "
+        "predict best; a difference below about 2 says little. It is no test, and the best of several "
+        "models may still be poor. statsmodels does not count the error variance, so its AIC is 2 lower "
+        "for every model.",
     )
     return single(subject, "aic", "Akaike's information criterion (AIC)", _criterion(subject, "aic"), reading)
 
@@ -53,8 +54,8 @@ def bic(subject: Subject) -> Draft:
     price = math.log(subject.statistics.n)
     reading = _reading(
         subject,
-        f"Compare it as you would AIC. Each parameter costs {brief(price)} here against AIC's 2, so BIC leans "
-        f"to {'smaller' if price > 2 else 'larger'} models. statsmodels does not count the error variance, so "
-        f"its BIC is {brief(price)} lower for every model on these rows.",
+        f"Compare it as you would AIC. Each parameter costs {brief(price)} here against AIC's 2, so BIC "
+        f"leans to {'smaller' if price > 2 else 'larger'} models. statsmodels does not count the error "
+        f"variance, so its BIC is {brief(price)} lower for every model on these rows.",
     )
     return single(subject, "bic", "Bayesian information criterion (BIC)", _criterion(subject, "bic"), reading)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from lmcheck.explanations.prose import Math
 
@@ -20,6 +20,7 @@ def context(digits: int) -> Context:
     return Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 
 
+@lru_cache(maxsize=1024, typed=True)
 def rounded(value: Number, digits: int = DIGITS) -> Decimal:
     """To so many significant digits. Counts are never rounded."""
     if isinstance(value, int):
@@ -37,28 +38,29 @@ def probability(p: float, log_p: Callable[[], float]) -> Number:
     return context(MOST_DIGITS).exp(Decimal(log_p())) if p < _SMALLEST_P else p
 
 
-def written(value: Decimal) -> Math:
+def _written(value: Decimal) -> Math:
     """With every digit that it has, but no trailing zeros."""
     if not value.is_finite():
         if value.is_nan():
             return Math("undefined", r"\mathrm{undefined}")
         return Math.of(r"\infty" if value > 0 else r"-\infty")
-    power = value.adjusted()
+    power, digits = value.adjusted(), len(value.as_tuple().digits)
     value = value.normalize(context(40))
-    if not value or -5 < power < max(9, len(value.as_tuple().digits)):
+    if not value or -5 < power < digits:  # no zero stands for a digit that was rounded away
         text = f"{value:f}"
         return Math(text, text)
     mantissa = f"{value:e}".partition("e")[0]
     return Math(f"{mantissa}e{power:+03d}", rf"{mantissa} \times 10^{{{power}}}")
 
 
+@lru_cache(maxsize=1024, typed=True)
 def numeral(value: Number, digits: int = DIGITS) -> Math:
-    return written(rounded(value, digits))
+    return _written(rounded(value, digits))
 
 
 def brief(value: Number, digits: int = 4) -> str:
     """For a sentence."""
-    if 10**digits <= abs(float(value)) < 1e9:
+    if 10**digits - 0.5 <= abs(float(value)) < 1e9:
         return f"{value:,.0f}"
     shown = numeral(value, digits)
     return shown.text if shown.text in (shown.latex, "undefined") else str(shown)

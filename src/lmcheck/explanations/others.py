@@ -63,7 +63,8 @@ _NOTES = {
     "column_ss": (r"\sum W(x_{ij} - \bar x_j)^2", "The more a column varies, the better its slope is known."),
     "variance_inflation": (
         "",
-        "It is 1 for a column that is unrelated to the others. A high value widens the interval, but biases nothing.",
+        "It is 1 for a column that is unrelated to the others. A high value widens the interval, but "
+        "biases nothing.",
     ),
     "condition_number": (
         r"\frac{d_{\max}}{d_{\min}}",

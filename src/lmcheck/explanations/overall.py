@@ -44,7 +44,10 @@ def total_ss(subject: Subject) -> Step:
 def df_residual(subject: Subject) -> Draft:
     design, statistics = subject.design, subject.statistics
     intercept = ", the intercept included" * statistics.intercept
-    lead = f"The fit has {counted(statistics.n, 'row')} and {counted(statistics.rank, 'estimated coefficient')}{intercept}:"
+    lead = (
+        f"The fit has {counted(statistics.n, 'row')} and "
+        f"{counted(statistics.rank, 'estimated coefficient')}{intercept}:"
+    )
     steps: Steps = [subject.work("df_residual", lead), *degrees_of_tests(subject)]
     reading = [
         "Each estimate ties the residuals by one equation, so only "
@@ -77,8 +80,8 @@ def sigma(subject: Subject) -> Draft:
         scaled = f" For a row of weight {maths('w')}, divide by the root of {maths('w')}." * subject.weighted
         reading = [
             f"{row} typically lies about {brief(statistics.sigma)} from the model's value, in the units of "
-            f"{name(subject.design.response_name)}.{scaled} This is the scatter of single rows, not the uncertainty of an "
-            "estimate: more rows would pin it down, but not shrink it."
+            f"{name(subject.design.response_name)}.{scaled} This is the scatter of single rows, not the "
+            "uncertainty of an estimate: more rows would pin it down, but not shrink it."
         ]
         if subject.robust:
             reading.append("The standard errors of this fit do not use it.")
@@ -101,18 +104,19 @@ def r_squared(subject: Subject) -> Draft:
     statistics = subject.statistics
     steps: Steps = [
         total_ss(subject),
-        subject.define("residual_ss", "The model's is:", rf"\sum {subject.w}e_i^2"),
-        subject.work("r_squared", "The share that has gone is:"),
+        subject.define("residual_ss", "The model's own squared error is:", rf"\sum {subject.w}e_i^2"),
+        subject.work("r_squared", "The share that the model removes is:"),
     ]
     reading = [_NO_VARIATION]
     if statistics.total_ss:
         about = "its mean" if statistics.intercept else "0"
         reading = [
-            f"The model accounts for {percent(statistics.r_squared)} of the {'weighted ' * subject.weighted}"
-            f"variation of {subject.response} about {about}, in these rows. That does not show that the model "
-            "has the right form, that it will predict new rows as well, or that one thing brings about another.",
-            "Adding a term never lowers R². Nor can it be negative on the rows that were fitted: least squares "
-            "could have chosen the null model, so it does at least as well.",
+            f"The model accounts for {percent(statistics.r_squared)} of the "
+            f"{'weighted ' * subject.weighted}variation of {subject.response} about {about}, in these rows. "
+            "That does not show that the model has the right form, that it will predict new rows as well, "
+            "or that one thing brings about another.",
+            "Adding a term never lowers R². Nor can it be negative on the rows that were fitted: least "
+            "squares could have chosen the null model, so it does at least as well.",
             *_about_zero(subject, "R²"),
             *[untested(statistics)] * (statistics.residual_ss == 0),
         ]
@@ -140,8 +144,8 @@ def adj_r_squared(subject: Subject) -> Draft:
         )
         reading = [
             "Even a column of noise raises R². The penalty takes back what noise would gain on average, so "
-            f"adding one column raises adjusted R² only if its classical {maths('|t|')} is above 1. {sign} It "
-            "does not correct for having tried many models.",
+            f"adding one column raises adjusted R² only if its classical {maths('|t|')} is above 1. {sign} "
+            "It does not correct for having tried many models.",
             *_about_zero(subject, "adjusted R²"),
         ]
     return single(subject, "adj_r_squared", "Adjusted R²", steps, reading)
@@ -165,15 +169,13 @@ def f_statistic(subject: Subject) -> Draft:
     steps: Steps = [subject.work("df_model", "The number of coefficients under test is:")]
     if statistics.df_model > 0:
         steps += _wald(subject) if subject.robust else _classical_f(subject)
-    gain = (
-        f"The squared distance of the estimates from 0, in their own covariance, is {brief(statistics.f_statistic)} per coefficient."
-        if subject.robust
-        else f"Each coefficient removes on average {brief(statistics.f_statistic)} times the error that a column "
-        "of noise would be expected to."
-    )
+    f = brief(statistics.f_statistic)
+    gain = f"Each coefficient removes on average {f} times the error that a column of noise would."
+    if subject.robust:
+        gain = f"The squared distance of the estimates from 0 is {f} per coefficient."
     reading = _no_f(subject) or [
-        f"{gain} If the null model were true, F would be near 1. A large F says that the coefficients are not "
-        "all 0. It does not say which are not, nor that the model fits well.",
+        f"{gain} If the null model were true, F would be near 1. A large F says that the coefficients are "
+        "not all 0. It does not say which are not, nor that the model fits well.",
         *[f"With one coefficient under test, F is the square of its {maths(subject.letter)}."]
         * (statistics.df_model == 1),
         *_about_zero(subject, "F"),
@@ -196,8 +198,8 @@ def _wald(subject: Subject) -> Steps:
     statistics = subject.statistics
     columns = [j for j in statistics.solution.columns if j != statistics.intercept_column]
     lead = (
-        f"The sums of squares give F only under classical errors. Let {maths('b')} be the estimates under test "
-        f"and {maths('V')} their covariance, the one behind the standard errors"
+        f"The sums of squares give F only under classical errors. Let {maths('b')} be the estimates under "
+        f"test and {maths('V')} their covariance, the one behind the standard errors"
     )
     steps: Steps = []
     if len(columns) <= MOST_MATRIX and math.isfinite(statistics.f_statistic):
@@ -222,9 +224,10 @@ def f_p_value(subject: Subject) -> Draft:
     steps: Steps = [*degrees_of_tests(subject), subject.work("f_p_value", lead)]
     p = subject.value("f_p_value")
     reading = [
-        f"If the null model were true, an F of {brief(statistics.f_statistic)} or more would have probability "
-        f"{brief(p)}. That is not the probability that the null model is true. It tests the terms together: "
-        "with overlapping predictors it can be small when no single coefficient's p-value is.",
+        f"If the null model were true, an F of {brief(statistics.f_statistic)} or more would have "
+        f"probability {brief(p)}. That is not the probability that the null model is true. It tests the "
+        "terms together: with overlapping predictors it can be small when no single coefficient's p-value "
+        "is.",
         *far_tail(p, "", "< 2.2e-16"),
     ]
     if not statistics.df_inference:

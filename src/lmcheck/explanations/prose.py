@@ -80,6 +80,11 @@ def name(text: object) -> str:
     return f"\x01{words(text)}\x04"
 
 
+def backticked(text: str) -> str:
+    """A message that has its names between backticks."""
+    return re.sub("`([^`]+)`", lambda match: name(match[1]), words(text))
+
+
 def maths(latex: str) -> str:
     return str(Math.of(latex))
 

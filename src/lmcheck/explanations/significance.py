@@ -33,9 +33,10 @@ def t_value(subject: Subject) -> Draft:
     j = _example(subject)
     t = subject.statistics.t_value[j]
     reading = (
-        f"The estimate for {subject.name(j)} is {brief(abs(t))} standard errors {'below' if t < 0 else 'above'} 0. "
-        f"That measures how clearly the data separate the coefficient from 0, not how large or important it is: "
-        f"with enough rows, a tiny coefficient has a large {maths(subject.letter)}."
+        f"The estimate for {subject.name(j)} is {brief(abs(t))} standard errors "
+        f"{'below' if t < 0 else 'above'} 0. That measures how clearly the data separate the coefficient "
+        "from 0, not how large or important it is: with enough rows, a tiny coefficient has a large "
+        f"{maths(subject.letter)}."
     )
     steps = subject.work_each("t_value", "")
     return Draft(
@@ -74,9 +75,10 @@ def p_value(subject: Subject) -> Draft:
     others = ", with the other terms in the model" * (subject.statistics.rank > 1)
     reading = [
         f"If the coefficient of {subject.name(j)} were 0{others}, a {letter} as far out as "
-        f"{brief(subject.statistics.t_value[j])} would have probability {brief(subject.value('p_value', j))}. "
-        "That is not the probability that the coefficient is 0, nor the height of the density curve at "
-        f"{letter}. A large p-value does not show that a coefficient is 0: see its interval."
+        f"{brief(subject.statistics.t_value[j])} would have probability "
+        f"{brief(subject.value('p_value', j))}. That is not the probability that the coefficient is 0, nor "
+        f"the height of the density curve at {letter}. A large p-value does not show that a coefficient is "
+        "0: see its interval."
     ]
     if not subject.robust:
         reading[0] += " In a small sample, p-values also need errors that are close to normal."
@@ -93,12 +95,15 @@ def far_tail(p: Number, whose: str, printed: str) -> list[str]:
         return []
     note = (
         f"R prints the p-value{whose} as a bound such as {printed}. That is a rule of display: the value is "
-        f"{numeral(p)}. Computing it as 1 - cdf would give 0 or noise, because the cdf is within rounding of 1 "
-        "and the subtraction cancels every digit. Ask for the upper tail itself."
+        f"{numeral(p)}. Computing it as 1 - cdf would give 0 or noise, because the cdf is within rounding "
+        "of 1 and the subtraction cancels every digit. Ask for the upper tail itself."
     )
     if isinstance(p, Decimal):
         note += " This one is at or past the limit of a double, so it comes from the logarithm of the tail."
-    return [f"{note} So far out, it says only that chance is no explanation if the model's assumptions hold."]
+    return [
+        f"{note} So far out in a tail, the digits depend heavily on the model's assumptions: read it as "
+        "very small."
+    ]
 
 
 def stars(subject: Subject) -> Draft:
@@ -156,9 +161,9 @@ def interval(subject: Subject) -> Draft:
     )
     reading = (
         f"The data are compatible with a coefficient of {subject.name(j)} from {brief(low[j])} to "
-        f"{brief(high[j])}. The interval {zero} 0.05. The 95% belongs to the method: of intervals made this way "
-        "from repeated samples, 95% cover the true coefficient. It is not the chance that this one does, nor "
-        "a range for the response of a new row."
+        f"{brief(high[j])}. The interval {zero} 0.05. The 95% belongs to the method: of intervals made this "
+        "way from repeated samples, 95% cover the true coefficient. It is not the chance that this one "
+        "does, nor a range for the response of a new row."
     )
     return Draft(
         title,

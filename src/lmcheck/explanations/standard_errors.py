@@ -45,9 +45,9 @@ def std_error(subject: Subject) -> Draft:
         j = subject.example if subject.example in subject.tested else subject.tested[0]
         reading.insert(
             0,
-            f"Over repeated samples like this one, the estimate for {subject.name(j)} would typically miss its "
-            f"coefficient by about {brief(statistics.std_error[j])}. That is sampling noise only: it takes no "
-            "account of a missing predictor or a wrong form of model.",
+            f"Over repeated samples like this one, the estimate for {subject.name(j)} would typically miss "
+            f"its coefficient by about {brief(statistics.std_error[j])}. That is sampling noise only: it "
+            "takes no account of a missing predictor or a wrong form of model.",
         )
     if len(subject.tested) < len(subject.columns):
         reading = [*(reading if subject.tested else []), untested(statistics)]
@@ -57,7 +57,10 @@ def std_error(subject: Subject) -> Draft:
 
 
 def _diagonal(subject: Subject) -> str:
-    return f"{subject.symbol('unscaled_variance')} is the diagonal entry {maths(f'[({subject.xtx})^{{-1}}]_{{jj}}')}"
+    return (
+        f"{subject.symbol('unscaled_variance')} is the diagonal entry "
+        f"{maths(f'[({subject.xtx})^{{-1}}]_{{jj}}')}"
+    )
 
 
 def _classical(subject: Subject) -> tuple[Steps, list[str]]:
@@ -75,13 +78,16 @@ def _classical(subject: Subject) -> tuple[Steps, list[str]]:
         return steps, reading
     about = "about its mean" if statistics.intercept else "about 0, as there is no intercept"
     lead = (
-        f"To see what makes it large, let {subject.symbol('column_ss')} be the column's "
+        f"To see what makes one large, let {subject.symbol('column_ss')} be the column's "
         f"{'weighted ' * subject.weighted}sum of squares {about}. Its variance inflation factor is:"
     )
     steps += subject.work_each("variance_inflation", lead, columns=slopes)
     j = max(slopes, key=lambda column: statistics.variance_inflation[column])
     bridge = "sigma / sqrt(column_ss) * sqrt(variance_inflation)"
-    lead = "So the standard error is noise over the column's spread, times the price of its overlap with the others:"
+    lead = (
+        "So a standard error grows with the noise, shrinks with the column's spread, and grows with its "
+        "overlap with the other columns:"
+    )
     steps += subject.work_each("std_error", lead, bridge, [j])
     inflation = statistics.variance_inflation[j]
     shortcut = f"The shortcut {_SHORTCUT} is right only when the factor is 1"

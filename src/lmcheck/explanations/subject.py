@@ -129,7 +129,7 @@ class Subject:
     def value(self, statistic: str, index: int | None = None) -> Number:
         def read(attribute: str) -> Any:
             found = getattr(self.statistics, attribute)
-            return found.item(index) if isinstance(found, np.ndarray) else found
+            return _entry(found, index)
 
         if statistic in _LOGARITHMS:
             return probability(read(statistic), lambda: read(_LOGARITHMS[statistic]))
@@ -174,7 +174,7 @@ class Subject:
 
     def _values(self, formula: Formula, given: Given, index: int | None) -> dict[str, Number]:
         values = {n: given[n][1] if n in given else self.value(n, index) for n in formula.inputs}
-        return {n: v.item(index) if isinstance(v, np.ndarray) else v for n, v in values.items()}
+        return {n: _entry(value, index) for n, value in values.items()}
 
     def _case(self, statistic: str, formula: Formula, given: Given, index: int | None) -> Case:
         result = self.value(statistic, index)
@@ -194,7 +194,7 @@ class Subject:
         row: int | None = None,
         **given: tuple[str, Any],
     ) -> Step:
-        """One statistic in symbols, in numbers and as a result. ``given`` are inputs outside the catalogue."""
+        """A statistic in symbols, in numbers and as a result. ``given`` has any uncatalogued inputs."""
         formula, inputs, symbolic = self._prepare(statistic, expression, given)
         (numbers,) = shown(formula, [self._case(statistic, formula, inputs, row)])
         return working(lead, [self.symbol(statistic), equals(symbolic)], formula, numbers)
@@ -214,7 +214,7 @@ class Subject:
         columns: Sequence[int] | None = None,
         **given: tuple[str, Any],
     ) -> Steps:
-        """The formula of a per-term statistic, then its working for each column, or a table if they are many."""
+        """A per-term formula, then its working for each column, or a table if they are many."""
         formula, inputs, symbolic = self._prepare(statistic, expression, given)
         columns = self.columns if columns is None else columns
         cases = [self._case(statistic, formula, inputs, column) for column in columns]
@@ -250,6 +250,11 @@ class Subject:
     def tested(self) -> list[int]:
         """The chosen columns that have a test."""
         return [column for column in self.columns if self.statistics.std_error[column] > 0]
+
+
+def _entry(value: Any, index: int | None) -> Any:
+    """Of an array, the entry for one column or row."""
+    return value.item(index) if isinstance(value, np.ndarray) and index is not None else value
 
 
 def working(lead: str, left: Sequence[Math], formula: Formula, numbers: Shown) -> Step:

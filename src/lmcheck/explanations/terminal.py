@@ -3,6 +3,7 @@
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from lmcheck.explanations.document import Derivation, Step, Table
 from lmcheck.explanations.prose import Prose
@@ -15,9 +16,12 @@ _SHORT_NAME = 28
 
 def _width(text: str) -> int:
     """In the columns of a terminal."""
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    return len(text) if text.isascii() else sum(map(_columns, text))
+
+
+@lru_cache(maxsize=1024)
+def _columns(letter: str) -> int:
+    return 0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in ("W", "F"))
 
 
 def _padded(text: str, width: int, side: str = "l") -> str:

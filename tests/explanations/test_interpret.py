@@ -1,0 +1,164 @@
+"""The results paragraph. Expected numbers are R's."""
+
+import re
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from support.reference import dataset
+
+import lmcheck
+from lmcheck.explanations.variables import logarithm_of
+
+
+def cars(formula, alpha=0.05, labels=None, **options):
+    frame = dataset("mtcars")
+    frame = frame.assign(manual=frame.am == 1, size=pd.Categorical(frame.gear, ordered=True))
+    return str(lmcheck.interpret(lmcheck.lm(formula, frame, **options), alpha, labels))
+
+
+def test_the_worked_example(models):
+    text = str(lmcheck.interpret(models("my_df")))
+    assert "R² = .950" in text
+    assert "F(4, 75) = 354.34, p < .001" in text
+    assert re.search(
+        r"unit of X1 was associated with a mean y that was [\d.]+ higher \([^)]*t\(75\) = 20.69, p < .001",
+        text,
+    )
+    assert re.search(r"unit of X2 was associated with a mean y that was [\d.]+ lower", text)
+    assert "No association was detected for X3 (" in text
+
+
+def test_a_factor_is_tested_whole_and_worded_against_its_reference():
+    text = cars("mpg ~ wt + factor(cyl) + hp", alpha=0.1)
+    assert "An association was detected for cyl as a whole (F(2, 27) = 2.88, p = .074)" in text
+    assert (
+        "Mean mpg was 3.36 lower for cyl = 6 than for the reference level, cyl = 4 "
+        "(b = -3.36, 90% CI [-5.75, -0.97], t(27) = -2.40, p = .024)"
+    ) in text
+    assert "No difference was detected for cyl = 8 against cyl = 4" in text
+    assert "No association was detected for cyl as a whole" in cars("mpg ~ wt + factor(cyl) + hp")
+
+
+def test_a_robust_fit_gets_the_wald_test_of_lmtest():
+    text = cars("mpg ~ wt + factor(cyl) + hp", cov_type="HC3")
+    assert "cyl as a whole (Wald F(2, 27) = 3.84, p = .034)" in text
+    assert "Standard errors are heteroskedasticity-robust (HC3)" in text
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (
+            "log(mpg) ~ log(hp) + factor(am)",
+            "Each doubling of hp was associated with a geometric mean mpg that was 27.3% lower "
+            "(95% CI 21.5% to 32.6%;",
+        ),
+        ("log10(mpg) ~ log(hp, base = 2) + manual", "geometric mean mpg that was 27.3% lower"),
+        ("log2(mpg) ~ np.log(hp) + manual", "Geometric mean mpg was 21.6% higher for manual = TRUE"),
+        ("mpg ~ log10(disp)", "Each doubling of disp was associated with a mean mpg that was 6.44 lower"),
+        ("mpg ~ log(qsec)", "Each 1% more qsec"),
+        (
+            "mpg ~ scale(wt)",
+            "additional standard deviation of wt was associated with a mean mpg that was 5.23 lower",
+        ),
+        ("sqrt(mpg) ~ sqrt(wt)", "unit of sqrt(wt) was associated with a mean sqrt(mpg) that"),
+        (
+            "mpg ~ wt * factor(cyl)",
+            "Within cyl = 4, each additional unit of wt was associated with a mean mpg that was 5.65 lower",
+        ),
+        ("mpg ~ wt * factor(cyl)", "The slope of mpg on wt was 3.45 higher for cyl = 8 than for cyl = 4"),
+        ("mpg ~ wt * factor(cyl)", "Where wt = 0 (outside the data), mean mpg was 15.70 lower for cyl = 8"),
+        (
+            "mpg ~ factor(cyl) / wt",
+            "Within cyl = 8, each additional unit of wt was associated with a mean mpg that was 2.19 lower",
+        ),
+        ("mpg ~ wt * scale(hp)", "Where hp is at its mean, each additional unit of wt"),
+        ("mpg ~ wt * C(cyl, Sum)", "Averaged over the levels of cyl, each additional unit of wt"),
+        ("mpg ~ size", "The linear trend over the levels of size was positive"),
+        ("mpg ~ 0 + factor(cyl)", "Mean mpg for cyl = 4 was estimated at 26.66"),
+        ("mpg ~ 0 + wt", "of the sum of squares of mpg about zero (uncentred R²"),
+        ("mpg ~ 1", "Mean mpg was estimated at 20.09"),
+        ("mpg ~ factor(hp)", "Of the 21 coefficients of factor(hp)"),
+    ],
+)
+def test_wording(formula, expected):
+    assert expected in cars(formula)
+
+
+@pytest.mark.parametrize("formula", ["mpg ~ hp + I(hp^2)", "mpg ~ poly(hp, 2)", "mpg ~ hp + log(hp)"])
+def test_the_columns_of_a_curve_are_not_read_as_slopes(formula):
+    text = cars(formula)
+    assert "An association was detected for hp as a whole" in text
+    assert not re.search("unit of|doubling|No association", text)
+
+
+def test_coefficients_that_carry_an_aliased_column_are_not_read_as_slopes(models):
+    text = str(lmcheck.interpret(models("aliased")))
+    assert "unit of wt" not in text
+    assert "The coefficient of wt, which includes the part of an aliased column, was negative" in text
+    assert "No coefficient could be estimated for total" in text
+
+
+def test_labels():
+    labels = {"mpg": "mileage", "hp": "power", "cyl": "cylinders", ("cyl", 8): "V8 engines", "unused": "x"}
+    text = cars("log(mpg) ~ log(hp) + factor(cyl)", labels=labels)
+    assert "regression of log(mileage) on log(power) and cylinders" in text
+    assert "doubling of power" in text
+    assert "V8 engines" in text
+    assert not re.search(r"mpg|hp|cyl\b", text)
+
+
+def test_statsmodels_results_read_as_lm_does():
+    results = smf.ols("np.log(mpg) ~ np.log(hp) + C(am)", dataset("mtcars")).fit()
+    assert "21.6% higher for am = 1 than for the reference level, am = 0" in str(lmcheck.interpret(results))
+
+
+def test_it_never_claims_a_cause_no_effect_or_a_p_of_zero(kind, models):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", lmcheck.LmcheckWarning)
+        text = str(lmcheck.interpret(models(kind)))
+    assert not re.search(r"(?i)effect|cause|impact|leads? to|led to|increase|decrease|\bnan\b|\binf\b", text)
+    assert not re.search(r"p = 0?\.?0+\b(?!\.)", text)
+    assert ("z = " in text) == kind.endswith(" z") or kind == "statsmodels arrays"
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_shown_numbers_agree_with_the_verdict_at_any_scale_and_alpha(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=20)
+    frame = pd.DataFrame(
+        {"x": x * 10.0 ** rng.integers(-12, 12), "y": x * rng.normal() + rng.normal(size=20)}
+    )
+    fit = lmcheck.lm("y ~ x", frame)
+    p = fit.statistics.p_value[1]
+    alpha = float(f"{max(min(p, 0.9), 1e-11):.2g}")
+    text = str(lmcheck.interpret(fit, alpha))
+    b, low, high, sign, shown = re.search(
+        r"b = (\S+), \S+ CI \[(\S+), (\S+)\], .*?, p (.) ([.\d]+)\)", text
+    ).groups()
+    detected = "No association" not in text
+    assert detected == (p < alpha) == (float(low) * float(high) > 0)
+    assert detected == (float(shown) <= alpha if sign == "<" else float(shown) < alpha)
+    assert float(low) < float(b) < float(high)
+
+
+@pytest.mark.parametrize("label", ["log(x) + log(z)", "log(x, b)", "log1p(x)", "catalog(x)", "I(log(x)^2)"])
+def test_what_only_looks_like_a_logarithm(label):
+    assert logarithm_of(label) is None
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"alpha": 5}, "alpha is 5"),
+        ({"alpha": "a"}, "alpha"),
+        ({"labels": ["a"]}, "dict"),
+        ({"labels": {"x1": 1}}, "x1"),
+    ],
+)
+def test_bad_options_are_refused(options, message, models):
+    with pytest.raises(lmcheck.LmcheckError, match=message):
+        lmcheck.interpret(models("quartet1"), **options)
