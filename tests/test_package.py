@@ -1,9 +1,29 @@
 import subprocess
 import sys
 
+import pytest
+
+import lmcheck
+
+
+def loaded_by(code):
+    script = f"import sys, lmcheck; {code}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
 
 def test_import_loads_nothing_heavy():
-    code = "import sys, lmcheck; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    loaded = loaded_by("pass")
     assert "lmcheck" in loaded
     assert not loaded & {"numpy", "scipy", "pandas", "patsy", "statsmodels", "flint"}
+
+
+def test_recompute_loads_nothing_that_statsmodels_fits_with():
+    loaded = loaded_by("lmcheck.recompute([[1, 1], [1, 2], [1, 4]], [1, 3, 2]).p_value")
+    assert "flint" in loaded
+    assert not loaded & {"statsmodels", "patsy", "scipy.stats"}
+
+
+@pytest.mark.parametrize("name", lmcheck.__all__)
+def test_public_names_load_and_are_documented(name):
+    assert name in dir(lmcheck)
+    assert getattr(lmcheck, name).__doc__

@@ -1,7 +1,31 @@
 """Prove and explain linear regressions. Each name loads its module on first use."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # for editors and type checkers
+    from lmcheck.api.auditing import audit as audit
+    from lmcheck.api.explaining import explain as explain
+    from lmcheck.api.explaining import interpret as interpret
+    from lmcheck.api.models import lm as lm
+    from lmcheck.api.printouts import anova as anova
+    from lmcheck.api.printouts import confint as confint
+    from lmcheck.api.printouts import summary as summary
+    from lmcheck.api.reporting import plot as plot
+    from lmcheck.api.reporting import report as report
+    from lmcheck.api.tables import augment as augment
+    from lmcheck.api.tables import glance as glance
+    from lmcheck.api.tables import predict as predict
+    from lmcheck.api.tables import t_test as t_test
+    from lmcheck.api.tables import tidy as tidy
+    from lmcheck.api.verifying import verify as verify
+    from lmcheck.datafiles import read_data as read_data
+    from lmcheck.errors import LmcheckError as LmcheckError
+    from lmcheck.errors import LmcheckWarning as LmcheckWarning
+    from lmcheck.fit import Fit as Fit
+    from lmcheck.manual import Statistics as Statistics
+    from lmcheck.manual import recompute as recompute
+    from lmcheck.reconciler import Audit as Audit
 
 _HOMES = {
     "LmcheckError": "errors",
@@ -28,6 +52,10 @@ _HOMES = {
     "report": "api.reporting",
 }
 __all__ = list(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

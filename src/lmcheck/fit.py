@@ -24,10 +24,6 @@ class Fit:
         """A statsmodels results object. From ``lm``, it has no aliased columns and no rows of weight 0."""
         return self._results()
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Unpickling results would read R's formula as patsy's, so they are left to be refitted."""
-        return {name: value for name, value in vars(self).items() if name != "results"}
-
     def __repr__(self) -> str:
         statistics = self.statistics
         return (

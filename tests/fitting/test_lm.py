@@ -134,6 +134,8 @@ def test_the_note_on_a_dropped_column_names_a_tol_that_keeps_it(data):
 @pytest.mark.parametrize("formula", ["y ~ x + factor(g)", "y ~ year + I(year^2) + x + I(2 * x)"])
 def test_results_are_usable_and_a_fit_pickles(formula, data):
     fit = pickle.loads(pickle.dumps(lmcheck.lm(formula, data)))
+    assert lmcheck.audit(fit).ok
+    fit = pickle.loads(pickle.dumps(fit))
     assert_allclose(fit.results.predict(data.head()), fit.statistics.fitted[:5], rtol=1e-8)
     assert_allclose(fit.results.get_influence().hat_matrix_diag, fit.statistics.leverage, rtol=1e-7)
     assert_allclose(fit.results.t_test("x = 0").tvalue, fit.statistics.t_value[fit.design.position("x")])

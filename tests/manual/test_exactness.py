@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from support.rationals import exact_fit, root
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import lmcheck
 from lmcheck.manual import Rows, Statistics, cross_products
@@ -143,6 +144,7 @@ def test_a_predictor_that_explains_nothing_explains_exactly_nothing():
     x = np.array([-1.0, 1, -1, 1, -1, 1])
     got = lmcheck.recompute(np.column_stack([np.ones(6), x]), [0.1, 0.1, 0.7, 0.7, 0.3, 0.3])
     assert got.estimate[1] == got.model_ss == got.r_squared == got.f_statistic == 0
+    assert got.sequential([[1]])[0].sum_of_squares == 0
 
 
 @pytest.mark.parametrize("scale", [2.0**-900, 2.0**900])
@@ -176,13 +178,27 @@ def test_tol_zero_drops_only_what_is_exactly_dependent():
     assert got.aliased.tolist() == [False, False, True, False]
 
 
-def test_sequential_sums_of_squares():
+@pytest.mark.parametrize("design", [plain, polynomial, nearly_collinear, odd_units, wide_ranging, dummies])
+@pytest.mark.parametrize("level", [0, 1e9])
+def test_sequential_sums_of_squares(design, level):
     rng = np.random.default_rng(5)
-    X, y = polynomial(rng, 30, 4), rng.normal(size=30)
-    rss = [exact_fit(X[:, :k], y).rss for k in (1, 2, 4)]
-    got = lmcheck.recompute(X, y, tol=1e-13)
-    gains = [test.sum_of_squares for test in got.sequential([[1], [2, 3]])]
-    assert_allclose(gains, [float(rss[0] - rss[1]), float(rss[1] - rss[2])], rtol=1e-15)
+    X, y, weights = design(rng, 30, 5)[:, :5], rng.normal(size=30) + level, rng.uniform(1, 2, 30)
+    rss = [exact_fit(X[:, :k], y, weights).rss for k in (1, 2, 4, 5)]
+    tests = lmcheck.recompute(X, y, weights, tol=0).sequential([[1], [2, 3], [4]])
+    assert_allclose([test.sum_of_squares for test in tests], (-np.diff(rss)).astype(float), rtol=1e-15)
+
+
+def test_threads_change_nothing():
+    rng = np.random.default_rng(7)
+    X, y = plain(rng, 30_000, 10), rng.normal(size=30_000)
+    with threadpool_limits(1):
+        alone = lmcheck.recompute(X, y)
+    with threadpool_limits(3):
+        before = threadpool_info()
+        shared = lmcheck.recompute(X, y)
+        assert threadpool_info() == before
+    for name in ("estimate", "std_error", "residuals"):
+        assert_array_equal(getattr(shared, name), getattr(alone, name))
 
 
 def test_predictions_far_from_the_data_leave_the_near_ones_exact():

@@ -23,6 +23,8 @@ def lm(
     *,
     weights: Any = None,
     subset: Any = None,
+    offset: str | None = None,
+    contrasts: Mapping[str, str] | None = None,
     cov_type: str = "nonrobust",
     cov_kwds: Mapping[str, Any] | None = None,
     tol: float = R_TOLERANCE,
@@ -32,7 +34,8 @@ def lm(
 
     Names in the formula are columns of ``data``, or else the caller's variables and functions.
     ``weights`` is a column name, an array, or a Series, which is aligned by index. ``subset`` is an R
-    expression or a mask. ``cov_type`` and ``cov_kwds`` choose robust errors, as in statsmodels but with
+    expression or a mask. ``offset`` and ``contrasts`` are R's arguments, as R text.
+    ``cov_type`` and ``cov_kwds`` choose robust errors, as in statsmodels but with
     t tests. ``tol`` is R's rule for aliased columns, and ``data_name`` is what the Call line shows.
     """
     caller = sys._getframe(1)
@@ -43,6 +46,8 @@ def lm(
         scope=scope,
         weights=weights,
         subset=subset,
+        offset=offset,
+        contrasts=contrasts,
         cov_type=cov_type,
         cov_kwds=cov_kwds,
         tol=tol,
@@ -57,13 +62,24 @@ def fit_formula(
     scope: Mapping[str, Any] | None = None,
     weights: Any = None,
     subset: Any = None,
+    offset: str | None = None,
+    contrasts: Mapping[str, str] | None = None,
     cov_type: str = "nonrobust",
     cov_kwds: Mapping[str, Any] | None = None,
     tol: float = R_TOLERANCE,
     data_name: str | None = None,
 ) -> Fit:
     """``lm`` with a stated scope. With none, the formula reaches only the data and the listed functions."""
-    design = build_design(formula, data, weights=weights, subset=subset, data_name=data_name, scope=scope)
+    design = build_design(
+        formula,
+        data,
+        weights=weights,
+        subset=subset,
+        offset=offset,
+        contrasts=contrasts,
+        data_name=data_name,
+        scope=scope,
+    )
     covariance = None
     if cov_type != "nonrobust" or cov_kwds:
         from lmcheck.fitting.covariances import requested_covariance

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from statsmodels.base.data import PandasData
 from statsmodels.regression.linear_model import OLS, WLS, RegressionResultsWrapper
 
 from lmcheck.design import patsy_info
@@ -19,6 +20,13 @@ from lmcheck.model import Covariance, Design, Floats
 
 _SAFE_CANCELLATION = 1e3
 _SAME_IN_ANY_BASIS = ("wresid", "resid", "ssr", "scale", "llf", "centered_tss", "fvalue", "f_pvalue")
+
+
+class _Data(PandasData):  # type: ignore[misc]
+    """statsmodels unpickles by running the formula through patsy again. This keeps the design instead."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
 
 
 def fit_stably(design: Design, columns: Sequence[int], covariance: Covariance | None) -> Any:
@@ -37,6 +45,7 @@ def fit_stably(design: Design, columns: Sequence[int], covariance: Covariance | 
         design.intercept,
     )
     if design.formula is not None:
+        model.data.__class__ = _Data
         model.formula = model.data.formula = design.formula
         model.data.design_info = model.data.model_spec = patsy_info(design, columns)
     with warnings.catch_warnings(), np.errstate(all="ignore"):

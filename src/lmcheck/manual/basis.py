@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from flint import fmpq
 
 from lmcheck.manual.fixedpoint import BITS, Fixed, depth_for
 from lmcheck.manual.gram import Gram
-from lmcheck.manual.rationals import logarithm, to_float
+from lmcheck.manual.rationals import from_float, logarithm, to_float
 from lmcheck.manual.rows import Rows, unbuffered
 from lmcheck.manual.solution import Solution
+from lmcheck.manual.threads import over_parts
 from lmcheck.model import Floats
 
 # Plain doubles serve while cancellation costs no more than this factor: 12 digits or more remain.
@@ -40,7 +42,6 @@ def _in_digits(observations: Floats, depth: int) -> tuple[Fixed, Floats]:
     return Fixed.of(observations, depth, largest=0.75), scales
 
 
-@unbuffered
 def exact_residuals(solution: Solution, rows: Rows) -> Floats:
     """y - Xb for the unrounded b, each to 2**-56 of a typical residual or to its own last place."""
     gram, used = solution.gram, [*solution.columns, solution.gram.response]
@@ -52,14 +53,19 @@ def exact_residuals(solution: Solution, rows: Rows) -> Floats:
     # What is below the error bound is zero, as in a row that has a dummy to itself.
     bound = len(used) * 2.0 ** (digits.exponent + BITS * (1 - depth) + 2)
     units = np.ldexp(1.0, -gram.exponents[used])[:, None]
-    residuals = np.empty(len(rows))
-    for block in rows.blocks(block_size(len(used))):
-        values = rows.augmented(block)
-        values = values[:-1] if len(used) == len(values) - 1 else values[used]
-        observations, scales = _in_digits(np.multiply(values, units, out=values), depth)
-        sums = (combination @ observations).floats()[0]
-        residuals[block] = np.where(np.abs(sums) < bound, 0.0, sums * scales)
-    return np.asarray(np.ldexp(residuals, gram.exponents[gram.response], out=residuals))
+
+    @unbuffered
+    def of_part(part: Rows) -> Floats:
+        residuals = np.empty(len(part))
+        for block in part.blocks(block_size(len(used))):
+            values = part.augmented(block)
+            values = values[:-1] if len(used) == len(values) - 1 else values[used]
+            observations, scales = _in_digits(np.multiply(values, units, out=values), depth)
+            sums = (combination @ observations).floats()[0]
+            residuals[block] = np.where(np.abs(sums) < bound, 0.0, sums * scales)
+        return residuals
+
+    return np.asarray(np.ldexp(np.concatenate(over_parts(of_part, rows)), gram.exponents[gram.response]))
 
 
 def quick_residuals(solution: Solution, rows: Rows) -> Floats | None:
@@ -126,6 +132,30 @@ class Basis:
         moments = response @ gram.scaled.take([gram.response, gram.ones], self.columns)
         exact = moments if self.exact is None else moments @ self.exact
         return np.asarray((exact @ Fixed.of(self.rounded, 4)).floats()[0])
+
+    def squared_effects(self) -> list[fmpq | None]:
+        """What each column adds to the sum of squares of those before it; None where too near 0 to tell.
+
+        T leaves T'GT = I + E. To first order in E, the true effects are those of T less the lower half of
+        E times them.
+        """
+        gram, size = self.gram, len(self.columns)
+        transform = Fixed.of(self.rounded, 4)
+        transform = (transform if self.exact is None else self.exact @ transform).carried()
+        products = transform.transposed() @ gram.scaled.take(self.columns, [*self.columns, gram.response])
+        products = products.carried()
+        defect = (products.take(range(size), range(size)) @ transform).floats(-np.eye(size))
+        effects = products.take(range(size), [size]).floats()[:, 0]
+        corrections = (np.tril(defect) - np.diag(defect.diagonal() / 2)) @ effects
+        spread = np.linalg.norm(defect)
+        error = 2 * spread * (spread + size * 2.0**-53) * np.linalg.norm(effects) + 2.0**-400
+        unit = gram.unit(gram.response, gram.response)
+        return [
+            (products.entry(j, size) - from_float(correction)) ** 2 * unit
+            if abs(effects[j] - correction) > error * 2.0**56
+            else None
+            for j, correction in enumerate(corrections.tolist())
+        ]
 
     def projection(self) -> "Projection":
         transform = self.transform

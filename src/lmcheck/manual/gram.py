@@ -12,6 +12,7 @@ from lmcheck.manual.fixedpoint import BITS, EXACT_TERMS, Fixed
 from lmcheck.manual.rationals import power_of_two
 from lmcheck.manual.rows import Rows, unbuffered
 from lmcheck.manual.slicing import NO_ROWS, Indices, Slices
+from lmcheck.manual.threads import over_parts
 
 _INT64_TERMS = 900  # sums of 2**53 that an int64 holds, with room for one more block
 
@@ -74,16 +75,21 @@ def cross_products(rows: Rows) -> Gram:
     lows, highs = rows.extremes()
     exponents = _exponents(np.maximum(highs, -lows))
     if rows.weights is None:
-        return Gram(_sum_blocks(rows, exponents, 0), exponents, lows, highs, len(rows))
+        return Gram(_sum_parts(rows, exponents, 0), exponents, lows, highs, len(rows))
     positive = rows.weights[rows.weights > 0]
     weight_exponent = (int(_exponents(positive.max(initial=0.0))) + 1) // 2
-    scaled = _sum_blocks(rows, exponents, weight_exponent)
+    scaled = _sum_parts(rows, exponents, weight_exponent)
     return Gram(scaled, exponents, lows, highs, len(positive), weight_exponent, float(np.log(positive).sum()))
 
 
 def _exponents(magnitudes: NDArray[np.float64]) -> NDArray[np.int64]:
     """The powers of two just above these sizes, but none so low that its reciprocal overflows."""
     return np.frexp(np.maximum(magnitudes, math.ldexp(1.0, -1000)))[1].astype(np.int64)
+
+
+def _sum_parts(rows: Rows, exponents: NDArray[np.int64], weight_exponent: int) -> Fixed:
+    first, *others = over_parts(lambda part: _sum_blocks(part, exponents, weight_exponent), rows)
+    return sum(others, first).carried()
 
 
 @unbuffered
@@ -106,7 +112,7 @@ def _sum_blocks(rows: Rows, exponents: NDArray[np.int64], weight_exponent: int) 
         np.add.at(sums, places.ravel(), products.astype(np.int64).ravel())
         terms += levels
     part = Fixed(sums.reshape(-1, width, width), exponent)
-    return (part if total is None else total + part).carried()
+    return part if total is None else total + part
 
 
 def _block_products(

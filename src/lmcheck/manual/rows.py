@@ -52,6 +52,10 @@ class Rows:
     def blocks(self, size: int) -> Iterator[slice]:
         return (slice(start, start + size) for start in range(0, len(self), size))
 
+    def part(self, selection: slice | NDArray[np.bool_]) -> "Rows":
+        weights = None if self.weights is None else self.weights[selection]
+        return Rows(self.X[selection], self.y[selection], weights, self.names)
+
     def augmented(self, block: slice | NDArray[np.intp]) -> Floats:
         """``[X y 1]`` for these rows, transposed."""
         y = self.y[block]

@@ -96,7 +96,7 @@ def _newey_west(scores: Scores, lags: int) -> Floats:
     weights = scores.rows.weights
     if weights is not None and not weights.all():  # rows of weight 0 take up no time
         used = weights > 0
-        rows = Rows(scores.rows.X[used], scores.rows.y[used], weights[used])
+        rows = scores.rows.part(used)
         scores = Scores(rows, scores.project, scores.pulls[used], scores.n, scores.rank)
     window = min(lags + 1, scores.n)
     total, whole = np.zeros((scores.rank, scores.rank)), np.zeros(scores.rank)

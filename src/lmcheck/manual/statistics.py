@@ -8,10 +8,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import fmpq
 
 from lmcheck.errors import InputError
 from lmcheck.manual import tails
-from lmcheck.manual.basis import block_size, exact_residuals
+from lmcheck.manual.basis import Basis, block_size, exact_residuals
 from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.gram import Gram, cross_products
 from lmcheck.manual.inference import Inference
@@ -175,11 +176,16 @@ class Statistics(Inference):
         steps = [sorted(kept.difference(*terms))]
         for term in terms:
             steps.append(steps[-1] + [column for column in term if column in kept])
-        solutions = (
-            self.solution if len(columns) == self.rank else Solution.of(gram, columns, gram.response)
-            for columns in (steps if only is None else steps[only : only + 2])
-        )
-        return [self._f_test(before, after) for before, after in pairwise(solutions)]
+        steps = steps if only is None else steps[only : only + 2]
+        squares = Basis.of(gram, steps[-1]).squared_effects() if steps[-1] else []
+        tests = []
+        for before, after in pairwise(steps):
+            gains = [square for square in squares[len(before) : len(after)] if square is not None]
+            if len(gains) < len(after) - len(before):
+                smaller, larger = (Solution.of(gram, columns, gram.response) for columns in (before, after))
+                gains = [larger.explained(smaller)]
+            tests.append(self._f_test(len(after) - len(before), sum(gains, fmpq())))
+        return tests
 
     def without(self, columns: Sequence[int]) -> "Statistics":
         """The model refitted on the same rows with these columns left out. They read as aliased."""
@@ -191,14 +197,12 @@ class Statistics(Inference):
 
     def compare(self, before: "Statistics", after: "Statistics") -> FTest:
         """The classical F test of the step between two models, against this model's residual variance."""
-        return self._f_test(before.solution, after.solution)
+        return self._f_test(after.rank - before.rank, after.solution.explained(before.solution))
 
-    def _f_test(self, before: Solution, after: Solution) -> FTest:
-        df = len(after.columns) - len(before.columns)
-        gain = after.explained(before)
+    def _f_test(self, df: int, gain: fmpq) -> FTest:
         if not df:
             return FTest(0, to_float(gain), math.nan, math.nan, math.nan)
-        f = quotient(gain * self.df_residual, self.solution.residual_ss * df)
+        f = quotient(gain / df * self.df_residual, self.solution.residual_ss)
         f = f if f >= 0 else math.nan
         return FTest(df, to_float(gain), to_float(gain / df), f, tails.f_upper(f, abs(df), self.df_residual))
 
