@@ -52,7 +52,7 @@ def verify_file(
         claims = _read_claims(local_path(path), ReadOptions(**own), tabular=formula is not None)
     if not isinstance(claims, str) and (data is None or formula is None):
         raise click.UsageError("A table of coefficients needs --data and --formula.")
-    rows = {"weights": weights, "subset": subset}
+    rows: dict[str, Any] = {"weights": weights, "subset": subset}
     if data is None:
         if formula or weights or subset or covariance["cov_type"] != "nonrobust":
             raise click.UsageError("--formula and the model's options are for refitting, which needs --data.")
@@ -61,8 +61,7 @@ def verify_file(
         frame = _partitions(data, options)
     else:
         frame = _read_data(data, options, claims, formula, rows, cluster)
-    audit: Audit = lmcheck.verify(claims, frame, formula, **rows, **covariance, rtol=rtol)
-    return audit
+    return lmcheck.verify(claims, frame, formula, **rows, **covariance, rtol=rtol)
 
 
 @contextmanager
@@ -81,8 +80,8 @@ def _read_claims(path: Path, options: ReadOptions, *, tabular: bool) -> str | pd
         return unicodedata.normalize("NFC", content.decode())  # as the data's names and levels are
     if not tabular and path.suffix.lower() not in (".csv", ".tsv"):
         raise PrintoutError(
-            f"{source_name(path)} is not R's summary(lm): it has no Call and no Coefficients. If it is a table "
-            "of coefficients, give --data and --formula."
+            f"{source_name(path)} is not R's summary(lm): it has no Call and no Coefficients. If it is a "
+            "table of coefficients, give --data and --formula."
         )
     return _as_written(parse_delimited(content, source_name(path), options, _HEADINGS))
 

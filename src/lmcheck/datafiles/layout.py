@@ -126,8 +126,8 @@ def refuse_totals(body: pd.DataFrame, source: str) -> None:
     for _, column in body.select_dtypes(exclude=["number", "bool"]).items():
         if len(rows := column.index[column.isin(_SUBTOTALS)]):
             note(
-                f"{source}, row {rows[0]} ({len(rows):,} in all) is labelled {quote(column[rows[0]])}, and was "
-                "read as data. If it sums other rows, leave it out with --skip-row or --subset."
+                f"{source}, row {rows[0]} ({len(rows):,} in all) is labelled {quote(column[rows[0]])}, "
+                "and was read as data. If it sums other rows, leave it out with --skip-row or --subset."
             )
             return
 
