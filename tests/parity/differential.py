@@ -32,7 +32,6 @@ SHAKEN_IN_R = f"""function(case) {{
   shake <- function(x) x * (1 + runif(length(x), -4, 4) * .Machine$double.eps)
   lapply(1:8, function(trial) model_results(case, data, lapply(fits, function(m) {{
     frame <- model.frame(m)
-    frame[[1]] <- shake(frame[[1]])
     frame[] <- lapply(frame, function(x) if (is.numeric(x)) shake(x) else x)
     frame[["(weights)"]] <- shake(weights(m) %||% rep(1, nrow(frame)))
     shaken <- suppressWarnings(lm(frame))

@@ -47,6 +47,10 @@ def generate(seed):
     data = _data(rng, names)
     quoted = {key: f"`{name}`" if " " in name or name == "in" else name for key, name in names.items()}
     response, right = _pick(rng, RESPONSES), _right_side(rng, quoted)
+    if "I" in data and "." in right.split():  # R would leave that column out: see docs/from-r.md
+        response = response.replace("I(", "abs(")
+    # R predicts from the wrong columns where the response is among the predictors.
+    predictable = right != "0" and response not in re.findall(r"\w+", right)
     case = {"seed": seed, "data": _pick(rng, "d; survey; the_long_name_of_a_data.frame")}
     case["formula"] = f"{response} ~ {right}"
     options = {
@@ -56,7 +60,7 @@ def generate(seed):
         "signif_stars": (0.1, False),
         "level": (0.3, float(rng.choice([0.5, 0.8, 0.9, 0.99, 0.999, 0.9999, 2 / 3]))),
         "others": (0.35, [f"{response} ~ {other}" for other in _other_sides(rng, right, quoted)]),
-        "new_rows": (0.4 * (right != "0"), _new_rows(rng, right, data)),
+        "new_rows": (0.4 * predictable, _new_rows(rng, right, data)),
     }
     return case | {name: value for name, (share, value) in options.items() if rng.random() < share}, data
 
@@ -78,7 +82,7 @@ def _right_side(rng, quoted):
 
 
 def _new_rows(rng, right, data):
-    """Rows to predict for, clear of the two differences in ``predict`` that docs/from-r.md lists."""
+    """Rows to predict for, clear of the differences in ``predict`` that docs/from-r.md lists."""
     complete = np.flatnonzero(data.notna().all(axis=1))
     if re.search(r"mean\(|median\(|sd\(|, 3\)", right) or not len(complete):
         return list(range(1, len(data) + 1))

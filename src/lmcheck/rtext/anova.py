@@ -1,6 +1,5 @@
 """R's ``print(anova(fit))`` and ``print(anova(smaller, larger))``."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -54,7 +53,7 @@ class Anova(Printout):
         rows: list[tuple[Cell, ...]] = [(None, None, None, None)]
         for before, after in pairwise(models):
             df, gain, _, f, p = largest.compare(before, after)
-            untestable = not df or (math.isnan(f) and largest.sigma > 0)
+            untestable = not df or (gain * df < 0 and largest.df_residual > 0)
             rows.append((df, gain, None, None) if untestable else (df, gain, f, p))
         dfs, gains, fs, ps = zip(*rows, strict=True)
         columns = [

@@ -19,7 +19,7 @@ from lmcheck.rtext.numbers import (
     zap_small,
 )
 from lmcheck.rtext.printout import Printout
-from lmcheck.rtext.tables import TableColumn, table_lines
+from lmcheck.rtext.tables import Role, TableColumn, table_lines
 
 QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 FEW_DF = 5  # up to this many residual df, R lists the residuals themselves
@@ -103,7 +103,7 @@ class Summary(Printout):
         if singular := sum(self.aliased):
             title += f" ({singular} not defined because of singularities)"
             values = [[None if na else v for v, na in zip(vs, self.aliased, strict=True)] for vs in values]
-        roles = ("estimate", "estimate", "statistic", "p")
+        roles: tuple[Role, ...] = ("estimate", "estimate", "statistic", "p")
         columns = [TableColumn(*column) for column in zip(self._headings, roles, values, strict=True)]
         table = table_lines(
             self.names, columns, digits=self.digits, signif_stars=self.signif_stars, missing="NA"

@@ -11,11 +11,13 @@ from lmcheck.rtext.numbers import Cell, finite, format_numbers, format_p_values,
 LEGEND = "Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
+# Estimates share their decimals across columns. A sum is rounded to suit the largest in its column.
+Role = Literal["estimate", "statistic", "sum", "p"]
+
 
 class TableColumn(NamedTuple):
     heading: str
-    # Estimates share their decimals across columns. A sum is rounded to suit the largest in its column.
-    role: Literal["estimate", "statistic", "sum", "p"]
+    role: Role
     values: Sequence[Cell]
 
 
