@@ -1,6 +1,6 @@
 """Verify a printout against a Parquet folder that is far larger than the memory used.
 
-    python benchmarks/beyond_memory.py [--rows 50000000] [--predictors 10]
+    python benchmarks/beyond_memory.py [--rows 50000000] [--predictors 10] [--threads 2]
 
 The data are generated in a temporary folder, which is deleted afterwards. The printout comes from a
 route that shares nothing with lmcheck: Householder QR of one file after another, SciPy's
@@ -68,6 +68,8 @@ def printout(folder, rows, predictors):
     def p_text(p, digits):
         return f"{p:#.{digits}g}" if p > np.finfo(float).eps else "< 2.2e-16"
 
+    adjusted = 1 - (1 - r_squared) * (rows - 1) / df
+    f_p = p_text(stats.f.sf(f, predictors, df), 4)
     names = ["(Intercept)", *(f"x{j + 1}" for j in range(predictors))]
     table = [
         f"{name} {b:.3e} {se:.3e} {b / se:.3f} {p_text(2 * stats.t.sf(abs(b / se), df), 3)}"
@@ -83,8 +85,8 @@ def printout(folder, rows, predictors):
         "Estimate Std. Error t value Pr(>|t|)",
         *table,
         f"Residual standard error: {sigma:.4g} on {df} degrees of freedom",
-        f"Multiple R-squared: {r_squared:.4g}, Adjusted R-squared: {1 - (1 - r_squared) * (rows - 1) / df:.4g}",
-        f"F-statistic: {f:.4g} on {predictors} and {df} DF, p-value: {p_text(stats.f.sf(f, predictors, df), 4)}",
+        f"Multiple R-squared: {r_squared:.4g}, Adjusted R-squared: {adjusted:.4g}",
+        f"F-statistic: {f:.4g} on {predictors} and {df} DF, p-value: {f_p}",
     ]
     return "\n".join(lines)
 
@@ -97,17 +99,24 @@ def with_another_median(text):
 
 
 def prepare(folder, rows, predictors):
+    import numpy as np  # noqa: F401  (loads BLAS, so that it can be limited)
+    from threadpoolctl import threadpool_limits
+
     generate(folder, rows, predictors)
-    return printout(folder, rows, predictors)
+    with threadpool_limits(1):  # more threads only slow the QR of so few columns
+        return printout(folder, rows, predictors)
 
 
-def verify(folder, text):
-    """Dask's default scheduler runs threads, so this process's peak is all the memory that was used."""
+def verify(folder, text, threads):
+    """Dask runs threads here, so this process's peak is all the memory that was used."""
     started = time.perf_counter()
+    import dask
+
     import lmcheck
     from lmcheck.datafiles import read_partitions
 
-    audit = lmcheck.verify(text, read_partitions(folder))
+    with dask.config.set(scheduler="threads", num_workers=threads):
+        audit = lmcheck.verify(text, read_partitions(folder))
     usage = resource.getrusage(resource.RUSAGE_SELF)
     return {
         "ok": audit.ok,
@@ -131,6 +140,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=50_000_000)
     parser.add_argument("--predictors", type=int, default=10)
+    parser.add_argument("--threads", type=int, default=2, help="each holds one partition at a time")
     parser.add_argument("--step", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.step:
@@ -152,7 +162,7 @@ def main():
             ("genuine", text, True),
             ("altered", with_another_median(text), False),
         ):
-            run = in_own_process(verify, folder, claims)
+            run = in_own_process(verify, folder, claims, options.threads)
             print(
                 f"{title}: {run['seconds']:.1f} s ({run['cpu_seconds']:.1f} s of CPU), "
                 f"peak memory {run['peak'] / 1e9:.2f} GB. {run['verdict']}",

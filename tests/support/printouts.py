@@ -41,7 +41,7 @@ def numerals(text):
     """The spans of the numbers that claim something: not those of the Call, the names or the legend."""
     start = text.index("Residuals:")
     for line in re.finditer(r"[^\n]+", text[start:]):
-        if line[0].startswith("Signif."):
+        if line[0].startswith("Signif.") or text[: start + line.start()].endswith("Residuals:\n"):
             continue
         for number in re.finditer(r"(?<![^\s<(])-?\d+(\.\d+)?(e[-+]\d+)?(?=\s|,\t|$)", line[0]):
             yield start + line.start() + number.start(), start + line.start() + number.end()

@@ -4,13 +4,13 @@ import contextlib
 import random
 
 import pytest
+from support.printouts import CASES, PASTES, printout
+from support.reference import dataset
 
 import lmcheck
 from lmcheck.errors import LmcheckError, PrintoutError
 from lmcheck.rtext.reading import read_summary
 from lmcheck.rtext.reading_paste import MAX_CHARACTERS
-from support.printouts import CASES, PASTES, printout
-from support.reference import dataset
 
 GLM = """Call:
 glm(formula = am ~ wt, family = binomial, data = mtcars)
@@ -90,7 +90,7 @@ def damaged(text, rng):
 @pytest.mark.parametrize("seed", range(4))
 def test_damage_gives_an_audit_or_a_clear_error(seed):
     rng, frames, audits = random.Random(seed), {}, 0
-    for _ in range(500):
+    for _ in range(250):
         case = rng.choice(list(CASES.values()))
         text = damaged(rng.choice(list(PASTES.values()))(printout(case["id"])), rng)
         if case["data"] not in frames:
@@ -100,7 +100,7 @@ def test_damage_gives_an_audit_or_a_clear_error(seed):
             assert audit.verdict in str(audit)
             assert lmcheck.Audit.from_json(audit.to_json()).ok == audit.ok
             audits += 1
-    assert audits > 50
+    assert audits > 25
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from support.printouts import CASES, PASTES, printout, with_each_digit_changed
+from support.reference import REFERENCE, dataset
 
 import lmcheck
 from lmcheck.api.verifying import verify_fit
 from lmcheck.errors import FormulaError, InputError
-from support.printouts import CASES, PASTES, printout, with_each_digit_changed
-from support.reference import REFERENCE, dataset
 
 SOUND = [name for name in CASES if name != "zero response"]
 

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from support.printouts import CASES
+from support.reference import dataset
 
 import lmcheck
 from lmcheck.errors import InputError
-from support.printouts import CASES
-from support.reference import dataset
 
 CARS = dataset("mtcars")
 PANEL = dataset("panel")
@@ -85,7 +85,7 @@ def test_rs_own_numbers_as_broom_and_coef_give_them(name):
     case = CASES[name]
     options = {key: case[key] for key in ("weights", "subset") if key in case}
     data, numbers = dataset(case["data"]), case["r"]["summary"]["numbers"]
-    values = np.array([numbers[key] for key in ("estimate", "std_error", "t_value", "p_value")]).T
+    values = np.array(numbers["coefficients"], object).reshape(4, -1).T
     names = lmcheck.lm(case["formula"], data, **options).design.names
     table = pd.DataFrame(values, names, ["Estimate", "Std. Error", "t value", "Pr(>|t|)"])
     table = table.apply(pd.to_numeric, errors="coerce")
@@ -161,7 +161,8 @@ def test_every_cell_can_fail_in_its_last_digit():
     for row, column in np.ndindex(table.shape):
         altered = table.copy()
         altered.iloc[row, column] = round(altered.iloc[row, column] + 1e-4, 4)
-        assert lmcheck.verify(altered, CARS, "mpg ~ wt + hp + qsec").counts["disagrees"] == 1
+        if not f"{altered.iloc[row, column]:.4f}".endswith("0"):  # which a float would lose
+            assert lmcheck.verify(altered, CARS, "mpg ~ wt + hp + qsec").counts["disagrees"] == 1
 
 
 @pytest.mark.parametrize(
@@ -224,6 +225,7 @@ def test_what_is_not_understood_is_not_passed():
         (lambda table: table.reset_index(drop=True), "does not name its terms"),
         (lambda table: table.assign(estimate=1.5), "both mean estimate"),
         (lambda table: table.assign(t=["1,5", "2"]), 'of `Intercept` is "1,5"'),
+        (lambda table: table.assign(t=["19.86", "(9.56)"]), "no brackets"),
         (lambda table: table.to_numpy(), "ndarray"),
     ],
 )

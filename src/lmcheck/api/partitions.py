@@ -11,6 +11,7 @@ from typing import Any
 import dask
 import numpy as np
 from dask.diagnostics import ProgressBar
+from threadpoolctl import threadpool_limits
 
 from lmcheck.design import PartitionedDesign, partitioned_design
 from lmcheck.manual import Gram, Rows, Statistics, cross_products
@@ -71,7 +72,8 @@ class _Passes:
             total = total.persist()
             with nullcontext() if "ipykernel" in sys.modules else redirect_stdout(sys.stderr):
                 progress(total)
-        with _local_progress(self.progress):
+        # Dask already keeps the cores busy, and BLAS's own threads would only wait for one another.
+        with _local_progress(self.progress), threadpool_limits(1, user_api="blas"):
             return total.compute()
 
 

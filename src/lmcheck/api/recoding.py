@@ -38,11 +38,16 @@ def with_contrasts(scheme: str) -> Wrapper:
 
 def coded_as(coding: Coding, typed: Wrapper | None) -> Wrapper:
     levels = _call("c", *map(Text, coding.levels))
-    scheme = Name(f"contr.{coding.scheme}")
+    scheme: Node = Name(f"contr.{coding.scheme}")
+    if coding.scheme == "forward":  # R has no name for these
+        columns = enumerate(contrast_matrix(coding).T.tolist(), start=1)
+        scheme = parse(f"cbind({', '.join(f'`{k}` = c{tuple(column)}' for k, column in columns)})")
     return lambda node: _call("C", _call("factor", typed(node) if typed else node, levels=levels), scheme)
 
 
 def contrast_matrix(coding: Coding) -> Floats:
+    if coding.scheme == "forward":
+        return -contrast_matrix(replace(coding, scheme="helmert"))[::-1, ::-1] + 0.0
     return code(Contrast(coding.scheme), coding.levels, "the factor").dense()
 
 
@@ -99,8 +104,10 @@ def as_read_csv_names(columns: Sequence[Any], text: str) -> dict[Any, str]:
     """The columns that ``text`` knows only by the names that R's ``read.csv`` gives them."""
     names = {}
     for column in columns:
-        name = re.sub(r"[^\w.]", ".", "" if column == "Unnamed: 0" else str(column))
-        name = name if re.match(r"[^\W\d_]|\.(?!\d)", str(column)) and name else f"X{name}"
-        if name != column and name not in columns and str(column) not in text:
+        heading = "" if column == "Unnamed: 0" else str(column)  # pandas' name for an empty heading
+        name = re.sub(r"[^\w.]", ".", heading if re.match(r"[^\W\d_]|\.(?!\d)", heading) else f"X{heading}")
+        # A level may follow the name of a factor.
+        pattern = rf"(?<![\w.]){re.escape(name)}" if heading else r"(?<![\w.])X(?![\w.])"
+        if name not in columns and f"`{column}`" not in text and re.search(pattern, text):
             names[column] = name
-    return {old: new for old, new in names.items() if re.search(rf"(?<![\w.]){re.escape(new)}", text)}
+    return names

@@ -11,18 +11,18 @@ from lmcheck.model import Column, Variable
 from lmcheck.reconciler import Finding, compare, factors
 from lmcheck.reconciler.factors import Coding
 from lmcheck.reconciler.findings import listing, quoted
-from lmcheck.reconciler.printed import Coefficients, CoefficientTable
-from lmcheck.reconciler.refit import Draft, Refit, match_columns, term_claims
+from lmcheck.reconciler.refit import Draft, Refit, match_columns, term_claims, tolerance
 from lmcheck.reconciler.spellings import Pieces, read_names
+from lmcheck.rtext.reading_claims import Coefficients, CoefficientTable
 
-_SCHEMES = {"poly": "polynomial", "sum": "sum", "helmert": "Helmert"}
+_SCHEMES = {"poly": "polynomial", "sum": "sum", "helmert": "Helmert", "forward": "forward Helmert"}
 
 
 class _Attempt(NamedTuple):
     codings: Mapping[str, Coding]  # of the factors that are not left as the formula and data have them
     refit: Refit
     positions: Sequence[int | None]
-    wrong: list[Column]  # whose estimates disagree
+    wrong: list[Column]  # once for each estimate or standard error that disagrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class _Model:
 
 
 def refit_as_claimed(
-    claimed: Coefficients, call: LmCall, data: Any, build: Callable[[str], Draft], rtol: float
+    claimed: Coefficients, call: LmCall, data: Any, build: Callable[[str], Draft], rtol: float | None
 ) -> tuple[Refit, list[Pieces | None]]:
     """The model, and each claimed name taken apart. Only the names of ``data``'s columns are read here."""
     assert call.formula is not None
@@ -75,15 +75,7 @@ def refit_as_claimed(
     def attempt(codings: Mapping[str, Coding]) -> _Attempt:
         refit = (model.draft(codings) if codings else draft).refit()
         positions = match_columns(claimed.names, rows, refit.columns)
-        claim = next(
-            (c for c in term_claims(claimed, positions) if c.name == "estimate" and not c.unchecked), None
-        )
-        checks = (
-            zip(compare([claim], refit.statistics, rtol), claim.columns or (), strict=True) if claim else ()
-        )
-        return _Attempt(
-            codings, refit, positions, [refit.columns[j] for c, j in checks if c.status != "agrees"]
-        )
+        return _Attempt(codings, refit, positions, _wrong_columns(claimed, positions, refit, rtol))
 
     best, notes = attempt(needed), []
     for label, coding in named.items():
@@ -93,11 +85,26 @@ def refit_as_claimed(
                 f"The names do not show how `{label}` was coded. The estimates are those of "
                 f"{_SCHEMES[found.scheme]} contrasts for the order {listing(found.levels, 20)}."
             )
+    if dropped := best.refit.n_missing:
+        notes.append(f"Used {best.refit.statistics.n:,} rows, and dropped {dropped:,} for missing values.")
     if absent:
         notes.append(
             f"The printout has no row for {quoted(absent)}, so `.` is taken not to include such a column."
         )
     return replace(best.refit, notes=[Finding("convention", "note", note) for note in notes]), rows
+
+
+def _wrong_columns(
+    claimed: Coefficients, positions: Sequence[int | None], refit: Refit, rtol: float | None
+) -> list[Column]:
+    rtol = tolerance(claimed, refit.statistics, rtol)
+    return [
+        refit.columns[column]
+        for claim in term_claims(claimed, positions)
+        if claim.name in ("estimate", "std_error") and not claim.unchecked
+        for column, check in zip(claim.columns or (), compare([claim], refit.statistics, rtol), strict=True)
+        if check.status == "disagrees"
+    ]
 
 
 def _absent_from_r(
@@ -126,7 +133,7 @@ def _other_coding(
     attempt: Callable[[Mapping[str, Coding]], _Attempt],
     claimed: Coefficients,
 ) -> _Attempt | None:
-    """The model under a coding of one factor that puts more of its estimates right, if there is one."""
+    """The model under a coding of one factor that puts more of its numbers right, if there is one."""
 
     def wrong(trial: _Attempt) -> int:
         return sum(any(part.variable.label == label for part in column.parts) for column in trial.wrong)

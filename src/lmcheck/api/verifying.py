@@ -14,19 +14,17 @@ from lmcheck.api.recovery import refit_as_claimed
 from lmcheck.design import LmCall, parse_call
 from lmcheck.errors import FormulaError, InputError, PrintoutError
 from lmcheck.fit import Fit
-from lmcheck.reconciler import DEFAULT_RTOL, Audit, compare
+from lmcheck.reconciler import Audit, compare
 from lmcheck.reconciler.coefficient_tables import audit_table
-from lmcheck.reconciler.consistency import audit_consistency
+from lmcheck.reconciler.consistency import DEFAULT_SLACK, audit_consistency
 from lmcheck.reconciler.factors import respelled, variables_of
-from lmcheck.reconciler.printed import FULL_DIGITS, Coefficients, CoefficientTable, PrintedSummary
 from lmcheck.reconciler.printouts import audit_printout
 from lmcheck.reconciler.refit import Draft, Refit
 from lmcheck.reconciler.spellings import read_names
 from lmcheck.rtext.reading import read_summary
+from lmcheck.rtext.reading_claims import Coefficients, CoefficientTable, PrintedSummary
 from lmcheck.rtext.reading_tables import read_table
 from lmcheck.rtext.summary import Summary
-
-ROUNDED_RTOL = 1e-9  # room for the other program's floating-point error, far below any printed digit
 
 
 def verify(
@@ -46,18 +44,18 @@ def verify(
     With ``data``, which may be a Dask DataFrame, the model is refitted. ``formula``, ``weights`` and
     ``subset`` take the place of those in a printout's Call, and are never run as Python. Without data,
     a printout is checked against itself. ``rtol`` is allowed on top of each number's rounding: by
-    default 1e-9, or 1e-6 for unrounded numbers. ``progress`` shows Dask's bar; by default on a
-    terminal and in a notebook.
+    default what a fit in doubles needs, or 1e-6 for unrounded numbers. ``progress`` shows Dask's bar;
+    by default on a terminal and in a notebook.
     """
     claimed = _read(printout_or_table)
-    rtol = _tolerance(claimed, rtol)
+    compare([], None, 0.0 if rtol is None else rtol)  # refuses a bad rtol before any work is done
     if not isinstance(claimed, PrintedSummary):
         if data is None or formula is None:
             raise InputError("A table of coefficients is checked by refitting. Give data= and formula=.")
     elif data is None:
         if any(value is not None for value in (formula, weights, subset)):
             raise InputError("formula, weights and subset are for refitting, which needs data=.")
-        return audit_consistency(claimed, rtol)
+        return audit_consistency(claimed, DEFAULT_SLACK if rtol is None else rtol)
     call = _call(claimed, formula)
     options = {
         "weights": call.weights if weights is None else weights,
@@ -90,7 +88,7 @@ def verify_fit(fit: Fit, printout: str, *, rtol: float | None = None) -> Audit:
     variables = variables_of(refit.columns)
     rows = read_names(printed, list(variables.values()))
     rows = respelled(rows, {label: variable.levels for label, variable in variables.items()})
-    return audit_printout(printed, refit, rows, _tolerance(printed, rtol))
+    return audit_printout(printed, refit, rows, rtol)
 
 
 def _read(source: Any) -> PrintedSummary | CoefficientTable:
@@ -104,13 +102,6 @@ def _read(source: Any) -> PrintedSummary | CoefficientTable:
         f"verify cannot read a {type(source).__name__}. Give the text of R's summary(lm) as a str, or a "
         "DataFrame of coefficients. For a fitted model, use lmcheck.audit."
     )
-
-
-def _tolerance(claimed: Coefficients, rtol: float | None) -> float:
-    if rtol is None:
-        return DEFAULT_RTOL if claimed.digits >= FULL_DIGITS else ROUNDED_RTOL
-    compare([], None, rtol)  # refuses a bad one before any work is done
-    return rtol
 
 
 def _call(claimed: Coefficients, formula: str | None) -> LmCall:

@@ -12,15 +12,17 @@ from lmcheck.reconciler.audit import Audit, Check
 from lmcheck.reconciler.comparison import compare
 from lmcheck.reconciler.findings import Finding, quoted
 from lmcheck.reconciler.mismatches import Mismatch, findings_for, with_claimed_columns
-from lmcheck.reconciler.printed import CoefficientTable
-from lmcheck.reconciler.refit import Refit, match_columns, term_claims
+from lmcheck.reconciler.refit import Refit, match_columns, term_claims, tolerance
 from lmcheck.reconciler.spellings import Pieces
+from lmcheck.rtext.reading_claims import CoefficientTable
 
 SOURCE = "the table"
 _LEVELS = (0.95, 0.9, 0.99, 0.8)
 
 
-def audit_table(table: CoefficientTable, refit: Refit, rows: Sequence[Pieces | None], rtol: float) -> Audit:
+def audit_table(
+    table: CoefficientTable, refit: Refit, rows: Sequence[Pieces | None], rtol: float | None
+) -> Audit:
     """``rows`` holds each coefficient's name, taken apart."""
     positions = match_columns(table.names, rows, refit.columns)
     bases = {(part.variable.label, part.reference) for column in refit.columns for part in column.parts}
@@ -32,6 +34,7 @@ def audit_table(table: CoefficientTable, refit: Refit, rows: Sequence[Pieces | N
         and any((piece.label, piece.level) in bases for piece in pieces or ())
     ]
     statistics = _as_tested(table, _as_aliased(table, refit.statistics, positions))
+    rtol = tolerance(table, statistics, rtol)
     placeholders = [
         row
         for row, position in enumerate(positions)
@@ -73,7 +76,7 @@ def audit_table(table: CoefficientTable, refit: Refit, rows: Sequence[Pieces | N
 def _as_aliased(
     table: CoefficientTable, statistics: Statistics, positions: Sequence[int | None]
 ) -> Statistics:
-    """Programs differ in which of some collinear columns they leave out. Any choice that loses none will do."""
+    """Programs differ in which collinear columns they leave out. Any choice that keeps the rank will do."""
     statistics = with_claimed_columns(statistics, table, positions)
     if statistics.aliased.any():
         estimates = zip(positions, table.columns["estimate"], table.omitted, strict=True)

@@ -14,9 +14,13 @@ from lmcheck.claims import Stated
 from lmcheck.manual import tails
 from lmcheck.reconciler.audit import Audit, Check
 from lmcheck.reconciler.findings import Finding, number
-from lmcheck.reconciler.printed import INTERCEPT, QUARTILES, Number, PrintedSummary
+from lmcheck.reconciler.mismatches import subject
 from lmcheck.reconciler.printouts import SOURCE
+from lmcheck.rtext.reading_claims import INTERCEPT, QUARTILES, Number, PrintedSummary
 
+DEFAULT_SLACK = 1e-10  # for R's own arithmetic between these numbers, and its distribution functions
+_COUNTS = ("aliased", "rank", "rows", "df_model", "df_residual", "df_inference")
+_NOISY_NEAR_ZERO = ("r_squared", "adj_r_squared", "f_statistic", "t_value")
 _DESCRIBED = 5  # inconsistencies that get a finding each
 
 
@@ -62,33 +66,29 @@ class _Ledger:
 
     def meet(self, name: str, term: str | None, printed: Number, implied: Range, basis: str) -> Range:
         """Record whether a printed number lies where ``basis`` puts it, and return where it can lie."""
-        own = Range.of(printed)
-        low = max(own.low, implied.low - self._slack(name, implied.low))
-        high = min(own.high, implied.high + self._slack(name, implied.high))
-        undefined = math.isnan(own.low), math.isnan(implied.low)
-        agrees = all(undefined) or (not any(undefined) and low <= high)
-        nearest = min(
-            max(printed.value if printed.value == printed.value else own.low, implied.low), implied.high
+        own, text = Range.of(printed), printed.stated.text
+        shared = Range(
+            max(own.low, implied.low - self._slack(name, implied.low)),
+            min(own.high, implied.high + self._slack(name, implied.high)),
         )
-        status = "agrees" if agrees else "disagrees"
-        shown = math.nan if undefined[1] else nearest
-        self.checks.append(Check(name, term, printed.value, shown, status, printed.stated.text))  # type: ignore[arg-type]
+        undefined = math.isnan(own.low), math.isnan(implied.low)
+        agrees = all(undefined) or (not any(undefined) and shared.low <= shared.high)
+        wanted = own.high if math.isnan(printed.value) else printed.value
+        nearest = math.nan if undefined[1] else float(min(implied.high, max(implied.low, wanted)))
+        self.checks.append(
+            Check(name, term, printed.value, nearest, "agrees" if agrees else "disagrees", text)
+        )
         if not agrees:
-            subject = f"{name} of `{term}`" if term else name
-            outcome = "p is " * (name == "stars") + str(implied)
+            truth = "its p" if name == "stars" else "it"
             self.messages.append(
-                f"The {subject} is printed as {printed.stated.text}, but by {basis} {'it is ' * (name != 'stars')}{outcome}."
+                f"{subject(name, term)} is printed as {text}, but by {basis} {truth} is {implied}."
             )
-        return Range(low, high) if agrees and not any(undefined) else own
+        return shared if agrees and not any(undefined) else own
 
     def _slack(self, name: str, value: float) -> float:
-        if name.startswith(("df", "rank", "aliased", "rows")) or not math.isfinite(value):
+        if name in _COUNTS or not math.isfinite(value):
             return 0.0
-        return self.rtol * (
-            abs(value)
-            if name.endswith(("p_value", "stars", "sigma", "error", "quartiles"))
-            else max(abs(value), 1e-3)
-        )
+        return self.rtol * max(abs(value), 1e-3 if name in _NOISY_NEAR_ZERO else 0.0)
 
 
 def audit_consistency(printed: PrintedSummary, rtol: float) -> Audit:
@@ -137,7 +137,7 @@ def _counts(ledger: _Ledger, printed: PrintedSummary, rank: int, intercept: bool
     if printed.normal:  # clusters would change the df of F, and z tests do not show theirs
         del implied["df_inference"]
     for name, (count, basis) in implied.items():
-        if name in numbers:
+        if name in numbers and (name != "aliased" or count.low or numbers[name].value):
             ledger.meet(name, None, numbers[name], count, basis)
     if printed.listed or printed.residuals or "rank" in numbers:
         form = Range(1, 5) if printed.listed else Range(6, math.inf) if printed.residuals else _exactly(0)
@@ -161,6 +161,8 @@ def _term(ledger: _Ledger, printed: PrintedSummary, row: int) -> Range:
         possible = UNDEFINED if undefined else Range(0.0, math.inf)
         ledger.meet("std_error", name, cells["std_error"], possible, "its estimate and the df")
     t = image(np.divide, estimate, Range(max(error.low, 0.0), error.high))
+    if cells["estimate"].value == cells["std_error"].value == 0:  # R prints only a true zero as 0
+        t = UNDEFINED
     t = ledger.meet("t_value", name, cells["t_value"], t, "its estimate and standard error")
     p = image(tails.t_two_sided, t.size, df)
     p = ledger.meet("p_value", name, cells["p_value"], p, "its t and the df")
@@ -174,7 +176,7 @@ def _fit(ledger: _Ledger, printed: PrintedSummary, tested: Sequence[Range], inte
     numbers = printed.numbers
     q, df = np.float64(max(len(tested), 1)), Range.of(numbers["df_residual"])
     f, f_df = Range.of(numbers["f_statistic"]), Range.of(numbers["df_inference"])
-    if tested and (q == 1 or printed.errors is None) and df.high:
+    if tested and (q == 1 or printed.errors is None) and df.high and numbers["sigma"].value:
         # Testing all the coefficients explains no less than testing any one.
         square = image(np.square, max(tested))
         implied = square if q == 1 else Range(square.low / q, math.inf)
@@ -185,7 +187,9 @@ def _fit(ledger: _Ledger, printed: PrintedSummary, tested: Sequence[Range], inte
     ledger.meet("f_p_value", None, numbers["f_p_value"], p, "F and its df")
 
     implied = Range(0.0, 1.0)
-    if not df.high:
+    if math.isnan(numbers["r_squared"].value) and math.isnan(f.low):  # the response does not vary
+        implied = UNDEFINED
+    elif not df.high:
         implied = _exactly(1.0)
     elif printed.errors is None:
         implied = image(lambda f, df: 1 / (1 + np.divide(df, q * f)), f, df)

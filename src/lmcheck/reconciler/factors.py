@@ -4,25 +4,28 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Literal
 
 import numpy as np
 
 from lmcheck.model import Column, Floats, Variable
-from lmcheck.reconciler.printed import Coefficients, plain
 from lmcheck.reconciler.refit import Refit
 from lmcheck.reconciler.spellings import Piece, Pieces
+from lmcheck.rtext.reading_claims import Coefficients, plain
 
 _POLYNOMIAL = re.compile(r"\.[LQC]|\^\d+")
 _TRUTHS = {"TRUE": ("true", "t", "1"), "FALSE": ("false", "f", "0")}
 _MOST_SWAPS = 20
+_MOST_PERMUTED = 4
+_MOST_PLANNED = 20  # levels for which somebody might write out contrasts
 
 
 @dataclass(frozen=True)
 class Coding:
     levels: tuple[str, ...]  # the reference first
-    scheme: Literal["treatment", "poly", "sum", "helmert"] = "treatment"
+    # "forward" is Helmert's the other way: each level against the later ones, as (-2, 1, 1) and (0, -1, 1).
+    scheme: Literal["treatment", "poly", "sum", "helmert", "forward"] = "treatment"
 
 
 def variables_of(columns: Sequence[Column]) -> dict[str, Variable]:
@@ -49,7 +52,7 @@ def _levels_meant(pieces: Sequence[Piece], levels: Sequence[str]) -> list[str]:
 
     def meant(text: str) -> str | None:
         # A reader of files turns "01" into 1, and pandas puts "_" between a column and its level.
-        keys = (key(each) for each in (text, text.lstrip(" _=:.")) for key in (plain, _number_or_folded))
+        keys = (key(each) for each in (text, text.lstrip(" _=:")) for key in (plain, _number_or_folded))
         return next((known[key] for key in keys if key in known), None)
 
     found = [meant(piece.level) for piece in pieces]
@@ -99,7 +102,8 @@ def same_names(coding: Coding, levels: Sequence[str]) -> list[Coding]:
     if coding.scheme == "treatment" and list(coding.levels[1:]) != _counted(levels):
         return []
     order = tuple(levels) if coding.scheme == "treatment" else coding.levels
-    return [Coding(order, "sum"), Coding(order, "helmert")]
+    forward = [Coding(order, "forward")] * (2 < len(order) <= _MOST_PLANNED)
+    return [Coding(order, "sum"), Coding(order, "helmert"), *forward]
 
 
 def reordered(
@@ -115,6 +119,8 @@ def reordered(
     if ours.size:
         for order in _orders(contrasts @ ours, contrasts @ theirs, np.abs(contrasts) @ slack):
             yield replace(coding, levels=tuple(coding.levels[level] for level in order))
+    elif len(coding.levels) <= _MOST_PERMUTED:  # with a contrast aliased, the levels' effects are unknown
+        yield from (replace(coding, levels=levels) for levels in permutations(coding.levels))
 
 
 def _coefficients(

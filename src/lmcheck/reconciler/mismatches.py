@@ -1,11 +1,9 @@
-"""Why a printout or a table differs from the recomputed model: the likeliest cause, from what still agrees."""
+"""Why a printout or a table differs from the refitted model, judged by what still agrees."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
 
 from lmcheck.manual import CATALOGUE, Statistics
 from lmcheck.model import Covariance
@@ -13,11 +11,11 @@ from lmcheck.reconciler.aliasing import aliased_columns, with_determined_columns
 from lmcheck.reconciler.audit import Check
 from lmcheck.reconciler.comparison import compare
 from lmcheck.reconciler.findings import Finding, listing, number, quoted
-from lmcheck.reconciler.printed import Coefficients, PrintedSummary
-from lmcheck.reconciler.refit import Refit, term_claims
-from lmcheck.reconciler.tolerance import EPSILON
+from lmcheck.reconciler.refit import Refit, floating_point_error, inflation, term_claims
+from lmcheck.rtext.reading_claims import Coefficients, PrintedSummary
 
 _NOISE = 1e-13  # residuals below this share of the response are its rounding
+ROBUST = (Covariance("HC0"), Covariance("HC1"), Covariance("HC2"), Covariance("HC3"))
 _FEW = 3  # this many wrong numbers among many right ones are slips
 _LABELS = {
     "aliased": "number of aliased coefficients",
@@ -25,7 +23,7 @@ _LABELS = {
     "rows": "number of residuals",
     "stars": "significance code",
     "residual_quartiles": "residual quartile",
-    "residuals": "residual",
+    "residuals": "residual in place",
     "conf_low": "lower limit",
     "conf_high": "upper limit",
 }
@@ -95,15 +93,20 @@ def _unexplained(message: str) -> Finding:
     return Finding("unexplained", "error", message)
 
 
+def subject(statistic: str, term: str | None) -> str:
+    """The opening of a sentence about one number."""
+    label = _LABELS.get(statistic) or CATALOGUE[statistic].label
+    if statistic.startswith("residual"):
+        return f"The {label} {term}"
+    return f"The {label} of `{term}`" if term else f"The {label}"
+
+
 def _correction(check: Check) -> str:
-    label = _LABELS.get(check.statistic) or CATALOGUE[check.statistic].label
-    subject = f"The {label} of `{check.term}`" if check.term else f"The {label}"
     if check.statistic == "stars":
         return f"`{check.term}` is marked with {check.stated}, but its p is {number(check.recomputed)}"
-    if check.statistic.startswith("residual"):
-        subject = f"The {label} {check.term}"
     digits = max(7, sum(map(str.isdigit, (check.stated or "").partition("e")[0].lstrip("-0."))) + 1)
-    return f"{subject} is {number(check.recomputed, min(digits, 17))}, not {check.stated}"
+    right = number(check.recomputed, min(digits, 17))
+    return f"{subject(check.statistic, check.term)} is {right}, not {check.stated}"
 
 
 def _other_terms(mismatch: Mismatch) -> list[Finding]:
@@ -195,8 +198,8 @@ def _other_rows(mismatch: Mismatch) -> Finding | None:
     if n == statistics.n:
         return None
     return _unexplained(
-        f"{mismatch.headline}The printout comes from other rows: it was fitted to {n:,.0f}, and the data give "
-        f"{statistics.n:,} after {mismatch.refit.n_missing:,} incomplete ones are dropped. "
+        f"{mismatch.headline}The printout comes from other rows: it was fitted to {n:,.0f}, and the "
+        f"data give {statistics.n:,} after {mismatch.refit.n_missing:,} incomplete ones are dropped. "
         "Give the same rows, or pass the filter as subset=."
     )
 
@@ -211,20 +214,20 @@ def _other_errors(mismatch: Mismatch) -> Finding | None:
     claims = [
         claim for claim in claims if claim.statistic in ("std_error", "t_value") and not claim.unchecked
     ]
-    kinds = ("HC0", "HC1", "HC2", "HC3") if statistics.rows is not None and claims else ()
+    candidates = ROBUST if statistics.rows is not None and claims else ()
     cause = (
         "The estimates agree, so the errors or tests are of another kind, such as clustered, one-sided or "
         "with frequency weights. For robust errors, pass cov_type= and cov_kwds=."
     )
     if mismatch.agree("std_error", "t_value"):
-        kinds = ()
+        candidates = ()
         cause = (
             "The errors agree, so the tests are of another kind: normal, one-sided, adjusted or on other df."
         )
-    for kind in kinds:
-        checks = compare(claims, statistics.under(covariance=Covariance(kind)), mismatch.rtol)
+    for robust in candidates:
+        checks = compare(claims, statistics.under(covariance=robust), mismatch.rtol)
         if all(check.status == "agrees" or math.isnan(check.recomputed) for check in checks):
-            cause = f'They are robust standard errors of type {kind}: pass cov_type="{kind}" to check them as such.'
+            cause = f'They are robust standard errors: pass cov_type="{robust.kind}" to check them as such.'
             break
     return _unexplained(mismatch.headline + cause)
 
@@ -271,18 +274,16 @@ def _lost_digits(mismatch: Mismatch) -> Finding | None:
     statistics = mismatch.refit.statistics
     if not statistics.sigma > 0:
         return None
-    terms = statistics.response_length + np.nansum(np.abs(statistics.estimate) * statistics.column_length)
-    inflation = np.nan_to_num(statistics.unscaled_variance * statistics.column_length**2)
-    reach = 10 * EPSILON * max(terms / statistics.sigma, math.sqrt(inflation.max(initial=1.0) * statistics.n))
+    reach = floating_point_error(statistics)
     sized = [check for check in mismatch.wrong if check.statistic not in ("p_value", "f_p_value", "stars")]
     if not sized or not all(abs(c.claimed - c.recomputed) <= reach * abs(c.recomputed) for c in sized):
         return None
-    worst = mismatch.refit.names[int(inflation.argmax())] if statistics.rank else "the response"
+    worst = mismatch.refit.names[int(inflation(statistics).argmax())] if statistics.rank else "the response"
     return Finding(
         "ill-conditioned",
         "error",
-        f"{mismatch.headline}A fit in doubles can lose that many digits here, as `{worst}` is nearly a combination "
-        "of other columns or the fit is nearly exact. Centre the variables, or report fewer digits.",
+        f"{mismatch.headline}A fit in doubles can lose that many digits here, as `{worst}` is nearly a "
+        "combination of other columns, or the fit nearly exact. Centre the variables, or give fewer digits.",
     )
 
 

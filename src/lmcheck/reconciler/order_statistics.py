@@ -100,4 +100,4 @@ def quartiles(sweep: Sweep, count: int, guesses: Sequence[tuple[float, float]]) 
     keys = np.array([[found[rank].low for rank in pair] for pair in pairs], np.int64)
     below, above = _flipped(keys).view(np.float64).T
     share = np.array([rest / 4 for _, rest in positions])
-    return np.where(below == above, below, (1 - share) * below + share * above)
+    return np.asarray(np.where(below == above, below, (1 - share) * below + share * above))

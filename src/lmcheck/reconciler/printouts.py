@@ -12,10 +12,10 @@ from lmcheck.model import Covariance
 from lmcheck.reconciler.audit import Audit, Check
 from lmcheck.reconciler.comparison import compare
 from lmcheck.reconciler.findings import Finding
-from lmcheck.reconciler.mismatches import Mismatch, findings_for, with_claimed_columns
-from lmcheck.reconciler.printed import QUARTILES, PrintedSummary
-from lmcheck.reconciler.refit import Refit, match_columns, term_claims
+from lmcheck.reconciler.mismatches import ROBUST, Mismatch, findings_for, with_claimed_columns
+from lmcheck.reconciler.refit import Refit, match_columns, term_claims, tolerance
 from lmcheck.reconciler.spellings import Pieces
+from lmcheck.rtext.reading_claims import QUARTILES, PrintedSummary
 
 SOURCE = "the printout"
 _TESTS = ("std_error", "t_value", "p_value", "stars", "f_statistic", "f_p_value", "df_inference", "t_df")
@@ -23,11 +23,12 @@ _MOST_LISTED = 100_000
 
 
 def audit_printout(
-    printed: PrintedSummary, refit: Refit, rows: Sequence[Pieces | None], rtol: float
+    printed: PrintedSummary, refit: Refit, rows: Sequence[Pieces | None], rtol: float | None
 ) -> Audit:
     """``rows`` holds each coefficient's name, taken apart."""
     positions = match_columns(printed.names, rows, refit.columns)
     statistics = with_claimed_columns(refit.statistics, printed, positions)
+    rtol = tolerance(printed, statistics, rtol)
     notes = []
     covariances = list(_covariances(printed, statistics))
     unchecked = () if covariances else _TESTS
@@ -65,7 +66,7 @@ def _covariances(printed: PrintedSummary, statistics: Statistics) -> Iterator[St
     size = float(figure[1]) if figure and figure[1].count(".") < 2 else 1.0
     candidates = [Covariance("classical"), Covariance("fixed scale", scale=size)]
     if statistics.rows is not None and size < statistics.n:
-        candidates += [Covariance(kind) for kind in ("HC0", "HC1", "HC2", "HC3")]
+        candidates += ROBUST
         candidates += [Covariance("HAC", lags=int(size), corrected=corrected) for corrected in (False, True)]
     for covariance in candidates:
         if covariance.description == printed.errors:

@@ -1,17 +1,24 @@
 """The model that a printout or a table is held against, and which of its columns each row means."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from lmcheck.claims import Claim
 from lmcheck.manual import Statistics
 from lmcheck.model import Column, Design, Floats
+from lmcheck.reconciler.comparison import DEFAULT_RTOL
 from lmcheck.reconciler.findings import Finding
-from lmcheck.reconciler.printed import Coefficients, plain
 from lmcheck.reconciler.spellings import Pieces, pieces_of
+from lmcheck.reconciler.tolerance import EPSILON
+from lmcheck.rtext.reading_claims import FULL_DIGITS, Coefficients, plain
+
+_MOST_SLACK = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +55,36 @@ class Draft(NamedTuple):
 
     columns: Sequence[Column]
     refit: Callable[[], Refit]
+
+
+def floating_point_error(statistics: Statistics) -> float:
+    """How far off a sound fit in doubles may be, relative to each statistic or to its standard error.
+
+    Rounding is magnified by the cancellation in the residuals, and by collinearity.
+    """
+    if not statistics.sigma > 0:
+        return math.inf
+    terms = statistics.response_length + float(
+        np.nansum(np.abs(statistics.estimate) * statistics.column_length)
+    )
+    collinearity = math.sqrt(inflation(statistics).max(initial=1.0) * statistics.n)
+    return 10 * EPSILON * max(terms / statistics.sigma, collinearity)
+
+
+def inflation(statistics: Statistics) -> Floats:
+    """Each column's squared length over that of the part which the others leave; 0 where aliased."""
+    with np.errstate(all="ignore"):
+        return np.nan_to_num(statistics.unscaled_variance * statistics.column_length**2)
+
+
+def tolerance(claimed: Coefficients, statistics: Statistics, rtol: float | None) -> float:
+    """``rtol``, or else just enough for the other program's arithmetic, so that a wrong last digit fails."""
+    if rtol is not None:
+        return rtol
+    if claimed.digits >= FULL_DIGITS:
+        return DEFAULT_RTOL
+    # Data that were saved with 15 digits add to it.
+    return float(f"{min(max(5 * floating_point_error(statistics), 1e-12), _MOST_SLACK):.0e}")
 
 
 def match_columns(

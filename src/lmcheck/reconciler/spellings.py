@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lmcheck.model import Column, Variable
-from lmcheck.reconciler.printed import Coefficients, PrintedSummary, plain
+from lmcheck.rtext.reading_claims import Coefficients, PrintedSummary, plain
 
 _INTERCEPTS = {"(intercept)", "intercept", "const", "constant", "(constant)", "_cons"}
 _AS_FACTOR = re.compile(r"(?:as\.factor|factor|ordered|relevel|C)\((?!.*\)\s*[-+*/<>=])")
 _PATSY = re.compile(r"(?P<variable>.+?)\[(?P<coding>[TSH]\.)?(?P<level>.*)\]")
-_PATSY_POLYNOMIALS = {".Linear": ".L", ".Quadratic": ".Q", ".Cubic": ".C"}
+_PATSY_POLYNOMIAL = re.compile(r"(?P<variable>C\(.+\))(?P<level>\.[LQC]|\^\d+)[a-z]*")
 _STATA = re.compile(r"(?P<level>\d*)(?:bn|[bcio]){0,2}\.(?P<variable>.+)")
 _STATA_XI = re.compile(r"_I(?P<variable>.+)_(?P<level>\d+)")
 
@@ -107,6 +107,8 @@ class _Spellings:
             if not self._label(part):
                 if match := _PATSY.fullmatch(part):
                     part, level = match["variable"], self._patsy_suffix(match)
+                elif match := _PATSY_POLYNOMIAL.fullmatch(part):
+                    part, level = match["variable"], match["level"]
                 elif match := _STATA.fullmatch(part) or _STATA_XI.fullmatch(part):
                     part, level, coded = match["variable"], match["level"], True
             if not (label := self._label(part)):
@@ -117,7 +119,7 @@ class _Spellings:
     def _patsy_suffix(self, match: re.Match[str]) -> str:
         """patsy names a contrast by its level, where R counts."""
         if match["coding"] not in ("S.", "H."):
-            return _PATSY_POLYNOMIALS.get(match["level"], match["level"])
+            return match["level"]
         seen = self.deviations[match["variable"]]
         seen += [match["level"]] * (match["level"] not in seen)
         return str(seen.index(match["level"]) + 1)

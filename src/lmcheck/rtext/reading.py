@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from lmcheck.claims import Stated
 from lmcheck.errors import PrintoutError
-from lmcheck.reconciler.printed import INTERCEPT, PER_TERM, QUARTILES, Number, PrintedSummary
 from lmcheck.rtext.numbers import SMALLEST_P
+from lmcheck.rtext.reading_claims import INTERCEPT, PER_TERM, QUARTILES, Number, PrintedSummary
 from lmcheck.rtext.reading_numbers import (
     Written,
     digits_option,
@@ -21,7 +21,8 @@ from lmcheck.rtext.reading_paste import flatten, refuse_other_output
 from lmcheck.rtext.reading_rows import Row, read_rows
 
 _COEFFICIENTS = re.compile(
-    r"(?P<none>No Coefficients)|Coefficients:(?: \((?P<aliased>\d{1,9}) not defined because of singularities\))?"
+    r"(?P<none>No Coefficients)"
+    r"|Coefficients:(?: \((?P<aliased>\d{1,9}) not defined because of singularities\))?"
 )
 _SIGMA = re.compile(
     r"Residual standard error: ?(?P<sigma>\S+) on (?P<df_residual>\S+) degrees of freedom"
@@ -245,4 +246,6 @@ def _model_number(name: str, number: Written, digits: int) -> Stated:
         return number.within(half(number.place_of_digit(7)) if "e" in number.text else 0.0)
     if name == "f_p_value":
         return _p_value(number, digits)
+    if name == "sigma" and digits > 7:  # R then formats it to seven digits
+        return rounded_then_formatted(number, number.place_of_digit(digits), 7)
     return significant(number, digits)

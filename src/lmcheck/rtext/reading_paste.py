@@ -4,9 +4,9 @@ import html
 import re
 
 from lmcheck.errors import PrintoutError
-from lmcheck.reconciler.printed import plain
+from lmcheck.rtext.reading_claims import plain
 
-MAX_CHARACTERS = 2_000_000
+MAX_CHARACTERS = 1_000_000
 
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp|[lr]squo|#\d{2,5}|#x[\da-fA-F]{2,4});")

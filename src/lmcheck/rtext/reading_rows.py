@@ -5,13 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmcheck.errors import PrintoutError
-from lmcheck.reconciler.printed import plain
+from lmcheck.manual.rows import MAX_COLUMNS
+from lmcheck.rtext.reading_claims import MAX_NAME, plain
 from lmcheck.rtext.reading_numbers import Written
 
 _HEADING = r"Estimate|Std\. Error|[tz] value|Pr\(>\|[tz]\|\)"
 _HEADINGS = re.compile(rf"(?<!\S)(?:(?:{_HEADING})(?: |$)){{1,4}}")
 _CODE = re.compile(r"\*+|\.")
 _NAME_START = re.compile(r"[^\W\d]|[`(]|\.\D")
+# A name may hold "< 5" too, so any bound but R's usual one must be round, and follow a t.
+_SPACE_IN_BOUND = re.compile(
+    r"(?<= <) (?=[\d.]{1,24}e-16(?!\S))|(?<=\d\d <) (?=(?:0\.0+[15]|[15]e-\d\d)(?!\S))"
+)
 _GLUED_STARS = re.compile(r"(?<=\d)(\*{1,3})(?!\S)")
 
 
@@ -53,7 +58,7 @@ def _unescaped(name: str) -> str:
 
 def _words(text: str) -> list[str]:
     """Split at spaces, but for the one in ``< 2e-16``."""
-    return re.sub(r"(?<=[\dN] <) (?=\d[\d.]*e-\d\d(?: |\*|$))", "", _GLUED_STARS.sub(r" \1", text)).split()
+    return _SPACE_IN_BOUND.sub("", _GLUED_STARS.sub(r" \1", text)).split()
 
 
 def _names(words: Sequence[str], width: int, *, last: bool) -> list[list[str]]:
@@ -78,6 +83,11 @@ def _names(words: Sequence[str], width: int, *, last: bool) -> list[list[str]]:
             continue  # as in the level "18 to 25"
         if any("." in words[k] and numeric[k] and numeric[k + 1] for k in range(start, end - 1)):
             raise _damaged(words[start:])
+        if len(names) == MAX_COLUMNS or sum(map(len, words[start:end])) > MAX_NAME:
+            raise PrintoutError(
+                f"The table is past the limits of {MAX_COLUMNS:,} coefficients and {MAX_NAME:,} characters "
+                "in a name. Check that the text is one summary."
+            )
         names.append(list(words[start:end]))
         start = end = after
     return names

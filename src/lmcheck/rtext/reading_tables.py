@@ -11,8 +11,7 @@ import pandas as pd
 from lmcheck.claims import Stated
 from lmcheck.errors import InputError
 from lmcheck.manual.rows import MAX_COLUMNS
-from lmcheck.reconciler.findings import quoted
-from lmcheck.reconciler.printed import FULL_DIGITS, CoefficientTable, Number, plain
+from lmcheck.rtext.reading_claims import FULL_DIGITS, MAX_NAME, CoefficientTable, Number, plain
 from lmcheck.rtext.reading_numbers import Written, half, starred
 
 _MAX_ROWS = 4 * MAX_COLUMNS
@@ -31,7 +30,7 @@ _HEADINGS = {
     "remark": r"df|dof|biased|label|model|dependent|crit|eform|alpha|parmseq",
 }
 _MISSING = {"", ".", "-", "na", "nan", "<na>", "none", "(omitted)", "(base)", "(empty)"}
-_CELL = re.compile(r"\(?(?P<number>[^()*]*?)\)?(?: B| \((?:omitted|base|empty)\))? ?(?P<stars>\**)")
+_CELL = re.compile(r"(?P<number>[^()*]*?)(?: B| \((?:omitted|base|empty)\))? ?(?P<stars>\**)")
 
 
 def read_table(table: pd.DataFrame | pd.Series) -> CoefficientTable:
@@ -49,7 +48,10 @@ def read_table(table: pd.DataFrame | pd.Series) -> CoefficientTable:
     numeric = [role for role in list(_HEADINGS)[1:7] if role in places]
     cells = {role: _cells(frame.iloc[:, places[role]], names, role) for role in numeric}
     digits = median_high([cell.digits for cell, _, _ in cells["estimate"] if cell.digits] or [1])
-    columns = {role: _numbers(column, role, full=digits >= FULL_DIGITS) for role, column in cells.items()}
+    columns = {
+        role: _numbers(column, role, frame.dtypes.iloc[places[role]], full=digits >= FULL_DIGITS)
+        for role, column in cells.items()
+    }
     if codes := _stars(frame, places, cells):
         columns["stars"] = [
             _starred(code, name, p) for code, name, p in zip(codes, names, columns["estimate"], strict=True)
@@ -88,16 +90,14 @@ def _places(frame: pd.DataFrame) -> tuple[dict[str, int], list[str]]:
         if role is None:
             unread.append(str(heading))
         elif role in places and role not in ("remark", "term"):
-            raise InputError(
-                f"The table's columns {quoted([str(frame.columns[places[role]]), str(heading)])} both mean {role}. "
-                "Keep one of them."
-            )
+            pair = f"`{frame.columns[places[role]]}` and `{heading}`"
+            raise InputError(f"The table's columns {pair} both mean {role}. Keep one of them.")
         else:
             places.setdefault(role, place)
     if "estimate" not in places or not len(frame):
         raise InputError(
-            "The table has no estimates: it needs a row for each term, and a column headed estimate, "
-            f"Estimate, Coef. or params. Its columns are {quoted(map(str, frame.columns)) if frame.shape[1] else 'none'}."
+            "The table has no estimates: it needs a row for each term, and a column headed estimate, Coef. "
+            f"or params. Its columns are: {', '.join(map(str, frame.columns[:12])) or 'none'}."
         )
     return places, unread
 
@@ -120,6 +120,8 @@ def _names(frame: pd.DataFrame, places: dict[str, int]) -> tuple[str, ...]:
             name if pd.isna(level) else plain(f"{name} {level}")
             for name, level in zip(names, levels, strict=True)
         ]
+    if max(map(len, names)) > MAX_NAME:
+        raise InputError(f"A term's name has more than {MAX_NAME:,} characters. Shorten it.")
     return tuple(names)
 
 
@@ -132,18 +134,22 @@ def _cells(column: pd.Series, names: Sequence[str], role: str) -> list[tuple[Wri
             text = "NA"
         elif not is_text:
             text = text.removesuffix(".0").replace("inf", "Inf")
+        if role == "std_error" and text.startswith("(") and text.endswith(")"):
+            text = text[1:-1]  # around any other number, brackets may be an accountant's minus
         parts = _CELL.fullmatch(text)
         number = parts and Written.read(parts["number"].strip())
         if not parts or not number:
             raise InputError(
-                f'The {role} of `{name}` is "{text[:40]}", which is no number. Write it with a decimal point '
-                'and no separators of thousands; a bound such as "<.0001" and an empty cell will also do.'
+                f'The {role} of `{name}` is "{text[:40]}", which is no number. Write it with no brackets or '
+                'commas. A bound such as "<.0001" and an empty cell will also do.'
             )
         cells.append((number, parts["stars"], is_text))
     return cells
 
 
-def _numbers(cells: Sequence[tuple[Written, str, bool]], role: str, *, full: bool) -> list[Number]:
+def _numbers(
+    cells: Sequence[tuple[Written, str, bool]], role: str, dtype: Any, *, full: bool
+) -> list[Number]:
     """A float has lost its last zeros, so the rest of its column shows how it was rounded."""
     floats = [number for number, _, is_text in cells if number.digits and not is_text]
     usual_place = median_high([-number.place for number in floats] or [0])
@@ -161,7 +167,8 @@ def _numbers(cells: Sequence[tuple[Written, str, bool]], role: str, *, full: boo
         exact = not math.isfinite(number.value) or (
             full and not is_text and (not floats or usual_digits >= FULL_DIGITS)
         )
-        numbers.append(Number(number.value, number.within(0.0 if exact else half(place))))
+        reach = half(place) + (dtype == "float32") * 2.0**-23 * abs(number.value)
+        numbers.append(Number(number.value, number.within(0.0 if exact else reach)))
     return numbers
 
 
