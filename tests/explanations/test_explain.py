@@ -200,6 +200,36 @@ def test_a_wrong_request_is_refused(statistic, term, message, models):
         lmcheck.explain(models("quartet1"), statistic, term)
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_squares_beyond_a_double_do_not_pass_for_an_exact_fit(scale):
+    explanation = lmcheck.explain(lmcheck.lm("y ~ x1 + x2", dataset("quartet1") * scale))
+    assert str(explanation["r_squared"].result) == "R² = 0.7476681"
+    assert not re.search("fit is exact|Every residual is 0|already fits", said(explanation))
+
+
+def test_a_given_scale_with_no_residual_df_has_errors_but_no_t_tests():
+    frame = pd.DataFrame({"x": [1.0, 2], "y": [1.0, 5]})
+    fit = lmcheck.lm("y ~ x", frame, cov_type="fixed scale", cov_kwds={"scale": 2})
+    assert str(lmcheck.explain(fit, "std_error", "x")["std_error"].result) == "x 2"
+    assert str(lmcheck.explain(fit)["p_value"].result) == "Undefined."
+    assert "p =" not in str(lmcheck.interpret(fit))
+
+
+def test_a_long_step_breaks_at_an_equals_sign_first(models):
+    step = lmcheck.explain(models("my_df"), "adj_r_squared")["adj_r_squared"].steps[0]
+    assert [line[0].text[0] for line in step.lines(50)] == ["=", "="]
+
+
+def test_the_equation_has_the_digits_to_predict_with():
+    year = np.arange(1990.0, 2020)
+    frame = pd.DataFrame({"x": year, "y": np.sin(year / 4) + np.cos(year * 7) / 9})
+    fit = lmcheck.lm("y ~ x + I(x^2) + I(x^3)", frame, tol=1e-12)
+    shown = str(lmcheck.explain(fit, "sigma").equation).removeprefix("predicted y = ")
+    predicted = eval(shown.replace("×", "*").replace("^", "**"), {"x": year, "I": np.asarray})
+    assert np.abs(predicted - fit.statistics.fitted).max() < 0.1 * fit.statistics.sigma
+
+
 def test_a_model_with_no_coefficients_is_refused():
     with pytest.raises(lmcheck.LmcheckError, match="no coefficients"):
         lmcheck.explain(lmcheck.lm("mpg ~ 0", dataset("mtcars")))
@@ -209,7 +239,7 @@ NAMES = [
     "<b>a</b> & b",
     "cost $ in $",
     "a|b",
-    "`tick`",
+    "a `tick`",
     r"\alpha \(x\)",
     "*x*_[y](z)",
     "two\nlines\x1b[2J",

@@ -102,6 +102,13 @@ def test_coefficients_that_carry_an_aliased_column_are_not_read_as_slopes(models
     assert "No coefficient could be estimated for total" in text
 
 
+def test_many_undetected_terms_are_only_named(models):
+    missed = int((models("wide").statistics.p_value[1:] >= 0.05).sum())
+    assert re.search(
+        rf"detected for {missed} terms: (x\d+, )+x\d+ and x\d+\.", str(lmcheck.interpret(models("wide")))
+    )
+
+
 def test_labels():
     labels = {"mpg": "mileage", "hp": "power", "cyl": "cylinders", ("cyl", 8): "V8 engines", "unused": "x"}
     text = cars("log(mpg) ~ log(hp) + factor(cyl)", labels=labels)

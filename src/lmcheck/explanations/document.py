@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from lmcheck.explanations.prose import Math, Prose
 
-_LINE = 64  # characters of typeset maths that fit a printed line
+_LINE = 72  # characters of typeset maths that fit a printed line
 
 
 @dataclass(frozen=True)
@@ -28,20 +28,41 @@ class Step:
         """On one line."""
         return " ".join(piece.latex for piece in self.pieces)
 
+    def lines(self, width: int) -> list[list[Math]]:
+        """The pieces after the left side, in lines of about this many characters.
+
+        A side that does not fit on the current line starts a new one, and only then breaks within itself.
+        """
+        sides: list[list[Math]] = []
+        for piece in self.pieces[1:]:
+            if piece.text.startswith("=") or not sides:
+                sides.append([])
+            sides[-1].append(piece)
+        lines: list[list[Math]] = [[]]
+        for side in sides:
+            for place, piece in enumerate(side):
+                needed = _length([*lines[-1], *([piece] if place else side)])
+                if lines[-1] and needed > width:
+                    lines.append([])
+                lines[-1].append(piece)
+        return lines
+
     @property
     def aligned(self) -> str:
         """As ``latex``, but broken into amsmath's ``aligned`` lines if it is too long for one."""
-        left, *rest = self.pieces
-        lines, used = [""], len(left.text)
-        for piece in rest:
-            if lines[-1] and used + len(piece.text) > _LINE:
-                lines.append("" if piece.text.startswith("=") else r"\quad {}")
-                used = len(left.text)
-            lines[-1] += f" {piece.latex}"
-            used += len(piece.text)
+        left = self.pieces[0]
+        lines = self.lines(_LINE - len(left.text))
         if len(lines) == 1:
             return self.latex
-        return rf"\begin{{aligned}} {left.latex} &" + r" \\ &".join(lines) + r" \end{aligned}"
+        rows = (
+            ("" if line[0].text.startswith("=") else r"\quad {}") + " ".join(piece.latex for piece in line)
+            for line in lines
+        )
+        return rf"\begin{{aligned}} {left.latex} &" + r" \\ &".join(rows) + r" \end{aligned}"
+
+
+def _length(pieces: list[Math]) -> int:
+    return sum(len(piece.text.partition("\n")[0]) + 1 for piece in pieces)
 
 
 @dataclass(frozen=True)

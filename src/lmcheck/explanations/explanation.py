@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+import numpy as np
+
 from lmcheck.errors import InputError
 from lmcheck.explanations import (
     estimates,
@@ -169,6 +171,7 @@ class Explanation:
         return list(dict.fromkeys(names))
 
     @cached_property
+    @np.errstate(over="ignore", invalid="ignore")  # squares of data near the limits of a double
     def derivations(self) -> tuple[Derivation, ...]:
         agreements, derivations = Agreements(self._subject, self._audit), []
         for name in self._wanted():

@@ -1,19 +1,34 @@
 """The fitted model as an equation."""
 
-from lmcheck.explanations.numerals import numeral
+import math
+
+import numpy as np
+
+from lmcheck.explanations.numerals import DIGITS, MOST_DIGITS, numeral
 from lmcheck.explanations.prose import Math, Prose, name
 from lmcheck.manual import Statistics
 from lmcheck.model import Design
 
-_DIGITS = 4
+_LEAST_DIGITS = 4
+
+
+def _digits(statistics: Statistics) -> int:
+    """Enough that rounding the coefficients moves the predictions by a small share of the residuals."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        size = float(np.nansum(np.abs(statistics.estimate) * statistics.column_length))
+    scatter = math.sqrt(max(statistics.residual_ss, 1e-8 * statistics.total_ss))
+    if not (0 < scatter < math.inf and 0 < size < math.inf):
+        return DIGITS
+    return min(max(math.ceil(math.log10(size / scatter)) + 2, _LEAST_DIGITS), MOST_DIGITS)
 
 
 def equation(design: Design, statistics: Statistics) -> Prose:
     """``predicted y = 1.2 + 0.75 × x``. It breaks into lines at its spaces, as text does."""
+    digits = _digits(statistics)
     summands: list[str] = []
     for column, estimate in zip(design.columns, statistics.estimate.tolist(), strict=True):
         if estimate == estimate:
-            size = numeral(abs(estimate), _DIGITS)
+            size = numeral(abs(estimate), digits)
             sign = ("- " if estimate < 0 else "+ ") if summands else "-" * (estimate < 0)
             latex = ("{}" if summands else "") + sign + size.latex
             if column.name == "(Intercept)":

@@ -13,6 +13,7 @@ from lmcheck.explanations import markdown
 from lmcheck.explanations.effects import Effect, Effects
 from lmcheck.explanations.numerals import digits_short_of_one, numeral
 from lmcheck.explanations.prose import Math, Prose, counted, joined
+from lmcheck.explanations.subject import has_test
 from lmcheck.explanations.variables import Names
 from lmcheck.manual import Statistics
 from lmcheck.manual.omission import Omissions
@@ -119,15 +120,12 @@ class _Paragraph:
             else:
                 sentences += self._group(columns)
         if undetected:
-            listed = joined(
-                (f"{self.effects.of(j).subject} ({self._evidence(j)})" for j in undetected), last="or"
-            )
-            sentences.append(f"No association was detected for {listed}.")
+            sentences.append(self._undetected(undetected))
         if any(self.effects.of(j).kind != "mean" and self.design.columns[j].parts for j in missed):
             level = _stated(r"\alpha", _no_zero(np.format_float_positional(self.alpha, min_digits=2)))
             sentences.append(
-                f"What was not detected at {level} may still exist: the intervals give the sizes that are "
-                "compatible with the data."
+                f"What was not detected at {level} may still exist: confidence intervals give the sizes "
+                "that are compatible with the data."
             )
         if aliased := statistics.aliased.nonzero()[0].tolist():
             listed = joined((self.names.of(self.design.names[j]) for j in aliased), _MOST_LISTED, "or")
@@ -136,6 +134,13 @@ class _Paragraph:
                 "terms."
             )
         return sentences
+
+    def _undetected(self, columns: list[int]) -> str:
+        subjects = {j: self.effects.of(j).subject for j in columns}
+        if len(columns) > _MOST_LISTED:
+            return f"No association was detected for {len(columns):,} terms: {joined(subjects.values())}."
+        listed = (f"{subject} ({self._evidence(j)})" for j, subject in subjects.items())
+        return f"No association was detected for {joined(listed, last='or')}."
 
     def _model(self) -> str:
         design, statistics = self.design, self.statistics
@@ -164,8 +169,8 @@ class _Paragraph:
         statistics, sentences = self.statistics, []
         if not statistics.df_residual:
             return [
-                "The model has as many coefficients as observations, so it fits exactly and nothing can be "
-                "tested."
+                "The model has as many coefficients as observations, so it fits exactly and its error "
+                "variance cannot be estimated."
             ]
         if statistics.sigma == 0:
             return ["The model fits exactly, which leaves no scatter to test the coefficients against."]
@@ -256,7 +261,7 @@ class _Paragraph:
 
     def _coefficient(self, j: int, effect: Effect) -> str:
         estimate = self.statistics.estimate.item(j)
-        if not self.statistics.std_error[j] > 0:
+        if not has_test(self.statistics, j):
             exact = not self.statistics.sigma > 0
             return _sentence(effect.sentence(estimate) + " (its standard error is undefined)" * (not exact))
         write = _writer(estimate, *self.limits[j])

@@ -11,6 +11,7 @@ from lmcheck.explanations.subject import MOST_WORKED, Draft, Steps, Subject, ste
 
 _TITLE = "R² without each term"
 _WHAT = "How far R² falls when one term's columns are left out and the rest are refitted to the same rows."
+_NO_TOTAL = "The total sum of squares is 0, or beyond the range of a double."
 _FALL, _RISE = r"\Delta{R}^2", r"\Delta\mathrm{RSS}"
 _SINGLE = r"\hat\beta_j^2 / C_{jj}"
 
@@ -23,8 +24,8 @@ def chosen_terms(subject: Subject) -> dict[str, list[int]]:
 
 def r_squared_drop(subject: Subject) -> Draft:
     statistics, terms = subject.statistics, chosen_terms(subject)
-    if not (terms and statistics.total_ss):
-        reason = "R² is undefined here." if terms else "The intercept stays in: R² is measured against it."
+    if not (terms and 0 < statistics.total_ss < np.inf):
+        reason = _NO_TOTAL if terms else "The intercept stays in: R² is measured against it."
         return Draft(_TITLE, _WHAT, [], "None.", None, [reason])
     omissions = {term: subject.omissions.of(columns) for term, columns in terms.items()}
     formula = Formula.of("extra / total")

@@ -12,7 +12,7 @@ _UNBOUNDED = "Every residual is 0, so the likelihood has no maximum, and cannot 
 
 
 def _reading(subject: Subject, text: str) -> list[str]:
-    if subject.statistics.residual_ss == 0:
+    if subject.exact:
         return [_UNBOUNDED]
     assumes = "It assumes independent normal errors, whichever standard errors the fit shows."
     return [text, *[assumes] * subject.robust]

@@ -108,7 +108,7 @@ def r_squared(subject: Subject) -> Draft:
         subject.work("r_squared", "The share that the model removes is:"),
     ]
     reading = [_NO_VARIATION]
-    if statistics.total_ss:
+    if subject.varies:
         about = "its mean" if statistics.intercept else "0"
         reading = [
             f"The model accounts for {percent(statistics.r_squared)} of the "
@@ -118,7 +118,7 @@ def r_squared(subject: Subject) -> Draft:
             "Adding a term never lowers R². Nor can it be negative on the rows that were fitted: least "
             "squares could have chosen the null model, so it does at least as well.",
             *_about_zero(subject, "R²"),
-            *[untested(statistics)] * (statistics.residual_ss == 0),
+            *[untested(statistics)] * subject.exact,
         ]
     return single(subject, "r_squared", "R²", steps, reading)
 
@@ -131,7 +131,7 @@ def adj_r_squared(subject: Subject) -> Draft:
         f"{subject.symbol('df_residual')} for this one:"
     )
     steps: Steps = [subject.work("adj_r_squared", lead)]
-    reading = [untested(statistics) if statistics.total_ss else _NO_VARIATION]
+    reading = [untested(statistics) if subject.varies else _NO_VARIATION]
     if math.isfinite(statistics.adj_r_squared):
         lead = (
             f"The null model lacks {subject.stated('df_model')} of the coefficients. The penalty for them is:"

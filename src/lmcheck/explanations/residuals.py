@@ -66,7 +66,7 @@ def residual_quartiles(subject: Subject) -> Draft:
 
 def _reading(subject: Subject, kind: str) -> list[str]:
     statistics = subject.statistics
-    if statistics.residual_ss == 0:
+    if subject.exact:
         return [untested(statistics)]
     least, lower, median, upper, greatest = map(brief, statistics.residual_quartiles.tolist())
     reading = [

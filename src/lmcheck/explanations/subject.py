@@ -20,7 +20,7 @@ from lmcheck.model import Design, Floats
 
 MOST_WORKED = 8  # coefficients that each get a step of their own; more get a table
 MOST_MATRIX = 5  # columns of a matrix that is shown
-_CANCELS = "(The terms cancel beyond the digits that can be shown, so this is from exact arithmetic.)"
+_CANCELS = "(The terms cancel or overflow in any digits that can be shown: this is from exact arithmetic.)"
 _LOGARITHMS = {"p_value": "log_p_value", "f_p_value": "log_f_p_value"}
 _INDEX = re.compile(r"_(?:j|\{jj\})")
 
@@ -83,6 +83,16 @@ class Subject:
     @cached_property
     def omissions(self) -> Omissions:
         return Omissions(self.statistics)
+
+    @property
+    def exact(self) -> bool:
+        """Whether every residual is 0."""
+        return bool(self.statistics.solution.residual_ss == 0)
+
+    @property
+    def varies(self) -> bool:
+        """Whether the null model leaves any error to remove."""
+        return not math.isnan(self.statistics.r_squared)
 
     @property
     def weighted(self) -> bool:
@@ -249,7 +259,7 @@ class Subject:
     @cached_property
     def tested(self) -> list[int]:
         """The chosen columns that have a test."""
-        return [column for column in self.columns if self.statistics.std_error[column] > 0]
+        return [column for column in self.columns if has_test(self.statistics, column)]
 
 
 def _entry(value: Any, index: int | None) -> Any:
@@ -260,7 +270,12 @@ def _entry(value: Any, index: int | None) -> Any:
 def working(lead: str, left: Sequence[Math], formula: Formula, numbers: Shown) -> Step:
     if not numbers.redoes and numbers.result.text not in ("undefined", "∞", "-∞"):
         lead = f"{lead} {_CANCELS}".lstrip()
-    return Step(Prose(lead), (*left, *worked(formula, numbers)))
+    first, *rest = worked(formula, numbers)
+    return Step(Prose(lead), (*left, *[first] * (first != left[-1]), *rest))
+
+
+def has_test(statistics: Statistics, column: int) -> bool:
+    return bool(statistics.std_error[column] > 0 and statistics.p_value[column] >= 0)
 
 
 def untested(statistics: Statistics) -> str:

@@ -49,16 +49,14 @@ def _label(step: Step | Table) -> str:
 
 
 def _equation(step: Step, start: str) -> str:
-    left, *rest = (piece.text for piece in step.pieces)
-    lines = [start + left]
-    margin = " " * _width(lines[0])
-    for piece in rest:
-        if "\n" in piece:  # a matrix
-            lines[-1] += " " + piece.replace("\n", "\n" + " " * (_width(lines[-1]) + 3))
-        elif _width(lines[-1]) + len(piece) < _WIDTH or lines == [start + left]:
-            lines[-1] += f" {piece}"
-        else:
-            lines.append(f"{margin} {'' if piece.startswith('=') else '  '}{piece}")
+    left = start + step.pieces[0].text
+    indent = _width(left)
+    lines: list[str] = []
+    for pieces in step.lines(_WIDTH - indent):
+        line = " " * (indent + 2 * (not pieces[0].text.startswith("="))) if lines else left
+        for piece in pieces:  # the rows of a matrix go under its first
+            line += " " + piece.text.replace("\n", "\n" + " " * (_width(line) + 3))
+        lines.append(line)
     return "\n".join(lines)
 
 
