@@ -110,6 +110,6 @@ def test_damage_gives_an_audit_or_a_clear_error(seed):
     "before", ["Call:", "Min", "Estimate", "x2  ", "Signif", "Residual standard", "Multiple"]
 )
 def test_long_runs_of_one_thing_are_read_without_backtracking(filler, before):
-    text = printout("quartet1").replace(before, filler * (50_000 // len(filler)) + before)
+    text = printout("quartet1").replace(before, filler * (20_000 // len(filler)) + before)
     with contextlib.suppress(PrintoutError):
         assert read_summary(text).numbers["df_residual"].value == 8

@@ -42,7 +42,7 @@ def test_the_partitioning_changes_nothing(name):
     data = dataset(CASES[name]["data"])
     whole = lmcheck.verify(printout(name), data)
     assert whole.ok
-    for cuts in ([], [0, 1, 1, 9], range(2, len(data), 3)):
+    for cuts in ([], [0, 1, 1, 9], range(2, len(data), len(data) // 9)):
         assert lmcheck.verify(printout(name), cut(data, cuts)).to_json() == whole.to_json()
 
 

@@ -169,6 +169,15 @@ def test_rows_dropped_beforehand_are_named():
     assert "incomplete" in cause(audit)
 
 
+def test_rows_that_r_never_saw_are_counted_in_a_note():
+    text = re.sub(
+        r".*deleted due to missingness.*\n", "", printout("one row missing")
+    )  # data = na.omit(trial)
+    audit = lmcheck.verify(text, dataset("trial"))
+    assert audit.ok
+    assert "dropped 1 for missing values" in audit.findings[0].message
+
+
 def test_numbers_for_an_aliased_column_are_an_error():
     text = re.sub(r"NA +NA +NA +NA", "1.00000 1.00000 1.000 0.32555", printout("singular"))
     assert [finding.code for finding in lmcheck.verify(text, dataset("mtcars")).errors] == ["aliased"]
@@ -176,6 +185,7 @@ def test_numbers_for_an_aliased_column_are_an_error():
     assert [(finding.code, finding.severity) for finding in notes] == [("aliased", "note")]
 
 
+@pytest.mark.filterwarnings("ignore::lmcheck.errors.LmcheckWarning")
 def test_the_tests_of_a_perfect_fit_are_noise():
     data = pd.DataFrame({"x": np.arange(10) / 10}).assign(y=lambda frame: 0.3 + 0.7 * frame.x)
     text = str(lmcheck.summary(lmcheck.lm("y ~ x", data)))

@@ -44,8 +44,8 @@ def audit_printout(
         ((compare(claims, each, rtol, counts), each) for each in covariances or [statistics]),
         key=lambda outcome: sum(check.status == "disagrees" for check in outcome[0]),
     )
-    # That no rows were deleted and no columns aliased is said by silence, which counts only if it is untrue.
-    checks = [c for c in checks if c.statistic not in counts or c.claimed or c.status != "agrees"]
+    # That no columns are aliased is said by silence, which counts only if it is untrue.
+    checks = [c for c in checks if c.statistic != "aliased" or c.claimed or c.status != "agrees"]
     checks += _residual_checks(printed, refit, statistics, rtol)
     if printed.correlations:
         checks.append(Check("correlations", None, math.nan, math.nan, "unchecked"))

@@ -48,7 +48,7 @@ def read_summary(text: str) -> PrintedSummary:
     rows = [] if table["none"] else read_rows(body)
     tests = _tests(text, sigma.end(), rows)
 
-    found = {"n_missing": "0", "aliased": "0"}
+    found = {"aliased": "0"}
     for match in filter(None, (table, robust, sigma, tests)):
         found |= {name: value for name, value in match.groupdict().items() if value and name != "none"}
     errors = found.pop("errors", None)

@@ -13,9 +13,9 @@ _HEADING = r"Estimate|Std\. Error|[tz] value|Pr\(>\|[tz]\|\)"
 _HEADINGS = re.compile(rf"(?<!\S)(?:(?:{_HEADING})(?: |$)){{1,4}}")
 _CODE = re.compile(r"\*+|\.")
 _NAME_START = re.compile(r"[^\W\d]|[`(]|\.\D")
-# A name may hold "< 5" too, so any bound but R's usual one must be round, and follow a t.
+# A name may hold "< 5" too, so any bound but R's usual one must follow a t.
 _SPACE_IN_BOUND = re.compile(
-    r"(?<= <) (?=[\d.]{1,24}e-16(?!\S))|(?<=\d\d <) (?=(?:0\.0+[15]|[15]e-\d\d)(?!\S))"
+    r"(?<= <) (?=[\d.]{1,24}e-16(?!\S))|(?<=\d\d <) (?=(?:0\.0+[15]|[\d.]{1,24}e-\d\d)(?!\S))"
 )
 _GLUED_STARS = re.compile(r"(?<=\d)(\*{1,3})(?!\S)")
 
