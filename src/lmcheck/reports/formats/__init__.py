@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lmcheck.explanations.prose import Math
+from lmcheck.explanations.prose import Math, Prose, name
 from lmcheck.reports.document import Document, Gallery, Picture
 
 _ARITHMETIC = re.compile(r"(?:[-+×., %]|\d(?:e[-+]?\d)?)+")
@@ -17,11 +17,15 @@ class Rendered:
     figures: Mapping[str, bytes] = field(default_factory=dict)  # by their paths from the document's folder
 
 
-def as_text(math: Math) -> str | None:
+def with_plain_numbers(prose: Prose) -> Prose:
     """Maths that is only numbers and signs reads better in the font of the text around it."""
-    if not _ARITHMETIC.fullmatch(math.text):
-        return None
-    return math.text.replace("-", "−").replace(" ", "\N{NO-BREAK SPACE}")
+
+    def spelled(math: Math) -> str:
+        if not _ARITHMETIC.fullmatch(math.text):
+            return str(math)
+        return math.text.replace("-", "−").replace(" ", "\N{NO-BREAK SPACE}")
+
+    return Prose(prose.render(text=str, name=name, math=spelled))
 
 
 def figure_path(picture: Picture, stem: str) -> str:

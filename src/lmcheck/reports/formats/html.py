@@ -22,7 +22,7 @@ from lmcheck.reports.document import (
     Picture,
     Section,
 )
-from lmcheck.reports.formats import Rendered, as_text
+from lmcheck.reports.formats import Rendered, with_plain_numbers
 from lmcheck.reports.formats.templates import template
 
 _PUNCTUATED = re.compile(r"[(\[]?<math>.*?</math>[)\],.:;]*")
@@ -68,7 +68,7 @@ def _name(name: str) -> str:
 
 
 def _inline(prose: Prose) -> str:
-    markup = prose.render(text=escape, name=_name, math=lambda math: as_text(math) or _mathml(math.latex))
+    markup = with_plain_numbers(prose).render(text=escape, name=_name, math=lambda math: _mathml(math.latex))
     return _PUNCTUATED.sub(r'<span class="whole">\g<0></span>', markup)
 
 
@@ -128,7 +128,8 @@ def _table(table: Table) -> str:
         )
     body = "".join(f"<tr{marks.get(n, '')}>{cells(row, 'td')}</tr>\n" for n, row in enumerate(table.rows))
     return (
-        f'<div class="table{style}" tabindex="0"><table>\n<thead><tr>{cells(table.header, "th")}</tr></thead>\n'
+        f'<div class="table{style}" tabindex="0"><table>\n'
+        f"<thead><tr>{cells(table.header, 'th')}</tr></thead>\n"
         f"<tbody>\n{body}</tbody></table></div>"
     )
 

@@ -16,7 +16,7 @@ from lmcheck.reports.document import (
     Listing,
     Section,
 )
-from lmcheck.reports.formats import Rendered, figure_files, figure_path
+from lmcheck.reports.formats import Rendered, figure_files, figure_path, with_plain_numbers
 
 
 def render(document: Document, stem: str) -> Rendered:
@@ -31,13 +31,13 @@ def render(document: Document, stem: str) -> Rendered:
 def _block(block: Block, depth: int, stem: str) -> str:
     match block:
         case Prose():
-            return inline(block)
+            return inline(with_plain_numbers(block))
         case Aside() | Equation():
-            return inline(block.text)
+            return inline(with_plain_numbers(block.text))
         case Callout():
-            return f"> **{inline(block.label).strip()}.** {inline(block.text)}"
+            return f"> **{inline(block.label).strip()}.** {inline(with_plain_numbers(block.text))}"
         case Step():
-            return f"$${block.aligned}$$"
+            return f"$$\n{block.aligned}\n$$"
         case Table():
             return table(block)
         case Listing():

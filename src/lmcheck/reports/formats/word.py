@@ -11,7 +11,7 @@ from docx.oxml import parse_xml
 from docx.shared import Inches, Mm, Pt, RGBColor
 
 from lmcheck.explanations.document import Step, Table
-from lmcheck.explanations.prose import Math, Prose
+from lmcheck.explanations.prose import Prose
 from lmcheck.reports.document import (
     Aside,
     Block,
@@ -24,13 +24,14 @@ from lmcheck.reports.document import (
     MarkedTable,
     Section,
 )
-from lmcheck.reports.formats import Rendered, as_text
+from lmcheck.reports.formats import Rendered, with_plain_numbers
 from lmcheck.reports.formats.omml import NAMESPACES, equation
 from lmcheck.reports.formats.paging import column_widths, folded
 
 _TEXT_WIDTH = Inches(6.4)
 _LISTING_ROOM, _TABLE_ROOM = 95, 92  # characters to a line
 _MATHS_ROOM = 62
+_SHORT_LISTING = 30  # lines, up to which one is kept on one page
 _FIXED_FONT = "Consolas"
 _GREY, _WASH = "5B6673", "F4F6F9"
 _TONES = {
@@ -119,12 +120,11 @@ def _add_styles(styles: Any) -> None:
 
 
 def _write(paragraph: Any, prose: Prose) -> Any:
-    for span in prose.spans:
-        text = as_text(Math(span.text, span.latex)) if span.kind == "math" else span.text
-        if text is None:
+    for span in with_plain_numbers(prose).spans:
+        if span.kind == "math":
             paragraph._p.append(parse_xml(equation(span.latex)))
         else:
-            run = paragraph.add_run(text)
+            run = paragraph.add_run(span.text)
             if span.kind == "name":
                 run._r.style = "Name"  # by its id, which spares a search of the styles for every cell
     return paragraph
@@ -148,7 +148,8 @@ def _add(file: Any, block: Block, depth: int) -> None:
         case Table():
             _add_table(file, block)
         case Listing():
-            file.add_paragraph("\n".join(folded(block.lines, _LISTING_ROOM)), "Listing")
+            paragraph = file.add_paragraph("\n".join(folded(block.lines, _LISTING_ROOM)), "Listing")
+            paragraph.paragraph_format.keep_together = len(block.lines) <= _SHORT_LISTING
         case Facts():
             _add_rows(file, block.pairs, "ll", [0.22, 0.78])
         case Gallery():
@@ -156,6 +157,7 @@ def _add(file: Any, block: Block, depth: int) -> None:
                 run = file.add_paragraph().add_run()
                 for picture in line:
                     shape = run.add_picture(io.BytesIO(picture.png), Inches(0.99 * picture.width))
+                    shape._inline.attrib.update(dict.fromkeys(("distL", "distR"), "0"))  # so that two fit
                     shape._inline.docPr.set("descr", picture.description)
         case Section():
             _write(file.add_heading(level=depth + 1), block.title)
@@ -164,9 +166,11 @@ def _add(file: Any, block: Block, depth: int) -> None:
 def _add_step(file: Any, step: Step) -> None:
     """A paragraph for each line, since only Word itself can break an equation."""
     lines, used = [""], 0
-    for piece in step.pieces:
-        width = max(map(len, piece.text.split("\n")))
-        if used > 12 and used + width > _MATHS_ROOM:
+    widths = [max(map(len, piece.text.split("\n"))) for piece in step.pieces]
+    for place, (piece, width) in enumerate(zip(step.pieces, widths, strict=True)):
+        # Rather than strand the start of a sum, break before its equals sign.
+        needed = sum(widths[place : place + 2]) if piece.text.startswith("=") else width
+        if used > 12 and used + needed > _MATHS_ROOM:
             lines, used = [*lines, r"\,"], 0
         lines[-1] += f" {piece.latex}"
         used += width
@@ -196,9 +200,6 @@ def _add_table(file: Any, table: Table) -> None:
                 cell._tc.get_or_add_tcPr().append(
                     rule if number in table.ruled else _shading(_TONES["bad"][1])
                 )
-    # Word would join this table to one that follows, and sets text close under it.
-    gap = file.add_paragraph().paragraph_format
-    gap.line_spacing, gap.space_after = Pt(6), Pt(0)
 
 
 def _add_rows(file: Any, rows: tuple[tuple[Prose, ...], ...], align: str, shares: list[float]) -> Any:
@@ -214,4 +215,7 @@ def _add_rows(file: Any, rows: tuple[tuple[Prose, ...], ...], align: str, shares
             paragraph._p.style = "Cell"
             if side == "r":
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    # Word would join this table to one that follows, and sets text close under it.
+    gap = file.add_paragraph().paragraph_format
+    gap.line_spacing, gap.space_after = Pt(6), Pt(0)
     return grid

@@ -13,6 +13,7 @@ from lmcheck.reports.wording import shortened
 
 MOST_PREDICTORS, MOST_IN_REPORT = 36, 8
 _MOST_LEVELS_NAMED = 16
+_TITLE_ROOM = 30  # characters
 
 
 def predictor_panels(request: Request) -> Plot:
@@ -26,7 +27,7 @@ def predictor_panels(request: Request) -> Plot:
     shown = chosen[: MOST_IN_REPORT if request.brief else MOST_PREDICTORS]
     panels = [
         Panel(
-            f"{request.label(request.design.response_name, 14)} against {request.label(name, 14)}",
+            _title(request, name),
             partial(_draw, request, variables[name]),
             fitted_margins=bool(variables[name].levels),
         )
@@ -39,15 +40,25 @@ def predictor_panels(request: Request) -> Plot:
     return Plot("The data", caption, panels, omitted if len(shown) < len(chosen) else "")
 
 
+def _title(request: Request, name: str) -> str:
+    predictor = request.label(name, _TITLE_ROOM)
+    title = f"{request.label(request.design.response_name, _TITLE_ROOM)} against {predictor}"
+    return title if len(title) <= _TITLE_ROOM else predictor
+
+
 def _variables(design: Design) -> dict[str, Variable]:
     """Each variable once. Where a fit has not kept a variable's values, its columns stand in for it."""
     variables: dict[str, Variable] = {}
     for position, column in enumerate(design.columns):
-        for part in column.parts:
-            if part.variable.values is not None:
-                variables[part.variable.label] = part.variable
-            else:
+        for variable in (part.variable for part in column.parts):
+            if variable.values is None:
                 variables[column.name] = Variable(column.name, values=design.matrix[:, position])
+            elif variable.values.ndim == 1:
+                variables[variable.label] = variable
+            else:  # a basis, such as poly()'s
+                for number, values in enumerate(variable.values.T, start=1):
+                    label = f"{variable.label}{number}"
+                    variables[label] = Variable(label, values=values)
     return variables
 
 

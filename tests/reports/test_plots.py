@@ -1,0 +1,157 @@
+"""What the plots draw. Expected numbers are from R 4.5.3, on mtcars and my_df."""
+
+import io
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from support import faulty_fits
+
+import lmcheck
+from lmcheck.errors import InputError, LmcheckWarning
+from lmcheck.reports.plots import KINDS
+from lmcheck.reports.plots.clouds import lowess
+
+
+def dots(axes):
+    return next(line.get_xydata() for line in axes.lines if line.get_marker() == "o")
+
+
+def texts(axes):
+    return [text.get_text() for text in axes.texts]
+
+
+def row_names(axes):
+    return [label.get_text() for label in axes.get_yticklabels()]
+
+
+def share_of_width(axes, x):
+    return axes.transAxes.inverted().transform(axes.transData.transform((x, 0)))[0]
+
+
+def area(collection):
+    x, y = collection.get_paths()[0].vertices.T
+    return abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+
+
+def test_intervals_are_rs(small):
+    (axes,) = lmcheck.plot(small, "coefficients", alpha=0.1, labels={"wt": "weight"}).axes
+    limits = [segment[:, 0] for segment in axes.collections[0].get_segments()]
+    assert_allclose(limits, [[-4.952925323, -2.802736162], [-0.04711557073, -0.01643032323]], rtol=1e-9)
+    assert row_names(axes) == ["weight", "hp"]
+
+
+def test_t_shows_each_value_and_tails_of_alpha(small):
+    (axes,) = lmcheck.plot(small, "t").axes
+    assert_allclose(
+        axes.collections[-1].get_offsets()[:, 0], [23.2846887, -6.12869522, -3.51871191], rtol=1e-8
+    )
+    assert "5% beyond ±2.05" in texts(axes)
+    assert area(axes.collections[1]) == pytest.approx(0.025, rel=0.01)
+
+
+def test_one_terms_shaded_area_is_its_p_value(cars):
+    fit = lmcheck.lm("mpg ~ wt + drat", cars)
+    (axes,) = lmcheck.plot(fit, "t", terms="drat").axes
+    assert area(axes.collections[5]) + area(axes.collections[6]) == pytest.approx(0.330854, rel=0.005)
+
+
+def test_f_of_354_leaves_the_density_room(worked):
+    (axes,) = lmcheck.plot(worked, "F").axes
+    assert any(text.startswith("F = 354.3,") for text in texts(axes))
+    assert 0.2 < share_of_width(axes, 2.493696) < 0.6 < share_of_width(axes, 354.3369) < 1
+    assert area(axes.collections[1]) == pytest.approx(0.05, rel=0.01)
+
+
+def test_diagnostics_are_rs(small):
+    residuals, quantiles, spread, leverage = lmcheck.plot(small, "diagnostics").axes
+    assert_allclose(dots(residuals)[16], [9.192486992, 5.507513008], rtol=1e-9)
+    assert_allclose(dots(quantiles)[-2], [1.675939723, 2.354517159], rtol=1e-9)
+    assert_allclose(dots(spread)[16], [9.192486992, 2.354517159**0.5], rtol=1e-9)
+    assert_allclose(dots(leverage)[16], [0.1864872089, 2.354517159], rtol=1e-9)
+    assert texts(residuals) == ["Toyota Corolla", "Fiat 128", "Chrysler Imperial"]
+    assert texts(leverage)[:3] == ["Chrysler Imperial", "Maserati Bora", "Toyota Corolla"]
+
+
+def test_the_trend_is_rs_lowess(cars):
+    x, y = lowess(cars.wt.to_numpy(), cars.mpg.to_numpy())
+    expected = [31.50709292, 23.47378931, 19.17743016, 17.10125877, 11.4782863]
+    assert_allclose(np.interp([1.513, 2.465, 3.215, 3.57, 5.424], x, y), expected, rtol=1e-6)
+
+
+def test_fitted_values_include_the_offset_and_rows_without_weight_are_left_out(cars):
+    fit = lmcheck.lm("mpg ~ wt + offset(qsec)", cars, weights=(cars.am == 0) * 1.0)
+    assert_allclose(dots(lmcheck.plot(fit).axes[0]).sum(axis=1), cars.mpg[cars.am == 0])
+    assert_allclose(dots(lmcheck.plot(fit, "predictors").axes[0]), cars[cars.am == 0][["wt", "mpg"]])
+
+
+def test_each_predictor_has_one_panel(cars):
+    weight, cylinders = lmcheck.plot(lmcheck.lm("mpg ~ log(wt) * factor(cyl)", cars), "predictors").axes
+    assert_allclose(dots(weight), np.column_stack([np.log(cars.wt), cars.mpg]))
+    assert [label.get_text() for label in cylinders.get_xticklabels()] == ["4", "6", "8"]
+    assert_allclose(4 + 2 * dots(cylinders)[:, 0].round(), cars.cyl)
+
+
+def test_each_column_of_a_basis_has_its_own_panel(cars):
+    panels = lmcheck.plot(lmcheck.lm("mpg ~ poly(wt, 2, raw = TRUE)", cars), "predictors").axes
+    assert_allclose([dots(axes)[:, 0] for axes in panels], [cars.wt, cars.wt**2])
+
+
+def test_one_outlier_among_many_rows_is_drawn_and_named():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.normal(size=50_000), "y": rng.normal(size=50_000)})
+    data.loc[31_415, "y"] = 40
+    residuals, quantiles, *_ = lmcheck.plot(lmcheck.lm("y ~ x", data)).axes
+    opaque = residuals.images[0].get_array()[..., :3].min(axis=2) < 255
+    assert opaque[len(opaque) // 2 :].sum() == 1
+    assert texts(residuals)[0] == "31415"
+    assert len(dots(quantiles)) < 5000
+    assert dots(quantiles)[:, 1].max() > 35
+
+
+def test_what_is_left_out_is_counted(wide):
+    figure = lmcheck.plot(wide, "predictors")
+    assert len(figure.axes) == 36
+    assert "first 36 of 60 predictors" in figure.get_supxlabel()
+    assert sum(len(row_names(axes)) for axes in lmcheck.plot(wide, "t").axes) == 61
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.parametrize("kind", KINDS)
+def test_dollars_in_names_are_not_maths(awkward, kind):
+    """The names are not valid maths, so matplotlib would raise if it parsed them."""
+    lmcheck.plot(awkward, kind).savefig(content := io.BytesIO(), dpi=30)
+    assert content.getvalue().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("formula", "kind", "options", "message"),
+    [
+        ("mpg ~ wt", "pie", {}, "Use one of"),
+        ("mpg ~ 1", "f", {}, "no finite F"),
+        ("mpg ~ 1", "predictors", {}, "no predictor"),
+        ("I(2 * wt) ~ wt", "diagnostics", {}, "not all 0"),
+        ("I(2 * wt) ~ wt", "t", {}, "no finite t"),
+        ("mpg ~ wt", "t", {"terms": ["wtt"]}, "nearest are: wt"),
+        ("mpg ~ wt", "predictors", {"terms": "hp"}, "It has: wt"),
+        ("mpg ~ wt", "f", {"terms": "wt"}, "takes no terms"),
+        ("mpg ~ wt", "t", {"alpha": 95}, "alpha is 95"),
+    ],
+)
+def test_refusals(cars, formula, kind, options, message):
+    with pytest.raises(InputError, match=message):
+        lmcheck.plot(lmcheck.lm(formula, cars), kind, **options)
+
+
+def test_a_wrong_statsmodels_fit_is_plotted_with_a_warning():
+    with pytest.warns(LmcheckWarning, match="statsmodels differs"):
+        lmcheck.plot(faulty_fits.ill_conditioned(), "t")
+
+
+def test_no_pyplot_and_a_notebook_can_show_it(monkeypatch, small):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    figure = lmcheck.plot(small, "f")
+    assert figure.canvas.manager is None
+    assert figure._repr_png_().startswith(b"\x89PNG")
