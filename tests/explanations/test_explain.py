@@ -13,6 +13,7 @@ from support.reference import dataset
 
 import lmcheck
 from lmcheck.api import explaining
+from lmcheck.explanations import Explanation
 from lmcheck.manual import CATALOGUE
 
 
@@ -200,10 +201,11 @@ def test_a_wrong_request_is_refused(statistic, term, message, models):
         lmcheck.explain(models("quartet1"), statistic, term)
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
-def test_squares_beyond_a_double_do_not_pass_for_an_exact_fit(scale):
-    explanation = lmcheck.explain(lmcheck.lm("y ~ x1 + x2", dataset("quartet1") * scale))
+def test_squares_beyond_a_double_do_not_pass_for_an_exact_fit(scale, models):
+    fit = lmcheck.lm("y ~ x1 + x2", dataset("quartet1") * scale)
+    explanation = Explanation(fit.design, fit.statistics, lmcheck.audit(models("quartet1")))
     assert str(explanation["r_squared"].result) == "R² = 0.7476681"
     assert not re.search("fit is exact|Every residual is 0|already fits", said(explanation))
 
