@@ -130,7 +130,7 @@ def aliased(subject: Subject) -> Draft:
     columns = [j for j in subject.chosen if statistics.aliased[j]]
     steps: Steps = []
     for j in columns[:MOST_WORKED]:
-        made = statistics.dependency(j, subject.omissions.absorbers.get(j)).coefficients
+        made = statistics.dependency(j).coefficients
         terms = [
             (numeral(abs(c)), Math.of(f"x_{{{subject.number(k)}}}"), "-" if c < 0 else "+")
             for k, c in made.items()

@@ -24,8 +24,8 @@ _SMALLEST = 2.0**-400  # below this, squares may have underflowed
 class Refined:
     inverse: Floats
     inflation: float  # the largest of G[j, j] * inverse[j, j]
-    # None if a coefficient or the residual is too near zero for the bound to settle its digits.
-    coefficients: Floats | None  # rows that add up to the solution
+    coefficients: Floats  # rows that add up to the solution
+    settled: bool  # False if a coefficient or the residual is too near zero for the bound to prove its digits
     residual_ss: fmpq
     residual_ss_error: fmpq
 
@@ -85,7 +85,38 @@ def refine(system: Fixed) -> Refined | None:
     return Refined(
         inverse=inverse,
         inflation=float((inverse.diagonal() * squares).max()),
-        coefficients=np.array([start, step]) if settled else None,
+        coefficients=np.array([start, step]),
+        settled=bool(settled),
         residual_ss=residual_ss,
         residual_ss_error=ss_error,
     )
+
+
+def screen_aliased(gram: Fixed, tol: float) -> list[int] | None:
+    """The columns left once those that are provably aliased are dropped, if the rest may be independent.
+
+    Doubles suggest a combination of the earlier columns. The exact length of what it leaves is an upper
+    bound on the least that can be left.
+    """
+    rounded = gram.floats()
+    squares, size = rounded.diagonal(), len(rounded)
+    if squares.min() < _SMALLEST:
+        return None
+    basis, kept, leftovers = np.zeros((size, size)), [], {}
+    for column in range(size):
+        known = basis[: len(kept)]
+        coordinates = known @ rounded[column]
+        leftover = -(coordinates @ known)
+        leftover[column] = 1.0
+        pivot = squares[column] - coordinates @ coordinates
+        if pivot > 1e-11 * squares[column]:
+            basis[len(kept)] = leftover / math.sqrt(pivot)
+            kept.append(column)
+        else:
+            leftovers[column] = leftover
+    if not leftovers:
+        return None
+    combinations = Fixed.of(np.array(list(leftovers.values())), 4)
+    left = (combinations @ gram @ combinations.transposed()).floats().diagonal()
+    own = combinations.floats()[:, list(leftovers)].diagonal()
+    return kept if (left < 0.999 * (tol * own) ** 2 * squares[list(leftovers)]).all() else None

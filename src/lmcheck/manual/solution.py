@@ -11,7 +11,7 @@ from lmcheck.manual.fixedpoint import Fixed
 from lmcheck.manual.gram import Gram
 from lmcheck.manual.multiprecision import independent_columns, invert, solve_exactly
 from lmcheck.manual.rationals import from_float, power_of_two, root, to_float
-from lmcheck.manual.refinement import Refined, refine
+from lmcheck.manual.refinement import Refined, refine, screen_aliased
 from lmcheck.model import Floats
 
 _PARTS = 4  # doubles that stand for one exact coefficient
@@ -45,7 +45,7 @@ class Solution:
     def coefficients(self) -> Floats:
         """In the data's units."""
         shifts = self.gram.exponents[self.target] - self.gram.exponents[self.columns]
-        if self.refined is not None and self.refined.coefficients is not None:
+        if self.refined is not None and self.refined.settled:
             return np.asarray(np.ldexp(self.refined.coefficients.sum(axis=0), shifts))
         pairs = zip(self._exact[0], shifts.tolist(), strict=True)
         return np.array([to_float(value * power_of_two(shift)) for value, shift in pairs])
@@ -53,7 +53,7 @@ class Solution:
     @cached_property
     def scaled_parts(self) -> Floats:
         """Rows that add up to the coefficients of the scaled columns, to 30 digits or more."""
-        if self.refined is not None and self.refined.coefficients is not None:
+        if self.refined is not None and self.refined.settled:
             return self.refined.coefficients
         parts = np.zeros((_PARTS, len(self.columns)))
         for column, rest in enumerate(self._exact[0]):
@@ -113,8 +113,17 @@ def least_squares(gram: Gram, candidates: Sequence[int], tol: float) -> Solution
     empty = set(np.flatnonzero(~gram.scaled.digits.diagonal(axis1=1, axis2=2).any(axis=0)).tolist())
     columns = [column for column in candidates if column not in empty]
     solution = Solution.of(gram, columns, gram.response)
-    # What all the others leave of a column is no more than what the earlier ones leave.
-    if not columns or (solution.refined is not None and solution.refined.inflation * tol**2 < 0.999):
+    if not columns or _none_aliased(solution, tol):
         return solution
-    kept = [columns[k] for k in independent_columns(gram.scaled.take(columns, columns), tol)]
+    products = gram.scaled.take(columns, columns)
+    if (kept := screen_aliased(products, tol)) is not None:
+        screened = Solution.of(gram, [columns[k] for k in kept], gram.response)
+        if _none_aliased(screened, tol):
+            return screened
+    kept = [columns[k] for k in independent_columns(products, tol)]
     return solution if kept == columns else Solution.of(gram, kept, gram.response)
+
+
+def _none_aliased(solution: Solution, tol: float) -> bool:
+    """What all the others leave of a column is no more than what the earlier ones leave."""
+    return solution.refined is not None and solution.refined.inflation * tol**2 < 0.999

@@ -1,7 +1,7 @@
 """Every statistic of one model, with the comparisons and predictions that can be made from it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -120,14 +120,18 @@ class Statistics(Inference):
     @statistic("sum of squares of the column", r"S_{jj}")
     def column_ss(self) -> Floats:
         """Each column's weighted sum of squares: about its mean with an intercept, else about 0."""
+        return np.array([to_float(square) for square in self._column_ss])
+
+    @cached_property
+    def _column_ss(self) -> list[fmpq]:
         gram = self.solution.gram
-        squares = [gram.centred_ss(j) if self.intercept else gram.entry(j, j) for j in range(gram.response)]
-        return np.array([to_float(square) for square in squares])
+        return [gram.centred_ss(j) if self.intercept else gram.entry(j, j) for j in range(gram.response)]
 
     @statistic("variance inflation factor", r"\mathrm{VIF}_j", "unscaled_variance * column_ss")
     def variance_inflation(self) -> Floats:
         """How many times larger each estimate's variance is for its column's overlap with the others."""
-        return np.where(self.column_ss > 0, self.unscaled_variance * self.column_ss, np.nan)
+        spreads = np.array([root(square) or math.nan for square in self._column_ss])
+        return (self._per_column(self.solution.unit_errors) * spreads) ** 2
 
     def normal_equations(self) -> tuple[Floats, Floats, Floats]:
         """X'WX, X'Wy and the inverse of X'WX, for the estimable columns."""
@@ -136,10 +140,9 @@ class Statistics(Inference):
         products = np.ldexp(self.solution.system.floats(), np.add.outer(exponents, exponents))
         return products[:-1, :-1], products[:-1, -1], self.solution.correlations * errors * errors[:, None]
 
-    def dependency(self, column: int, among: Iterable[int] | None = None) -> Dependency:
-        """An aliased column in terms of the estimable columns before it, or of some ``among`` them."""
-        candidates = self.solution.columns if among is None else sorted(among)
-        return self._combination([kept for kept in candidates if kept < column], column)
+    def dependency(self, column: int) -> Dependency:
+        """An aliased column in terms of the estimable columns before it."""
+        return self._combination([kept for kept in self.solution.columns if kept < column], column)
 
     @property
     def spans_constant(self) -> bool:
@@ -163,6 +166,13 @@ class Statistics(Inference):
         if length == 0:
             return Dependency({}, 0.0, True)
         solution = Solution.of(gram, columns, target)
+        if solution.refined is not None and not solution.refined.settled:
+            # Rationals are slow on many columns, so first try just those that seem to take part.
+            lengths = np.sqrt(solution.system.floats().diagonal())
+            rough = np.abs(solution.refined.coefficients.sum(axis=0)) * lengths[:-1] / lengths[-1]
+            fewer = np.compress(rough > 1e-12, columns).tolist()
+            if len(fewer) < len(columns) and (found := self._combination(fewer, target)).within_rounding:
+                return found
         shares = np.abs(solution.coefficients) * self.column_length[columns] / length
         remainder = root(solution.residual_ss) / length
         terms = zip(columns, solution.coefficients.tolist(), shares.tolist(), strict=True)
