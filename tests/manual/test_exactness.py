@@ -190,7 +190,7 @@ def test_sequential_sums_of_squares(design, level):
 
 def test_threads_change_nothing():
     rng = np.random.default_rng(7)
-    X, y = plain(rng, 30_000, 10), rng.normal(size=30_000)
+    X, y = plain(rng, 400_001, 10), rng.normal(size=400_001)
     with threadpool_limits(1):
         alone = lmcheck.recompute(X, y)
     with threadpool_limits(3):

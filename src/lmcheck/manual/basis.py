@@ -49,7 +49,7 @@ def exact_residuals(solution: Solution, rows: Rows) -> Floats:
     parts = np.zeros((len(solution.scaled_parts), len(used)))
     parts[:, :-1], parts[0, -1] = -solution.scaled_parts, 1.0
     digits = Fixed.of(parts, depth)
-    combination = Fixed(digits.digits.sum(axis=1, keepdims=True), digits.exponent).carried()
+    combination = digits.row_sum()
     # What is below the error bound is zero, as in a row that has a dummy to itself.
     bound = len(used) * 2.0 ** (digits.exponent + BITS * (1 - depth) + 2)
     units = np.ldexp(1.0, -gram.exponents[used])[:, None]

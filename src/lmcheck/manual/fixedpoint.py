@@ -75,6 +75,9 @@ class Fixed:
     def transposed(self) -> "Fixed":
         return Fixed(self.digits.transpose(0, 2, 1), self.exponent, is_carried=self.is_carried)
 
+    def row_sum(self) -> "Fixed":
+        return Fixed(self.digits.sum(axis=1, keepdims=True), self.exponent).carried()
+
     def halved(self, times: NDArray[np.int64]) -> "Fixed":
         """Each entry divided by two to the power of its entry in ``times``."""
         source = self.carried()

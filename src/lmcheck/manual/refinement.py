@@ -7,11 +7,12 @@ is b0 + inverse(G) r. Bounds are taken with every column scaled to unit length.
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
 
-from lmcheck.manual.fixedpoint import Fixed
+from lmcheck.manual.fixedpoint import Fixed, depth_for
 from lmcheck.manual.rationals import from_float
 from lmcheck.model import Floats
 
@@ -34,62 +35,83 @@ def refine(system: Fixed) -> Refined | None:
     """Solve the normal equations, whose last row and column are the response's, or give up."""
     rounded = system.floats()
     p = len(rounded) - 1
-    gram = rounded[:p, :p]
-    squares = gram.diagonal()
+    squares = rounded.diagonal()[:p]
     if squares.min() < _SMALLEST:
         return None
-    lengths = np.sqrt(squares)
+    lengths = np.sqrt(squares)[:, None]
     sides = np.eye(p, p + 1)
     sides[:, p] = rounded[:p, p]
+    trial = np.zeros((p + 1, p + 1))
     try:
-        solved = np.linalg.solve(gram / lengths[:, None], sides / lengths[:, None])
+        trial[:p] = np.linalg.solve(rounded[:p, :p] / lengths, sides / lengths)
     except np.linalg.LinAlgError:
         return None
-    guess, start = solved[:, :p], solved[:, p]
-    if not 0.5 < (guess.diagonal() * squares).max() < 1e15:
+    variances = trial.diagonal()[:p]
+    if not 0.5 < (variances * squares).max() < 1e15:
         return None
 
     # One exact product serves both: the last column is (b0, -1), scaled to the size of Z0.
-    largest = guess.diagonal().max()
-    scale = 2.0 ** (math.frexp(largest)[1] - math.frexp(max(np.abs(start).max(), 1.0))[1] - 1)
-    trial = np.zeros((p + 1, p + 1))
-    trial[:p, :p], trial[:p, p], trial[p, p] = guess, start * scale, -scale
-    digits = Fixed.of(trial, 2 if largest * squares.max() < 2**10 else 3)
+    largest = float(variances.max())
+    trial[p, p] = -1.0
+    scale = 2.0 ** (math.frexp(largest)[1] - math.frexp(np.abs(trial[:, p]).max())[1] - 1)
+    trial[:, p] *= scale
+    digits = Fixed.of(trial, min(depth_for(33 + math.log2(largest * squares.max())), 4))
     trial = digits.floats()  # exact: rounding to digits only shortens a double
     if trial[p, p] != -scale:
         return None
-    guess, start = trial[:p, :p], trial[:p, p] / scale
     product = system @ digits
     defect = -product.floats(-np.eye(p + 1))[:p]
-    remainder, residual = defect[:, :p], defect[:, p] / scale
-
-    contraction = math.sqrt((1 / squares) @ (remainder * remainder) @ squares)
-    if not contraction < 2.0**-8:
+    inverse = _Inverse.of(trial[:p, :p], defect[:, :p], squares)
+    if inverse is None:
         return None
-    correction, neglected = guess @ remainder, contraction**2
-    while neglected > ROUNDOFF * contraction and neglected > 2.0**-70:
-        correction, neglected = (guess + correction) @ remainder, neglected * contraction
-    inverse = guess + correction
-    rounding = (p + 6) * ROUNDOFF
-    slack = 2 * (rounding * contraction + neglected)
-    row_norms = np.sqrt((inverse * inverse) @ squares)
-    if not (row_norms * slack <= ACCURACY * inverse.diagonal() * lengths).all():
-        return None
+    start = trial[None, :p, p] / scale
+    refined = inverse.step(start, defect[:, p] / scale, -product.entry(p, p) / from_float(scale))
+    if refined.settled:
+        return refined
+    parts = np.zeros((2, p + 1))
+    parts[:, :p], parts[0, p] = -refined.coefficients, 1.0
+    digits = Fixed.of(parts, 7)
+    product = system @ digits.row_sum().transposed()
+    parts = digits.floats()
+    if parts[0, p] != 1:
+        return refined
+    return inverse.step(-parts[:, :p], product.floats()[:p, 0], product.entry(p, 0))
 
-    step = inverse @ residual
-    solution = start + step
-    error = (rounding + slack) * (math.sqrt((residual * residual) @ (1 / squares)) + _SMALLEST)
-    residual_ss = -product.entry(p, p) / from_float(scale) - from_float(float(solution @ residual))
-    ss_error = from_float(2 * error * math.sqrt((solution * solution) @ squares))
-    settled = (row_norms * error <= ACCURACY * np.abs(solution)).all() and ss_error * 2**56 <= residual_ss
-    return Refined(
-        inverse=inverse,
-        inflation=float((inverse.diagonal() * squares).max()),
-        coefficients=np.array([start, step]),
-        settled=bool(settled),
-        residual_ss=residual_ss,
-        residual_ss_error=ss_error,
-    )
+
+class _Inverse(NamedTuple):
+    matrix: Floats
+    squares: Floats  # the diagonal of G
+    row_norms: Floats
+    error: float  # of a product with any row, relative to the norms of both
+
+    @classmethod
+    def of(cls, guess: Floats, remainder: Floats, squares: Floats) -> "_Inverse | None":
+        """From Z0 and R, if the diagonal comes out right to the last place."""
+        column_squares = (1 / squares) @ (remainder * remainder)
+        contraction = math.sqrt(column_squares @ squares)
+        if not contraction < 2.0**-8:
+            return None
+        matrix, neglected = guess + guess @ remainder, contraction
+        while neglected > ROUNDOFF and neglected * contraction > 2.0**-70:
+            matrix, neglected = guess + matrix @ remainder, neglected * contraction
+        rounding = (len(squares) + 6) * ROUNDOFF
+        slack = 2 * (rounding + neglected)
+        row_norms = np.sqrt((matrix * matrix) @ squares)
+        if not (row_norms * np.sqrt(column_squares) * slack <= ACCURACY * matrix.diagonal()).all():
+            return None
+        return cls(matrix, squares, row_norms, rounding + slack * contraction)
+
+    def step(self, start: Floats, residual: Floats, unexplained: fmpq) -> Refined:
+        """Correct b0, the sum of the rows of ``start``, given r and y'y - g'b0."""
+        parts = np.concatenate([start, (self.matrix @ residual)[None]])
+        solution, squares = parts.sum(axis=0), self.squares
+        error = self.error * (math.sqrt((residual * residual) @ (1 / squares)) + _SMALLEST)
+        residual_ss = unexplained - from_float(float(solution @ residual))
+        size = math.sqrt((solution * solution) @ squares) + error * float(self.row_norms @ np.sqrt(squares))
+        ss_error = from_float(2 * error * size)
+        settled = ss_error * 2**56 <= residual_ss and (self.row_norms * error <= ACCURACY * abs(solution)).all()
+        inflation = float((self.matrix.diagonal() * squares).max())
+        return Refined(self.matrix, inflation, parts, bool(settled), residual_ss, ss_error)
 
 
 def screen_aliased(gram: Fixed, tol: float) -> list[int] | None:
