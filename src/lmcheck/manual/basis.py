@@ -34,24 +34,24 @@ def _bits_cancelled(solution: Solution) -> float:
     return max(terms - logarithm(mean_square) / math.log(4), 0.0)
 
 
-def _in_digits(observations: Floats, depth: int) -> tuple[Fixed, Floats]:
+def _in_digits(observations: Floats, bits: float) -> tuple[Fixed, Floats]:
     """Each column of ``observations`` in digits counted from its own largest entry, and its scale."""
     largest = np.maximum(np.abs(observations).max(axis=0), 2.0**-900)
     scales = np.ldexp(1.0, np.frexp(largest)[1])
     observations *= 1 / scales
-    return Fixed.of(observations, depth, largest=0.75), scales
+    return Fixed.of(observations, depth_for(bits - 53 + BITS), largest=0.75, whole=False), scales
 
 
 def exact_residuals(solution: Solution, rows: Rows) -> Floats:
     """y - Xb for the unrounded b, each to 2**-56 of a typical residual or to its own last place."""
     gram, used = solution.gram, [*solution.columns, solution.gram.response]
-    depth = depth_for(56 + math.log2(len(used)) + _bits_cancelled(solution))
+    bits = 58 + math.log2(len(used)) + _bits_cancelled(solution)
     parts = np.zeros((len(solution.scaled_parts), len(used)))
     parts[:, :-1], parts[0, -1] = -solution.scaled_parts, 1.0
-    digits = Fixed.of(parts, depth)
+    digits = Fixed.of(parts, depth_for(bits))
     combination = digits.row_sum()
     # What is below the error bound is zero, as in a row that has a dummy to itself.
-    bound = len(used) * 2.0 ** (digits.exponent + BITS * (1 - depth) + 2)
+    bound = len(used) * 2.0 ** (digits.exponent + BITS - bits)
     units = np.ldexp(1.0, -gram.exponents[used])[:, None]
 
     @unbuffered
@@ -60,7 +60,7 @@ def exact_residuals(solution: Solution, rows: Rows) -> Floats:
         for block in part.blocks(block_size(len(used))):
             values = part.augmented(block)
             values = values[:-1] if len(used) == len(values) - 1 else values[used]
-            observations, scales = _in_digits(np.multiply(values, units, out=values), depth)
+            observations, scales = _in_digits(np.multiply(values, units, out=values), bits)
             sums = (combination @ observations).floats()[0]
             residuals[block] = np.where(np.abs(sums) < bound, 0.0, sums * scales)
         return residuals
@@ -162,7 +162,7 @@ class Basis:
         lengths = np.sqrt(self.gram.scaled.take(self.columns, self.columns).floats().diagonal())
         loss = float((lengths @ np.abs(transform)).max(initial=1.0))
         if self.exact is not None and loss > _PLAIN_LOSS:
-            return Projection(self, None, depth_for(64 + math.log2(loss)))
+            return Projection(self, None, 64 + math.log2(loss))
         plain = np.zeros((self.gram.response, len(self.columns)))
         shifts = -self.gram.exponents[self.columns] - self.gram.weight_exponent
         plain[self.columns] = np.ldexp(transform, shifts[:, None])
@@ -171,11 +171,11 @@ class Basis:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """Takes rows of X to their coordinates X T: in plain doubles, or in ``depth`` digits."""
+    """Takes rows of X to their coordinates X T: in plain doubles, or to ``bits`` bits."""
 
     basis: Basis
     plain: Floats | None
-    depth: int
+    bits: float
 
     def __call__(self, X: Floats) -> Floats:
         basis = self.basis
@@ -183,6 +183,6 @@ class Projection:
             return X @ self.plain
         assert basis.exact is not None
         scaled = X[:, basis.columns] * np.ldexp(1.0, -basis.gram.exponents[basis.columns])
-        observations, scales = _in_digits(scaled.T, self.depth)
+        observations, scales = _in_digits(scaled.T, self.bits)
         coordinates = (observations.transposed() @ basis.exact).floats() @ basis.rounded * scales[:, None]
         return np.ldexp(coordinates, -basis.gram.weight_exponent)

@@ -41,13 +41,18 @@ class Fixed:
         self.is_carried = is_carried
 
     @classmethod
-    def of(cls, values: Floats, depth: int, *, largest: float | None = None) -> "Fixed":
-        """Round to ``depth`` digits, counted from the largest entry."""
+    def of(cls, values: Floats, depth: int, *, largest: float | None = None, whole: bool = True) -> "Fixed":
+        """Round to ``depth`` digits, counted from the largest entry.
+
+        Unless ``whole``, the last digit keeps its fraction. Nothing is then lost here, and a product is
+        rounded at 2**-53 of that digit, which is cheaper than two more digits and as close.
+        """
         if largest is None:
             largest = np.abs(values).max(initial=2.0**-900)
         exponent = math.frexp(largest)[1] - (BITS - 1)
         digits = np.multiply.outer(_POWERS[:depth], values * 2.0**-exponent)
-        np.rint(digits, out=digits)
+        rounded = digits if whole else digits[:-1]
+        np.rint(rounded, out=rounded)
         digits[1:] -= digits[:-1] * BASE
         return cls(digits, exponent, is_carried=True)
 

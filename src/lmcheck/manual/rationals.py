@@ -1,10 +1,12 @@
 """From exact rationals to doubles and back, with no overflow on the way."""
 
 import math
+from functools import lru_cache
 
 from flint import fmpq
 
 
+@lru_cache(maxsize=1024)
 def power_of_two(exponent: int) -> fmpq:
     return fmpq(1 << exponent) if exponent >= 0 else fmpq(1, 1 << -exponent)
 

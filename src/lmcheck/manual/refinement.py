@@ -31,9 +31,8 @@ class Refined:
     residual_ss_error: fmpq
 
 
-def refine(system: Fixed) -> Refined | None:
+def refine(system: Fixed, rounded: Floats) -> Refined | None:
     """Solve the normal equations, whose last row and column are the response's, or give up."""
-    rounded = system.floats()
     p = len(rounded) - 1
     squares = rounded.diagonal()[:p]
     if squares.min() < _SMALLEST:
@@ -109,7 +108,9 @@ class _Inverse(NamedTuple):
         residual_ss = unexplained - from_float(float(solution @ residual))
         size = math.sqrt((solution * solution) @ squares) + error * float(self.row_norms @ np.sqrt(squares))
         ss_error = from_float(2 * error * size)
-        settled = ss_error * 2**56 <= residual_ss and (self.row_norms * error <= ACCURACY * abs(solution)).all()
+        settled = (
+            ss_error * 2**56 <= residual_ss and (self.row_norms * error <= ACCURACY * abs(solution)).all()
+        )
         inflation = float((self.matrix.diagonal() * squares).max())
         return Refined(self.matrix, inflation, parts, bool(settled), residual_ss, ss_error)
 

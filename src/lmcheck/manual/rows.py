@@ -15,7 +15,8 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 MAX_COLUMNS = 5000
-_FOLD = 64
+_FOLD = 32
+_CACHED_ENTRIES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +72,8 @@ class Rows:
             values = self.augmented(slice(None))
             lows, highs = values.min(axis=1, initial=np.inf), values.max(axis=1, initial=-np.inf)
         else:
-            lows, highs = (
-                np.append(_reduce(f, self.X), [f.reduce(self.y), 1]) for f in (np.minimum, np.maximum)
-            )
+            lows, highs = _column_extremes(self.X)
+            lows, highs = np.append(lows, [self.y.min(), 1]), np.append(highs, [self.y.max(), 1])
         if len(self) and not (lows.min() > -np.inf and highs.max() < np.inf):
             column = int((np.isfinite(lows) & np.isfinite(highs)).argmin())
             if column == self.X.shape[1]:
@@ -95,14 +95,20 @@ def unbuffered(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return run
 
 
-def _reduce(extreme: np.ufunc, X: Floats) -> Floats:
-    """Each column's extreme. NumPy is slow along short rows, so many are laid side by side first."""
+def _column_extremes(X: Floats) -> tuple[Floats, Floats]:
+    """NumPy is slow along short rows, so many are laid side by side, in pieces that stay in the cache."""
     rows, width = X.shape
-    if X.flags.c_contiguous and rows >= 8 * _FOLD:
-        whole = rows - rows % _FOLD
-        folded = extreme.reduce(X[:whole].reshape(-1, _FOLD * width))
-        X = np.concatenate([folded.reshape(_FOLD, width), X[whole:]])
-    return np.asarray(extreme.reduce(X))
+    if not X.flags.c_contiguous or rows < 4 * _FOLD:
+        return X.min(axis=0), X.max(axis=0)
+    whole = rows - rows % _FOLD
+    folded = X[:whole].reshape(-1, _FOLD * width)
+    lows, highs = folded[0].copy(), folded[0].copy()
+    step = max(_CACHED_ENTRIES // folded.shape[1], 16)
+    for start in range(0, len(folded), step):
+        np.minimum(lows, folded[start : start + step].min(axis=0), out=lows)
+        np.maximum(highs, folded[start : start + step].max(axis=0), out=highs)
+    extremes = np.concatenate([lows, highs, X[whole:].ravel()]).reshape(-1, width)
+    return extremes.min(axis=0), extremes.max(axis=0)
 
 
 def _non_finite(name: str, values: Floats) -> NonFiniteError:

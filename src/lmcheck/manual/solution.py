@@ -25,12 +25,14 @@ class Solution:
     columns: list[int]
     target: int
     system: Fixed = field(repr=False)
+    rounded: Floats = field(repr=False)  # the system in doubles
     refined: Refined | None
 
     @classmethod
     def of(cls, gram: Gram, columns: list[int], target: int) -> "Solution":
         system = gram.scaled.take([*columns, target], [*columns, target])
-        return cls(gram, columns, target, system, refine(system) if columns else None)
+        rounded = system.floats()
+        return cls(gram, columns, target, system, rounded, refine(system, rounded) if columns else None)
 
     @cached_property
     def _exact(self) -> tuple[list[fmpq], fmpq]:

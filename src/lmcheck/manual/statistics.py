@@ -92,7 +92,7 @@ class Statistics(Inference):
     def _cosines(self) -> tuple[Floats, Floats]:
         """The estimable columns' weighted lengths, and their cross-products at unit length."""
         gram = self.solution.gram
-        scaled = self.solution.system.floats()[:-1, :-1]
+        scaled = self.solution.rounded[:-1, :-1]
         lengths = np.sqrt(scaled.diagonal())
         exponents = gram.exponents[self.solution.columns] + gram.weight_exponent
         return np.ldexp(lengths, exponents), scaled / lengths / lengths[:, None]
@@ -137,7 +137,7 @@ class Statistics(Inference):
         """X'WX, X'Wy and the inverse of X'WX, for the estimable columns."""
         gram, errors = self.solution.gram, self.solution.unit_errors
         exponents = gram.exponents[[*self.solution.columns, gram.response]] + gram.weight_exponent
-        products = np.ldexp(self.solution.system.floats(), np.add.outer(exponents, exponents))
+        products = np.ldexp(self.solution.rounded, np.add.outer(exponents, exponents))
         return products[:-1, :-1], products[:-1, -1], self.solution.correlations * errors * errors[:, None]
 
     def dependency(self, column: int) -> Dependency:
@@ -168,7 +168,7 @@ class Statistics(Inference):
         solution = Solution.of(gram, columns, target)
         if solution.refined is not None and not solution.refined.settled:
             # Rationals are slow on many columns, so first try just those that seem to take part.
-            lengths = np.sqrt(solution.system.floats().diagonal())
+            lengths = np.sqrt(solution.rounded.diagonal())
             rough = np.abs(solution.refined.coefficients.sum(axis=0)) * lengths[:-1] / lengths[-1]
             fewer = np.compress(rough > 1e-12, columns).tolist()
             if len(fewer) < len(columns) and (found := self._combination(fewer, target)).within_rounding:
