@@ -121,7 +121,7 @@ def _fit_orthonormal(model: Any, weights: Floats | None, intercept: bool, argume
     inner = _fit(_model(y - level, centred @ inverse, weights, intercept), arguments)._results
 
     # X @ transform is the orthonormal design.
-    transform = inverse.copy()
+    transform: Floats = inverse.astype(float)
     transform[0] -= centres @ inverse
     triangle[0] += triangle[0, 0] * centres
     params = transform @ inner.params

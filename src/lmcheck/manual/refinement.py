@@ -125,7 +125,8 @@ def screen_aliased(gram: Fixed, tol: float) -> list[int] | None:
     squares, size = rounded.diagonal(), len(rounded)
     if squares.min() < _SMALLEST:
         return None
-    basis, kept, leftovers = np.zeros((size, size)), [], {}
+    basis, leftovers = np.zeros((size, size)), {}
+    kept: list[int] = []
     for column in range(size):
         known = basis[: len(kept)]
         coordinates = known @ rounded[column]

@@ -131,7 +131,7 @@ class Statistics(Inference):
     def variance_inflation(self) -> Floats:
         """How many times larger each estimate's variance is for its column's overlap with the others."""
         spreads = np.array([root(square) or math.nan for square in self._column_ss])
-        return (self._per_column(self.solution.unit_errors) * spreads) ** 2
+        return np.asarray((self._per_column(self.solution.unit_errors) * spreads) ** 2)
 
     def normal_equations(self) -> tuple[Floats, Floats, Floats]:
         """X'WX, X'Wy and the inverse of X'WX, for the estimable columns."""
