@@ -20,6 +20,7 @@ import pandas as pd
 import peers
 import statsmodels.api as sm
 from inputs import Input
+from statsmodels.stats.outliers_influence import OLSInfluence
 from timing import Call, median_seconds, peak_megabytes
 
 import lmcheck
@@ -129,6 +130,8 @@ def interface_rows(data: Input, folder: Path) -> Iterator[Row]:
     printout, results = str(lmcheck.summary(lm(data))), peers.statsmodels_fit(data)
     latest = [lm(data)]
     tall = data.rows == TALL.rows
+    (fitted,) = median_seconds(lambda: lm(data).results)
+    yield {"Call": "lm, then fit.results", "Input": str(data), "ms": ms(fitted)}
     calls: list[tuple[str, Call, Call | None, float | None]] = [
         ("anova", lambda: str(lmcheck.anova(latest[0])), lambda: sm.stats.anova_lm(results), None),
         (
@@ -137,7 +140,7 @@ def interface_rows(data: Input, folder: Path) -> Iterator[Row]:
             lambda: results.get_prediction(data.frame).summary_frame(),
             None,
         ),
-        ("augment", lambda: lmcheck.augment(latest[0]), lambda: results.get_influence().cooks_distance, None),
+        ("augment", lambda: lmcheck.augment(latest[0]), lambda: OLSInfluence(results).cooks_distance, None),
         ("explain", lambda: str(lmcheck.explain(latest[0])), None, 1 if tall else None),
         (
             "report to HTML",
