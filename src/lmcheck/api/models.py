@@ -108,12 +108,15 @@ def as_fit(model: Any) -> Fit:
     if isinstance(model, Fit):
         return model
     from lmcheck.fitting.description import describe
+    from lmcheck.fitting.formulas import read_formula
     from lmcheck.fitting.results import Reading
     from lmcheck.reconciler.fits import statistics_of
 
     reading = Reading(model)
-    statistics = statistics_of(reading)
-    return Fit(describe(reading, statistics.intercept_column), statistics, lambda: model, borrowed=True)
+    formula = read_formula(reading.model)
+    statistics = statistics_of(reading, intercept=None if formula is None else formula.has_intercept)
+    design = describe(reading, formula, statistics.intercept_column)
+    return Fit(design, statistics, lambda: model, borrowed=True)
 
 
 def _clusters(data: Any, design: Design, groups: Any) -> list[NDArray[np.intp]]:

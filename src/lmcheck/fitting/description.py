@@ -8,16 +8,15 @@ import pandas as pd
 
 from lmcheck.design import describe_call
 from lmcheck.errors import InputError
-from lmcheck.fitting.formulas import FittedFormula, Term, read_formula
+from lmcheck.fitting.formulas import FittedFormula, Term
 from lmcheck.fitting.results import Reading
 from lmcheck.model import Column, Design, Floats, Part, Variable
 
 _INTERCEPT = "(Intercept)"
 
 
-def describe(reading: Reading, constant: int | None) -> Design:
-    """``constant`` is the column that holds one value throughout, if any does."""
-    formula = read_formula(reading.model)
+def describe(reading: Reading, formula: FittedFormula | None, constant: int | None) -> Design:
+    """``constant`` is the column of the intercept, if there is one."""
     if formula is None:
         columns = [
             Column(_INTERCEPT, _INTERCEPT, alias=name)
@@ -106,8 +105,10 @@ def _part(variable: Variable, suffix: str | None, names: list[str]) -> Part:
         return Part(variable, "contrast", f"[{suffix}]")
     coded = "\n".join(names)
     present = {level for text, level in spelled.items() if f"{variable.label}[T.{text}]" in coded}
-    reference = next((level for level in variable.levels if level not in present), None)
-    return Part(variable, "treatment", spelled[suffix[2:]], reference)
+    absent = [level for level in variable.levels if level not in present]
+    if len(absent) != 1:  # dummies were dropped, so no one level is the reference
+        return Part(variable, "contrast", spelled[suffix[2:]])
+    return Part(variable, "treatment", spelled[suffix[2:]], absent[0])
 
 
 class _Encoder:
@@ -127,7 +128,9 @@ class _Encoder:
     def _arrange(self, data: Any) -> Floats:
         varying = [name for position, name in enumerate(self.names) if position != self.constant]
         if isinstance(data, dict | pd.DataFrame):
-            data = pd.DataFrame(data).rename(columns=str)[varying]
+            data = pd.DataFrame(data).rename(columns=str)
+            if list(data.columns) not in (self.names, varying):  # in order, names may repeat
+                data = data[varying]
         matrix = np.asarray(data, float)
         matrix = matrix.reshape(-1, 1) if matrix.ndim < 2 and len(varying) == 1 else np.atleast_2d(matrix)
         if self.constant is not None and matrix.shape[1] == len(varying):

@@ -1,6 +1,7 @@
 """The formula behind a statsmodels fit, read alike from patsy and from formulaic."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -33,10 +34,15 @@ class FittedFormula:
     frame: Any  # the data, with the rows that were dropped for missing values
     dropped: list[int]  # the positions of those rows
     names: Mapping[str, Any]  # what else the formula could see
+    kept: list[int] | None  # the columns of ``spec`` that were fitted, if ``drop_cols`` took some out
 
     @property
     def is_patsy(self) -> bool:
         return isinstance(self.spec, patsy.DesignInfo)
+
+    @property
+    def has_intercept(self) -> bool:
+        return any(not term.factors for term in self.terms)
 
     @property
     def factors(self) -> list[str]:
@@ -56,6 +62,8 @@ class FittedFormula:
 
     def used(self, values: Any) -> NDArray[Any]:
         """The values for the rows that were fitted."""
+        if self.dropped and isinstance(values, pd.Series):  # rows first: with gaps, Int16 becomes float
+            return np.asarray(values.iloc[np.delete(np.arange(len(values)), self.dropped)])
         array = np.asarray(values)
         return np.delete(array, self.dropped, axis=0) if self.dropped and array.ndim else array
 
@@ -66,7 +74,8 @@ class FittedFormula:
             complete = patsy.build_design_matrices([self.spec], frame, return_type="dataframe")[0]
         else:
             complete = self.spec.get_model_matrix(frame)
-        return pd.DataFrame(complete).reindex(frame.index).to_numpy(float), None
+        matrix = pd.DataFrame(complete).reindex(frame.index).to_numpy(float)
+        return matrix if self.kept is None else matrix[:, self.kept], None
 
 
 def has_formula(model: Any) -> bool:
@@ -77,7 +86,7 @@ def read_formula(model: Any) -> FittedFormula | None:
     """None for a fit of arrays, and for one whose pickle has lost the formula's details."""
     data = vars(model.data)
     spec = data.get("model_spec", data.get("design_info"))
-    if spec is None or not has_formula(model) or len(spec.column_names) != model.exog.shape[1]:
+    if spec is None or not has_formula(model):
         return None
     names: Mapping[str, Any] = {}
     if isinstance(spec, patsy.DesignInfo):
@@ -100,11 +109,23 @@ def read_formula(model: Any) -> FittedFormula | None:
             for code, (_, state) in spec.encoder_state.items()
             if "categories" in state
         }
+    kept = None
+    if len(spec.column_names) != model.exog.shape[1]:
+        fitted = set(model.exog_names)
+        kept = [column for column, name in enumerate(spec.column_names) if name in fitted]
+        if len(kept) != model.exog.shape[1]:
+            return None
+        terms = _cut_to(terms, kept)
+    frame = data.get("frame")
+    frame = pd.DataFrame(frame) if isinstance(frame, np.ndarray) else frame
     formula = model.formula
     text = formula.describe() if isinstance(formula, patsy.ModelDesc) else str(formula)
-    return FittedFormula(
-        text, spec, terms, levels, data.get("frame"), data.get("missing_row_idx") or [], names
-    )
+    return FittedFormula(text, spec, terms, levels, frame, data.get("missing_row_idx") or [], names, kept)
+
+
+def _cut_to(terms: list[Term], kept: list[int]) -> list[Term]:
+    spans = (range(bisect_left(kept, t.columns.start), bisect_left(kept, t.columns.stop)) for t in terms)
+    return [Term(term.factors, span) for term, span in zip(terms, spans, strict=True) if span]
 
 
 def _visible(environment: Any) -> dict[str, Any]:

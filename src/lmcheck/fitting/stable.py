@@ -20,7 +20,6 @@ from statsmodels.regression.linear_model import (
 )
 
 from lmcheck.design import patsy_info
-from lmcheck.errors import UnsupportedModelError
 from lmcheck.fitting.covariances import fit_arguments
 from lmcheck.model import Covariance, Design, Floats
 
@@ -39,26 +38,29 @@ class _Data(PandasData):  # type: ignore[misc]
 
 def fit_stably(design: Design, columns: Sequence[int], covariance: Covariance | None) -> Any:
     """statsmodels' results for these independent columns, on the rows that have weight."""
-    if not columns:
-        raise UnsupportedModelError("statsmodels cannot fit a model with no coefficients. Add a term.")
     rows = slice(None) if design.weights is None or design.weights.all() else design.weights > 0
     X = design.matrix[rows] if len(columns) == len(design.columns) else design.matrix[rows][:, columns]
     weights = None if design.weights is None else design.weights[rows]
     index = design.rows[rows]
-    arguments = fit_arguments(covariance if len(X) > len(columns) else None, rows)
+    names = [design.names[column] for column in columns]
+    if not columns:  # statsmodels needs a column, and one of zeros changes nothing
+        X, names = np.zeros((len(X), 1)), ["(none)"]
+    arguments = fit_arguments(covariance if len(X) > len(columns) > 0 else None, rows)
     model = _model(
         pd.Series(design.target[rows], index, name=design.response_name, copy=False),
-        pd.DataFrame(X, index, [design.names[column] for column in columns], copy=False),
+        pd.DataFrame(X, index, names, copy=False),
         weights,
         design.intercept,
     )
-    if design.formula is not None:
+    if design.formula is not None and columns:
         model.data.__class__ = _Data
         model.formula = model.data.formula = design.formula
         model.data.design_info = model.data.model_spec = patsy_info(design, columns)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         results = _fit(model, arguments)
+        if not columns:
+            return results
         cancellation = np.sqrt(results.uncentered_tss / results.ssr)
         if not (results.condition_number < _SAFE_CANCELLATION and cancellation < _SAFE_CANCELLATION):
             results = _fit_orthonormal(model, weights, design.intercept, arguments)

@@ -64,7 +64,9 @@ def _explain(name: str, found: Dependency, names: Sequence[str], statistics: Sta
             "Fit fewer terms, or more rows.",
         )
     remedy = "Drop one of these columns."
-    if any("[" in names[column] for column in found.coefficients) or "[" in name or ":" in name:
+    if name.startswith(("bs(", "cr(", "cc(", "te(")):
+        remedy = "Give the spline fewer df, or leave out its constant: constraints='center' in cr, cc and te."
+    elif any("[" in names[column] for column in found.coefficients) or "[" in name or ":" in name:
         remedy = "Look for a level or a cell with no rows, or a factor nested in another, and drop it."
     return f"`{name}` = {_combination(found, names)}, so its coefficient cannot be estimated.", remedy
 

@@ -35,9 +35,10 @@ class Case:
         sources = self.formula.sources(column) if self.formula is not None else ()
         return sources[0] if len(sources) == 1 else column
 
-    def correction(self, prefer: Sequence[str] = _HEADLINES) -> str:
+    def correction(self, prefer: Sequence[str] = _HEADLINES, *, never: str | None = None) -> str:
         """A sentence with the right value of the most telling number that is wrong."""
-        if not self.disagreements:
+        wrong = [check for check in self.disagreements if check.statistic != never]
+        if not wrong:
             return ""
         constant = self.statistics.intercept_column
         intercept = "" if constant is None else self.names[constant]
@@ -47,7 +48,7 @@ class Case:
             digits = check.digits or 0
             return math.isnan(check.recomputed), rank + 10 * min(digits, 2), check.term == intercept, digits
 
-        check = min(self.disagreements, key=telling)
+        check = min(wrong, key=telling)
         label = CATALOGUE[check.statistic].label
         subject = label if label[0].isupper() else f"The {label}"
         subject += f"{'-value' * (len(label) == 1)} of `{check.term}`" if check.term else ""

@@ -44,9 +44,25 @@ def normal_tests(case: Case) -> list[Finding]:
     ]
 
 
+def missing_clusters(case: Case) -> list[Finding]:
+    covariance = case.statistics.covariance
+    if case.by_lm or covariance is None or covariance.kind != "cluster":
+        return []
+    missing = pd.isna(np.asarray(case.reading.results.cov_kwds["groups"]))
+    if not missing.any():
+        return []
+    count = missing.reshape(len(case.reading.y), -1).any(axis=1).sum()
+    return [
+        _note(
+            f"The cluster is missing in {count:,} rows, and statsmodels pooled them into one cluster. R's "
+            "sandwich refuses such rows: give each its cluster, or drop them before fitting."
+        )
+    ]
+
+
 def intercept(case: Case, *, falsely_detected: bool) -> list[Finding]:
     statistics, claimed = case.statistics, number(case.claimed("r_squared"))
-    if statistics.intercept_column is not None:
+    if statistics.intercept_column is not None and (case.formula is None or case.formula.has_intercept):
         return []
     if falsely_detected:
         message = (
@@ -60,6 +76,11 @@ def intercept(case: Case, *, falsely_detected: bool) -> list[Finding]:
             f"The columns add up to a constant, so statsmodels centres R² ({claimed}). R goes by the "
             f"formula, and compares with 0: its R² is {number(in_r.r_squared)} and its F "
             f"{number(in_r.f_statistic)}."
+        )
+    elif not case.by_lm and statistics.solution.gram.constant_columns():
+        message = (
+            f"The design has a constant, but hasconst=False makes R² ({claimed}) and F compare with 0, "
+            f"not with the mean. Without that argument R² is {number(statistics.r_squared_with_intercept)}."
         )
     else:
         message = (
@@ -83,7 +104,7 @@ def formula_conventions(case: Case) -> list[Finding]:
             notes += (
                 _coding(case, formula, code, main) if code in formula.levels else _scale(case, code, main)
             )
-    return list(dict.fromkeys(notes + _missing_as_false(formula)))
+    return list(dict.fromkeys(notes + _missing_as_false(formula) + _text_as_missing(formula)))
 
 
 def _term_order(case: Case, formula: FittedFormula) -> list[Finding]:
@@ -167,6 +188,22 @@ def _scale(case: Case, code: str, main: Term | None) -> list[Finding]:
             + (f": R's coefficient is {slope}." if slope else ".")
         )
     ]
+
+
+def _text_as_missing(formula: FittedFormula) -> list[Finding]:
+    """patsy drops a row whose text Python can read as the number NaN."""
+    notes = []
+    for code in formula.levels if formula.dropped and formula.is_patsy else ():
+        source = column_behind(code, formula, through_c=True)
+        lost = np.asarray(source)[formula.dropped].tolist() if np.ndim(source) == 1 else []
+        if texts := [text for text in lost if isinstance(text, str) and text.strip().lower() == "nan"]:
+            notes.append(
+                _note(
+                    f"patsy took the text {texts[0]!r} in `{code}` for a missing value, and dropped its "
+                    f"{len(texts):,} rows. R keeps them as a level; to do so here, rename it."
+                )
+            )
+    return notes
 
 
 def _missing_as_false(formula: FittedFormula) -> list[Finding]:

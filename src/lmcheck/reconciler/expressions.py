@@ -19,12 +19,26 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Mod: operator.mod,
     ast.Pow: np.power,
     ast.USub: operator.neg,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
 }
-_ARITHMETIC = ("power", "square", "multiply", "add", "subtract", "abs")
+_METHODS: dict[str, Callable[..., Any]] = {
+    "pow": np.power,
+    "mul": operator.mul,
+    "add": operator.add,
+    "sub": operator.sub,
+    "abs": np.abs,
+}
+_ARITHMETIC = ("power", "square", "multiply", "add", "subtract", "abs", "maximum", "minimum", "clip", "where")
 _NUMPY = (*_ARITHMETIC, "log", "log2", "log10", "log1p", "exp", "sqrt", "sin", "cos")
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "I": np.asarray,
     "pow": np.power,
+    "abs": np.abs,
     **{f"{module}.{name}": getattr(np, name) for module in ("np", "numpy") for name in _NUMPY},
 }
 
@@ -68,6 +82,10 @@ def step(node: ast.AST) -> tuple[Callable[..., Any], list[ast.expr]] | None:
             return _OPERATORS[type(sign)], [operand]
         case ast.Call(func=function, args=arguments, keywords=[]) if ast.unparse(function) in _FUNCTIONS:
             return _FUNCTIONS[ast.unparse(function)], arguments
+        case ast.Call(func=ast.Attribute(value=owner, attr=name), args=rest, keywords=[]) if name in _METHODS:
+            return _METHODS[name], [owner, *rest]
+        case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _OPERATORS:
+            return _OPERATORS[type(test)], [left, right]
     return None
 
 
@@ -81,7 +99,7 @@ def value(node: ast.AST, formula: FittedFormula, *, in_doubles: bool = False) ->
         array = formula.used(found)
         if array.dtype.kind not in "biuf":
             return None
-        return array.astype(float) if in_doubles else array
+        return array.astype(float) if in_doubles and array.dtype != bool else array
     if (operation := step(node)) is None:
         return None
     operands = [value(operand, formula, in_doubles=in_doubles) for operand in operation[1]]

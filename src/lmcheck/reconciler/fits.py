@@ -44,6 +44,8 @@ def audit_results(reading: Reading, rtol: float, statistics: Statistics | None =
 def audit_lm(reading: Reading, design: Design, statistics: Statistics, rtol: float) -> Audit:
     """Audit the results that ``lm`` got from statsmodels."""
     claims = reading.claims(statistics.solution.columns)
+    if not statistics.rank:  # statsmodels fitted a column of zeros, which is no term of the model
+        claims = [claim for claim in claims if claim.terms is None and claim.statistic != "condition_number"]
     audit = _audit(reading, claims, statistics, list(design.names), rtol, by_lm=True)
     return replace(audit, findings=(*audit.findings, *empty_levels(design)))
 
@@ -110,7 +112,9 @@ def _findings(case: Case) -> list[Finding]:
     falsely_detected = reading.has_constant and not statistics.intercept
     causes = numerical.zero_weights(case) + numerical.perfect_fit(case)
     if statistics.rank < len(case.names):
-        correction = re.sub("^The ", "With aliased columns left out, the ", case.correction())
+        correction = case.correction(never="condition_number")
+        if "is undefined" not in correction:
+            correction = re.sub("^The ", "With aliased columns left out, the ", correction)
         causes += aliased_columns(statistics, case.names, correction=None if case.by_lm else correction)
     causes += numerical.degenerate_covariance(case)
     causes += conventions.intercept(case, falsely_detected=falsely_detected)
@@ -123,6 +127,7 @@ def _findings(case: Case) -> list[Finding]:
     return (
         findings
         + conventions.normal_tests(case)
+        + conventions.missing_clusters(case)
         + conventions.formula_conventions(case)
         + conventions.information_criteria(case)
     )

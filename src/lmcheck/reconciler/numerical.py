@@ -71,7 +71,7 @@ def perfect_fit(case: Case) -> list[Finding]:
         case.disagreements and statistics.r_squared > 0.5 and _is_noise(case)
     ):
         return []
-    elif not statistics.total_ss or statistics.r_squared < 0.5:
+    elif not statistics.r_squared >= 0.5:
         cause = f"`{response}` does not vary beyond its rounding, so R² is undefined"
         remedy = "Check that it is the right column, and that a filter has not left a single value."
     else:
@@ -84,8 +84,11 @@ def perfect_fit(case: Case) -> list[Finding]:
 def _is_noise(case: Case) -> bool:
     """Whether the residuals are too small for any fit in doubles to get them right."""
     statistics = case.statistics
-    relative = statistics.sigma * math.sqrt(statistics.df_residual) / math.sqrt(statistics.total_ss)
-    return relative < 1e-8 and float(np.nanmax(statistics.variance_inflation, initial=1.0)) < 1e8
+    gram, y = statistics.solution.gram, statistics.solution.gram.response
+    total = gram.centred_ss(y) if statistics.intercept else gram.entry(y, y)  # exact: doubles may overflow
+    if statistics.solution.residual_ss * 10**16 >= total:
+        return False
+    return float(np.nanmax(statistics.variance_inflation, initial=1.0)) < 1e8
 
 
 def degenerate_covariance(case: Case) -> list[Finding]:
@@ -104,8 +107,8 @@ def degenerate_covariance(case: Case) -> list[Finding]:
     if covariance.kind == "cluster":
         cause = (
             "That happens when the model has dummies for the clusters, when there are no more clusters than "
-            "coefficients, and when two-way variances come out negative. Use more clusters, absorb the "
-            "dummies by centring within clusters, or use HC3."
+            "coefficients, and when two-way variances come out negative. Use more clusters or fewer "
+            "coefficients: dummies can be absorbed by centring within their groups."
         )
     else:
         rows = (statistics.leverage == 1).nonzero()[0]
@@ -119,6 +122,8 @@ def degenerate_covariance(case: Case) -> list[Finding]:
     message = (
         f"The {covariance.description} covariance is singular, so it gives {what}; any claimed is noise."
     )
+    if {check.statistic for check in case.disagreements} <= {"f_statistic", "f_p_value"} and not undefined:
+        message += " The other numbers agree."
     return [Finding("degenerate-covariance", "error", f"{message} {cause}")]
 
 

@@ -20,10 +20,15 @@ from lmcheck.reconciler.case import Case
 from lmcheck.reconciler.expressions import column_behind, parse, step, value
 from lmcheck.reconciler.findings import Finding, is_not, listing
 
-_NUMBER = re.compile(r"\s*[-+]?[$€£]?(?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*%?\s*")
+_DIGITS = r"\d[\d,]*\.?\d*|\.\d+|\d{1,3}(?:[\s.'\u2019]\d{3})+(?:[.,]\d+)?"
+_NUMBER = re.compile(rf"\s*[-+\u2212(]?[$€£]?\s?(?:{_DIGITS})(?:[eE][-+]?\d+)?\s*[%$€£)]?\s*")
+_WHOLE = re.compile(r"\s*[-(]?\d+(?:\.0)?\)?\s*")
+_REPEATED = re.compile(r"(?<![\w.])(\w[^\s*:+~]*)\s*[*:]\s*\1(?![\w.])")
 _CODE = re.compile(r"0\d+")  # a leading zero marks an identifier
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+Z?)?|\d\d?[/.]\d\d?[/.]\d{4}")
+_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(?:\d\d)?"
+_DATE = re.compile(rf"(?:{_DAY}|[A-Za-z]{{3,9}} \d\d?, \d{{4}})(?:[ T][\d:.]+(?:Z|[-+][\d:]+| ?[AP]M)?)?")
 _FEW_LEVELS = 10  # whole numbers as text may well be meant as categories, up to this many
+_FEW_DOSES = 5  # and so may any numbers, up to this many, with as many rows each
 
 
 def traps(case: Case) -> list[Finding]:
@@ -73,7 +78,7 @@ def _arithmetic(case: Case, formula: FittedFormula, code: str, tree: ast.expr) -
             continue
         right = np.asarray(value(node, formula, in_doubles=True), float)
         wrong = ~np.isclose(native, right, rtol=1e-9, atol=0) & np.isfinite(right)
-        if not wrong.any():
+        if not wrong.any() or _comes_out_right(tree, formula):
             continue
         row = int(wrong.argmax())
         label = case.reading.row_labels[row] if len(wrong) == len(case.reading.y) else row
@@ -86,6 +91,12 @@ def _arithmetic(case: Case, formula: FittedFormula, code: str, tree: ast.expr) -
         )
         return [Finding("formula-trap" if overflow else "low-precision", "error", message)]
     return []
+
+
+def _comes_out_right(tree: ast.expr, formula: FittedFormula) -> bool:
+    """As when the rows that overflow are not selected, or an unsigned difference wraps back."""
+    native, right = value(tree, formula), value(tree, formula, in_doubles=True)
+    return native is not None and right is not None and np.allclose(native, right, rtol=1e-9, atol=0)
 
 
 def _is_logical(node: ast.expr, formula: FittedFormula) -> bool:
@@ -103,9 +114,9 @@ def _rewritten(formula: FittedFormula, code: str, replacement: str) -> str:
 
 
 def _idle_powers(case: Case, formula: FittedFormula) -> Iterator[Finding]:
-    """Outside I(), ** crosses terms, and a single term crossed with itself is that term."""
+    """Outside I(), **, * and : cross terms, and a single term crossed with itself is that term."""
     text = formula.text if formula.is_patsy else formula.text.replace("^", "**")
-    if "**" not in text:
+    if "**" not in text and not _REPEATED.search(text):
         return
     try:
         nodes = [parse_formula(text)]
@@ -113,12 +124,15 @@ def _idle_powers(case: Case, formula: FittedFormula) -> Iterator[Finding]:
         return
     for node in nodes:
         nodes += node.args
-        if node.type != "**" or node.args[0].type != "PYTHON_EXPR" or node.args[1].token.extra == "1":
+        if node.type not in ("**", "*", ":") or node.args[0].type != "PYTHON_EXPR":
             continue
-        base, power = (argument.token.extra for argument in node.args)
+        base, other = (argument.token and argument.token.extra for argument in node.args)
+        if other == "1" or (node.type != "**" and other != base):
+            continue
+        power = other if node.type == "**" else 2
         meant = f"{text[: node.origin.start]}I({base}**{power}){text[node.origin.end :]}"
         message = (
-            f"`{base}**{power}` crosses `{base}` with itself, which adds no term: it is not a power. "
+            f"`{base}{node.type}{other}` crosses `{base}` with itself, which adds no term: it is not a power. "
             f"{_as_meant(case, formula, meant) if text[node.origin.start] != '(' else ''}"
             f"Write I({base}**{power})."
         )
@@ -128,31 +142,51 @@ def _idle_powers(case: Case, formula: FittedFormula) -> Iterator[Finding]:
 def _column_type(case: Case, formula: FittedFormula, code: str) -> list[Finding]:
     """A column that became a factor without being declared one, although it holds numbers or dates."""
     levels, source = formula.levels[code], column_behind(code, formula)
+    label = code
+    if source is None and (objects := _objects_in_arithmetic(code, formula)):
+        label, source = objects[0], formula.variable(objects[0])
     if source is None or len(levels) < 3 or isinstance(getattr(source, "dtype", None), pd.CategoricalDtype):
         return []
     many = len(levels) > min(_FEW_LEVELS, len(case.reading.y) / 2)
     if all(_is_date(level, many) for level in levels):
         kind, remedy = "dates", "Convert them to days since a start, or fit with lmcheck.lm"
+        if isinstance(levels[0], str):
+            remedy = "Convert them with pd.to_datetime, and then to days since a start"
         meant = pd.to_datetime(pd.Series(np.asarray(source)).astype(str), errors="coerce", format="ISO8601")
     else:
         strays = [level for level in levels if not _is_number(level)]
         numbers = [level for level in levels if _is_number(level)]
-        codes = all(isinstance(level, str) and level.strip().isdigit() for level in numbers)
-        if len(numbers) < 3 or len(strays) > max(1, len(levels) // 4) or (codes and not many):
+        if len(numbers) < 3 or len(strays) > max(1, len(levels) // 4):
             return []
+        if not many and all(isinstance(level, str) for level in numbers):
+            doses = not strays and len(levels) <= min(_FEW_DOSES, len(case.reading.y) / _FEW_DOSES)
+            if doses or all(map(_WHOLE.fullmatch, numbers)):
+                return []
         kind = "numbers as text" if any(isinstance(level, str) for level in levels) else "numbers as objects"
         kind += f" (because of {listing(map(repr, strays), 3)})" if strays else ""
         remedy = "Convert it with pd.to_numeric" + (", after repairing those cells" if strays else "")
+        unread = pd.to_numeric(pd.Series(numbers, dtype=object), errors="coerce").isna().to_numpy()
+        if unread.any():
+            remedy += f", once values like {numbers[unread.argmax()]!r} are plain decimals"
         meant = pd.to_numeric(pd.Series(np.asarray(source, object)), errors="coerce")
-    name = getattr(source, "name", code)
+        meant = meant.mask(np.full(len(meant), unread.any()))  # some are numbers that would be lost
+    name = getattr(source, "name", label)
     right = (
         _as_meant(case, formula, formula.text, {name: meant.to_numpy()}) if meant.notna().mean() > 0.7 else ""
     )
     message = (
-        f"`{code}` holds {kind}, so it became a factor with one level for each of its {len(levels):,} "
-        f"values. {right}{remedy}; if a factor is meant, write C({code})."
+        f"`{label}` holds {kind}, so {'it' if label == code else f'`{code}`'} became a factor with one level "
+        f"for each of its {len(levels):,} values. {right}{remedy}; if a factor is meant, write C({code})."
     )
     return [Finding("column-type", "error", message)]
+
+
+def _objects_in_arithmetic(code: str, formula: FittedFormula) -> list[str]:
+    """Arithmetic on a column of Python objects gives objects, which are taken for levels."""
+    tree = parse(code)
+    if tree is None or step(tree) is None or not isinstance(formula.levels[code][0], Number):
+        return []
+    return [name for name in formula.sources(code) if np.asarray(formula.variable(name)).dtype == object]
 
 
 def _is_date(level: Any, many: bool) -> bool:
