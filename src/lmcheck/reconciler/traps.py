@@ -132,7 +132,8 @@ def _idle_powers(case: Case, formula: FittedFormula) -> Iterator[Finding]:
         power = other if node.type == "**" else 2
         meant = f"{text[: node.origin.start]}I({base}**{power}){text[node.origin.end :]}"
         message = (
-            f"`{base}{node.type}{other}` crosses `{base}` with itself, which adds no term: it is not a power. "
+            f"`{base}{node.type}{other}` crosses `{base}` with itself, which adds no term: "
+            "it is not a power. "
             f"{_as_meant(case, formula, meant) if text[node.origin.start] != '(' else ''}"
             f"Write I({base}**{power})."
         )
