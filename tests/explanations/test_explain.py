@@ -232,9 +232,10 @@ def test_the_equation_has_the_digits_to_predict_with():
     assert np.abs(predicted - fit.statistics.fitted).max() < 0.1 * fit.statistics.sigma
 
 
-def test_a_model_with_no_coefficients_is_refused():
-    with pytest.raises(lmcheck.LmcheckError, match="no coefficients"):
-        lmcheck.explain(lmcheck.lm("mpg ~ 0", dataset("mtcars")))
+def test_a_model_with_no_coefficients_compares_with_zero():
+    cars = dataset("mtcars")
+    sigma = lmcheck.explain(lmcheck.lm("mpg ~ 0", cars))["sigma"]
+    assert sigma.value == pytest.approx((cars.mpg**2).mean() ** 0.5, rel=1e-14)
 
 
 NAMES = [

@@ -7,7 +7,7 @@ from support.rationals import exact_fit, root
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import lmcheck
-from lmcheck.manual import Rows, Statistics, cross_products
+from lmcheck.manual import Rows, Statistics, cross_products, gram
 
 
 def plain(rng, n, p):
@@ -108,9 +108,10 @@ def test_fifteen_digits(design, weighting):
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("order", "CF")
-def test_many_blocks_with_rows_left_for_later(weighted, order):
+def test_many_blocks_with_rows_left_for_later(weighted, order, monkeypatch):
     rng = np.random.default_rng(1)
     X = np.array(plain(rng, 5000, 4), order=order)
+    monkeypatch.setattr(gram, "_DEFERRAL_PAYS_FROM", 0)
     X[::97, 1] *= 1e-20
     assert_exact(X, rng.normal(size=5000), rng.uniform(0, 2, 5000) if weighted else None)
 
@@ -118,8 +119,7 @@ def test_many_blocks_with_rows_left_for_later(weighted, order):
 def test_the_largest_digits_do_not_overflow():
     n = 2048 * 1200
     x = np.full(n, 1 - 2.0**-53)
-    gram = cross_products(Rows(x[:, None], -x))
-    assert gram.entry(0, 1) * 2**106 == -n * (2**53 - 1) ** 2
+    assert cross_products(Rows(x[:, None], -x)).entry(0, 1) * 2**106 == -n * (2**53 - 1) ** 2
 
 
 def test_a_wide_design_multiplies_in_pieces():

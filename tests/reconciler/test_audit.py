@@ -9,6 +9,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from support.reference import dataset
+from threadpoolctl import threadpool_limits
 
 import lmcheck
 from lmcheck.reconciler import Audit, Check, Finding
@@ -68,7 +69,8 @@ def test_an_audit_makes_no_copy_of_x():
     lmcheck.audit(results)
     tracemalloc.start()
     try:
-        assert lmcheck.audit(results).ok
+        with threadpool_limits(1):  # each thread has blocks of its own
+            assert lmcheck.audit(results).ok
         assert tracemalloc.get_traced_memory()[1] < X.nbytes / 4
     finally:
         tracemalloc.stop()

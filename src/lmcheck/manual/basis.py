@@ -26,7 +26,7 @@ def block_size(width: int) -> int:
 def _bits_cancelled(solution: Solution) -> float:
     """How much larger the terms of y - Xb can be than a typical residual, in bits."""
     gram = solution.gram
-    terms = math.log2(1 + np.abs(solution.scaled_parts[0]).sum())
+    terms = math.log2(1 + sum(map(abs, solution.scaled_parts[0].tolist())))
     if solution.residual_ss == 0:
         return terms + 53
     mean_square = solution.residual_ss / gram.unit(gram.response, gram.response)

@@ -14,6 +14,7 @@ from lmcheck.manual.rows import Rows, unbuffered
 from lmcheck.manual.slicing import NO_ROWS, Indices, Slices
 from lmcheck.manual.threads import over_parts
 
+_DEFERRAL_PAYS_FROM = 600_000  # rows times the square of the width
 _INT64_TERMS = 900  # sums of 2**53 that an int64 holds, with room for one more block
 
 
@@ -100,8 +101,8 @@ def _sum_blocks(rows: Rows, exponents: NDArray[np.int64], weight_exponent: int) 
     total: Fixed | None = None
     sums, terms = np.zeros(8 * width**2, np.int64), 0
     for products, left, right in _block_products(rows, exponents, weight_exponent):
-        levels = int(right.max()) // width**2 + 1
-        needed = (int(left.max()) // width**2 + levels) * width**2
+        levels = max(right.tolist()) // width**2 + 1
+        needed = (max(left.tolist()) // width**2 + levels) * width**2
         if terms + levels > _INT64_TERMS:
             part = Fixed(sums.reshape(-1, width, width), exponent).carried()
             total = part if total is None else total + part
@@ -123,10 +124,11 @@ def _block_products(
     slices = Slices(exponents, step)
     weights = None if rows.weights is None else Slices(np.array([2 * weight_exponent]), step)
     pending: list[slice | Indices] = list(rows.blocks(EXACT_TERMS))
+    count = len(rows)
     while pending:
-        deferred = []
+        deferred, may_defer = [], count * step >= _DEFERRAL_PAYS_FROM
         for block in pending:
-            deep = slices.cut(rows.augmented(block), may_defer=True)
+            deep = slices.cut(rows.augmented(block), may_defer=may_defer)
             if len(deep):
                 deferred.append(deep + block.start if isinstance(block, slice) else block[deep])
             left, places = slices.values, slices.places
@@ -135,4 +137,5 @@ def _block_products(
                 left, places = slices.weighted(weights)
             yield left @ slices.values.T, places, slices.places
         later = np.concatenate(deferred) if deferred else NO_ROWS
-        pending = [later[start : start + EXACT_TERMS] for start in range(0, len(later), EXACT_TERMS)]
+        count = len(later)
+        pending = [later[start : start + EXACT_TERMS] for start in range(0, count, EXACT_TERMS)]

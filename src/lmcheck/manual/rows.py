@@ -68,7 +68,7 @@ class Rows:
 
     def extremes(self) -> tuple[Floats, Floats]:
         """The least and the greatest value in each column of ``[X y 1]``. Refuses NaN and infinity."""
-        if self.X.size <= 1 << 13:
+        if self.X.size <= 1 << 14:
             values = self.augmented(slice(None))
             lows, highs = values.min(axis=1, initial=np.inf), values.max(axis=1, initial=-np.inf)
         else:

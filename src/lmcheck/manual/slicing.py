@@ -18,7 +18,6 @@ NO_ROWS = np.empty(0, np.intp)
 
 # A few tiny values would cost every row a further slice. Up to this share of rows is left for later.
 _DEFERRED_SHARE = 1 / 3
-_DEFERRAL_PAYS_FROM = 8192  # entries in a block
 
 
 class Workspace:
@@ -51,7 +50,6 @@ class Slices:
         """Cut ``block``, which has one variable to a row. Returns the observations left out."""
         rest, self.origins = self._scaled(block)
         width, rows = rest.shape
-        may_defer = may_defer and rest.size >= _DEFERRAL_PAYS_FROM
         live = self.columns if width == len(block) else np.arange(width)
         sources: list[Indices] = []
         count, deferred = 0, NO_ROWS

@@ -112,8 +112,8 @@ class Solution:
 
 def least_squares(gram: Gram, candidates: Sequence[int], tol: float) -> Solution:
     """Regress the response on the candidates that R's rule does not find aliased."""
-    empty = set(np.flatnonzero(~gram.scaled.digits.diagonal(axis1=1, axis2=2).any(axis=0)).tolist())
-    columns = [column for column in candidates if column not in empty]
+    occupied = np.logical_or.reduce(gram.scaled.digits.diagonal(axis1=1, axis2=2)).tolist()
+    columns = [column for column in candidates if occupied[column]]
     solution = Solution.of(gram, columns, gram.response)
     if not columns or _none_aliased(solution, tol):
         return solution

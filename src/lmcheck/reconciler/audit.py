@@ -6,6 +6,7 @@ import textwrap
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from lmcheck.errors import InputError
@@ -52,7 +53,7 @@ class Audit:
 
     @cached_property
     def counts(self) -> Counter[Status]:
-        return Counter(check.status for check in self.checks)
+        return Counter(map(attrgetter("status"), self.checks))
 
     @property
     def errors(self) -> tuple[Finding, ...]:
@@ -70,7 +71,7 @@ class Audit:
     def verdict(self) -> str:
         """One line."""
         total, counts = len(self.checks), self.counts
-        numbers = f"{total:,} numbers from {self.source}"
+        numbers = f"{total:,} number{'s' * (total != 1)} from {self.source}"
         if self.ok and not self.recomputed:
             return f"OK: the {numbers} are consistent with one another. Nothing was recomputed."
         if self.ok:

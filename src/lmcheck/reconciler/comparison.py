@@ -15,7 +15,7 @@ from lmcheck.reconciler.audit import Check, Status
 from lmcheck.reconciler.tolerance import allowances
 
 DEFAULT_RTOL = 1e-6
-_NOTHING = repeat(None)
+_NOTHING, _UNDEFINED, _UNCHECKED = repeat(None), repeat(math.nan), repeat("unchecked")
 _check = partial(tuple.__new__, Check)  # Check._make, less its cost for each of thousands
 
 
@@ -34,8 +34,8 @@ def compare(
     checks: list[Check] = []
     definitions = definitions or {}
     for statistic, values, terms, columns, stated, name, unchecked in claims:
-        truths = [math.nan] * len(values)
-        statuses: Iterable[str] = repeat("unchecked")
+        truths: Iterable[float] = _UNDEFINED
+        statuses: Iterable[str] = _UNCHECKED
         if statistics is not None and not unchecked:
             truth = definitions[statistic] if statistic in definitions else getattr(statistics, statistic)
             truths = truth.tolist() if isinstance(truth, np.ndarray) else [float(truth)]
@@ -48,10 +48,10 @@ def compare(
                 else map(_judge, values, truths, allowed)
             )
         texts = [written.text for written in stated] if stated else _NOTHING
-        checks += map(
-            _check,
-            zip(repeat(name or statistic), terms or _NOTHING, values, truths, statuses, texts, strict=False),
+        rows = zip(
+            repeat(name or statistic), terms or _NOTHING, values, truths, statuses, texts, strict=False
         )
+        checks += map(_check, rows)
     return checks
 
 

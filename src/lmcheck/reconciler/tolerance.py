@@ -19,11 +19,13 @@ _UNDERFLOW = 1e-300  # doubles run out of digits below this
 
 
 def _coefficient_floor(statistics: Statistics) -> list[float]:
-    errors = statistics.std_error
-    if not (errors > 0).all():  # an exact fit has no errors, so a millionth of the response stands in
-        size = 1e-6 * statistics.response_length * np.sqrt(statistics.unscaled_variance)
-        errors = np.where(errors > 0, errors, size)
-    return list(errors.tolist())
+    errors: list[float] = statistics.std_error.tolist()
+    if sum(errors) > 0 and min(errors) > 0:
+        return errors
+    # An exact fit has no errors, so a millionth of the response stands in.
+    floors = np.full(len(errors), np.nan)
+    floors[statistics.solution.columns] = 1e-6 * statistics.response_length * statistics.solution.unit_errors
+    return [error if error > 0 else floor for error, floor in zip(errors, floors.tolist(), strict=True)]
 
 
 def _chance_r_squared(statistics: Statistics) -> list[float]:
@@ -65,4 +67,4 @@ def allowances(name: str, values: list[float], statistics: Statistics, rtol: flo
     if name not in _FLOORS:
         return [rtol * abs(value) for value in values]
     floors = _FLOORS[name](statistics)
-    return [rtol * max(abs(value), floor) for value, floor in zip(values, floors, strict=True)]
+    return [rtol * scale for scale in map(max, map(abs, values), floors)]
