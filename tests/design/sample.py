@@ -96,6 +96,12 @@ C(f, contr.sum)
 C(factor(a), contr.treatment(3, base = 2)); C(o, treatment); C(factor(k), poly); C(factor(k), "contr.sum")
 C(factor(a), cbind(c(-2, 1, 1), c(0, -1, 1)))
 C(factor(k), MASS::contr.sdif); d$x + d[["z"]] + d[, 6] + d[, "a"]; rep(1:2, 24) + rep(c("m", "n"), each = 24)
+signif(x, 2) + signif(`net income`, 3) + signif(gap, 1) + signif(w/4, 2); qnorm(z/2) + pnorm(x)
+findInterval(gap, c(2, 3)) + findInterval(k, c(2, 2, 10)); xor(flag, gap > 2); unclass(f) + unclass(day)
+unclass(a); rowMeans(cbind(x, gap)) + rowSums(cbind(x, z)); rowMeans(cbind(x, gap), na.rm = TRUE)
+paste(b, k); paste0("g", hole, flag); paste(b, f, sep = "_"); paste(hole); substr(f, 2, 3); nchar(class)
+ave(x, a) + ave(z, hole, b); ave(x, f) + I(z - ave(z, k)); reorder(f, x); reorder(a, -z); reorder(o, y)
+I(1:nrow(d)); seq_len(nrow(d))
 """
 WHOLE_MODELS = [
     {"formula": "log(y) ~ . - gap - hole"},
@@ -104,6 +110,8 @@ WHOLE_MODELS = [
     {"formula": "scale(y) ~ x"},
     {"formula": "`net income` ~ x"},
     {"formula": "y[1:20] ~ x[1:20]"},
+    {"formula": "tail(y, -1) ~ head(y, -1)"},
+    {"formula": "tail(y, 9) ~ head(x, 9)"},
     {"formula": "diff(y) ~ x[-1]"},
     {"formula": "y ~ a", "weights": "w"},
     {"formula": "y ~ a", "weights": "1/gap^2"},

@@ -156,3 +156,10 @@ def test_levels_sort_as_in_r():
         "Z",
     ]
     assert r_sorted(sorted(expected)) == expected
+
+
+def test_rows_are_chosen_by_name_and_null_is_no_argument():
+    d = pd.DataFrame({"y": [1, 3, 2, 5, 4, 9], "x": range(1, 7)}, list("abcdef"))
+    design = build_design("y ~ x", d, subset='rownames(d) != "f"', weights="NULL")
+    assert design.weights is None
+    np.testing.assert_allclose(np.linalg.lstsq(design.matrix, design.response)[0], [0.6, 0.8])  # R's

@@ -46,6 +46,8 @@ def split(data, edges):
         ("y ~ a + as.numeric(factor(a)) + relevel(factor(k), 2) + C(b, Sum)", {"subset": 'a != "Q"'}),
         ("y ~ poly(x, 3) + scale(gap) + I(z/sd(z)) + cut(z, 3) + I(x - mean(c(1, 2)))", {}),
         ('y ~ I(x > median(x)) + I(z - quantile(x[a == "p"], 0.3)) + ns(gap, 3) + I(x/max(x))', {}),
+        ("y ~ ave(x, a, hole) + reorder(a, -z) + paste(b, k) + substr(f, 1, 2) + signif(x, 1)", {}),
+        ('y ~ as.numeric(ifelse(a == "p", "1", a)) + x', {}),
         ("y ~ 1", {}),
     ],
 )

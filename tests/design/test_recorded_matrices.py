@@ -9,7 +9,9 @@ from design.in_r import RECORDING, assert_as_in_r, build
 from lmcheck.design import patsy_info
 
 RECORDED = [json.loads(line) for line in RECORDING.read_text(encoding="utf-8").splitlines()]
-WHOLE_COLUMNS = [r for r in RECORDED if r["names"] and not r["case"]["formula"].startswith(("y[", "diff"))]
+WHOLE_COLUMNS = [
+    r for r in RECORDED if r["names"] and not r["case"]["formula"].startswith(("y[", "diff", "tail"))
+]
 DATA = sample.frame()
 
 

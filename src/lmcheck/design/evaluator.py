@@ -2,6 +2,7 @@
 
 import difflib
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,7 @@ from lmcheck.design.columns import common_type, conform, read_column, type_of
 from lmcheck.design.contrast_calls import with_contrast
 from lmcheck.design.deparse import label
 from lmcheck.design.functions import FUNCTIONS
+from lmcheck.design.functions.elementwise import as_numeric
 from lmcheck.design.functions.sequences import subscript
 from lmcheck.design.limits import MAX_COLUMNS, MAX_SEQUENCE
 from lmcheck.design.memory import Memory, Whole, only
@@ -52,7 +54,20 @@ _CONSTANTS: dict[str, tuple[float, Kind]] = {
     **dict.fromkeys(("pi", "np.pi"), (math.pi, "double")),
     "np.e": (math.e, "double"),
 }
-_PACKAGES = (None, "base", "stats", "splines", "dplyr", "MASS")
+_PACKAGES = (None, "base", "stats", "utils", "splines", "dplyr", "MASS")
+_OF_A_FRAME = ("nrow", "rownames", "row.names")
+# What to do in place of functions that are often typed, and that no near spelling would replace.
+_INSTEAD = {
+    name: advice
+    for names, advice in {
+        "ln": "The natural logarithm is log().",
+        "lag L": "Make the lagged column first, as with pandas' shift(1).",
+        "s te lo": "lm has no smoothers. For a regression spline, write ns(x, df = 4).",
+        "Error": "Error strata belong to aov(). lm has one error term.",
+        "fitted resid residuals predict": "Add that column of lmcheck.augment(fit) to the data.",
+    }.items()
+    for name in names.split()
+}
 
 
 class Evaluator:
@@ -214,6 +229,8 @@ class Evaluator:
             return self.python(name, found, arguments)
         if name == "C":
             return with_contrast(node, self.value, self.whole)
+        if name in _OF_A_FRAME:
+            return self.of_frame(node)
         known = "np" + name.removeprefix("numpy") if name.startswith("numpy.") else name
         owner, _, method = name.rpartition(".")
         is_method = known not in FUNCTIONS and owner in self.table.keys
@@ -235,9 +252,39 @@ class Evaluator:
             ]
         per_row = any(value.per_row for _, value in values if value is not None)
         function = FUNCTIONS[known]
+        if known in ("as.numeric", "as.double", "as.integer") and per_row:
+            self.check_has_numbers(name, values[0][1])
         self.check_order(per_row and function.reach == "order", f"{name}()")
         result = function(self.whole if per_row else Whole(Memory(), ""), values)
         return self.spend(replace(result, per_row=per_row and function.reach != "summary"))
+
+    def check_has_numbers(self, name: str, x: Value | None) -> None:
+        """Labels that a file has turned from a factor into text would all become missing."""
+        if not (isinstance(x, Factor) and x.text):
+            return
+        if self.whole.pool(lambda: bool(as_numeric(x).missing().all()), all):
+            raise EvaluationError(
+                "the text holds no numbers. If it was a factor in R, make it a Categorical or write "
+                f"{name}(factor(...)), with its levels in R's order."
+            )
+
+    def of_frame(self, node: Call) -> Value:
+        """``nrow(d)`` or ``rownames(d)``. A frame that is not in reach is taken to be the data."""
+        match node.arguments:
+            case (Argument(_, Name(name)),) if name not in self.table.keys:
+                found = None if self.scope is None else look_up(self.scope, name)
+            case _:
+                raise EvaluationError(f"{node.function}() takes the name of the data.")
+        self.check_order(True, f"{node.function}()")
+        table = Table(found) if hasattr(found, "columns") else self.table
+        if table.length is None:
+            raise EvaluationError(f"{node.function}() needs the data as a frame.")
+        if node.function == "nrow":
+            return constant(self.whole.pool(lambda: table.length, only), "integer")
+        if table.index is None or table.index.inferred_type != "string":
+            raise EvaluationError("the data's rows have no names. Make them its index, or use their column.")
+        names = self.table.aligned(table.index.to_series())
+        return replace(read_column(names), per_row=True)
 
     def spend(self, result: Value) -> Value:
         """Count what the formula makes, so that many large results cannot exhaust the machine."""
@@ -282,12 +329,14 @@ class Evaluator:
         return self.argument(node)
 
     def unknown_function(self, name: str) -> EvaluationError:
-        nearest = difflib.get_close_matches(name[:200], FUNCTIONS, 1)
+        nearest = difflib.get_close_matches(name[:200], FUNCTIONS, 3)
+        # A slip keeps the letters or all but one. Anything further off is another function.
+        nearest = [known for known in nearest if _is_slip(name, known)]
         advice = f"Did you mean {nearest[0]}()?" if nearest else "Compute its result as a column first."
         reach = (
             "that a formula from a file or the command line may call" if self.scope is None else "in reach"
         )
-        return EvaluationError(f"{name}() is not a function {reach}. {advice}")
+        return EvaluationError(f"{name}() is not a function {reach}. {_INSTEAD.get(name, advice)}")
 
 
 class _Method:
@@ -298,6 +347,11 @@ class _Method:
 
     def __call__(self, column: Any, *arguments: Any, **keywords: Any) -> Any:
         return getattr(column, self.name)(*arguments, **keywords)
+
+
+def _is_slip(typed: str, known: str) -> bool:
+    a, b = Counter(typed.casefold()), Counter(known.casefold())
+    return max((a - b).total(), (b - a).total()) <= 1
 
 
 def _titled(argument: Argument, value: Value | None) -> Value | None:

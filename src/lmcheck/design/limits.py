@@ -10,3 +10,4 @@ MAX_ORDERED_LEVELS = 95  # as in R
 MAX_DEGREE = 50
 MAX_SEQUENCE = 10_000_000  # values made by `:`, c(), seq() and rep(), in all
 MAX_MATRIX_LEVELS = 1_000  # of a contrast matrix written as contr.sum(n)
+MAX_PASTED = 2_000  # characters in a label that paste() makes

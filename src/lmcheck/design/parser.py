@@ -21,6 +21,11 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,4}\}|u[0-9a-fA-F]{1,4}|x[0-9a-fA-F]{1,2}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
 _SYNONYMS = {"**": "^", "//": "%/%", "%": "%%"}
+_TYPESET = {
+    **dict.fromkeys("\N{TILDE OPERATOR}\N{SMALL TILDE}\N{FULLWIDTH TILDE}", "~"),
+    **dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "-"),
+    **dict.fromkeys("\N{ASTERISK OPERATOR}\N{MULTIPLICATION SIGN}", "*"),
+}
 _RANKS = ("~", "| ||", "& &&", "", "< > <= >= == !=", "+ -", "* /", "%% %/% %in%", ":", "", "^")
 _PRECEDENCE = {sign: rank for rank, signs in enumerate(_RANKS) for sign in signs.split()}
 _PREFIX = {"~": 1, "!": 3, "-": 9, "+": 9}
@@ -186,7 +191,11 @@ class _Parser:
         if text == "=":
             advice = " Write `~` between the response and the terms, and `==` to compare."
         elif text == "<-":
-            advice = " To compare with a negative number, write `< -`."
+            advice = " Leave out an assignment. To compare with a negative number, write `< -`."
+        elif text == "," and self.depth == 0:
+            advice = " Join terms with `+`, and give the data, weights and subset as arguments of their own."
+        elif text in _TYPESET:
+            advice = f" It is a typeset character: type `{_TYPESET[text]}`."
         elif text in ("and", "or"):
             advice = " Write `&` for and, and `|` for or."
         elif kind in ("name", "number", "quoted"):

@@ -52,6 +52,8 @@ def read_request(
     given: dict[str, Input] = {}
     shown: dict[str, Node] = {}
     for role, value in (("subset", subset), ("weights", weights), ("offset", offset)):
+        if isinstance(value, str) and value == "NULL" and value not in (columns or ()):
+            continue
         if isinstance(value, str):
             shown[role] = node = Name(value) if value in (columns or ()) else parse(value)
             given[role] = Input(label(node), node)
@@ -61,7 +63,7 @@ def read_request(
                 name_of(scope, value) or (own_name if isinstance(own_name, str) else "") or role
             )
             given[role] = Input(role, None, value)
-    offsets = (*terms.offsets, len(inputs)) if offset is not None else terms.offsets
+    offsets = (*terms.offsets, len(inputs)) if "offset" in given else terms.offsets
     inputs += [given[role] for role in ("offset", "weights") if role in given]
     schemes = {name: parse(text) for name, text in (contrasts or {}).items()}
     call = write_call(
@@ -74,7 +76,7 @@ def read_request(
             "offset": shown.get("offset"),
         }
     )
-    place = None if weights is None else len(inputs) - 1
+    place = len(inputs) - 1 if "weights" in given else None
     return Request(terms, tuple(inputs), offsets, place, given.get("subset"), schemes, call)
 
 

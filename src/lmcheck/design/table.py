@@ -1,5 +1,6 @@
 """The data, whichever library holds them: columns by name, and the labels of the rows."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -31,10 +32,12 @@ class Table:
             keys = list(data or ())
         else:
             lazy = library.startswith(("dask", "polars"))
+            is_text = isinstance(data, str | os.PathLike)
             raise InputError(
                 f"The data must be a pandas, Polars or Arrow frame or a dict of columns, not a "
                 f"{library}.{type(data).__name__}.".replace("builtins.", "")
                 + (" Load a lazy frame first, with .compute() or .collect()." if lazy else "")
+                + (" The formula comes first, and lmcheck.read_data reads a file." if is_text else "")
             )
         self.keys = {str(key): key for key in keys}
         counts = Counter(map(str, keys)) if len(self.keys) < len(keys) else {}

@@ -18,6 +18,7 @@ from lmcheck.design.values import (
     Vector,
     as_text,
     check_lengths,
+    fixed,
     flag,
     logical,
     numbers,
@@ -91,6 +92,43 @@ def round_(x: Value, digits: Value | None = None) -> Vector:
     return Vector(np.where(np.abs(below) < 1e15, nearer, values))
 
 
+@function("signif")
+def signif(x: Value, digits: Value | None = None) -> Vector:
+    values, count = numbers(x), whole_number(digits, "digits", 6, lowest=1, highest=22)
+    places = count - 1 - np.floor(np.log10(np.abs(values)))
+    scale = 10.0 ** np.abs(places)
+    result = np.where(places > 0, np.rint(values * scale) / scale, np.rint(values / scale) * scale)
+    return Vector(np.where(np.isfinite(result), result, values))
+
+
+@function("qnorm")
+def qnorm(p: Value) -> Vector:
+    from scipy.special import ndtri
+
+    return Vector(ndtri(numbers(p)))
+
+
+@function("pnorm")
+def pnorm(q: Value) -> Vector:
+    from scipy.special import ndtr
+
+    return Vector(ndtr(numbers(q)))
+
+
+@function("findInterval")
+def find_interval(x: Value, vec: Value) -> Vector:
+    edges = numbers(fixed(vec, "vec"))
+    if np.isnan(edges).any() or (edges[1:] < edges[:-1]).any():
+        raise EvaluationError("`vec` must be in increasing order, with no missing value.")
+    return Vector(np.where(x.missing(), np.nan, np.searchsorted(edges, numbers(x), side="right")), "integer")
+
+
+@function("xor")
+def xor(x: Value, y: Value) -> Vector:
+    check_lengths(x, y)
+    return logical((numbers(x) != 0) != (numbers(y) != 0), x.missing() | y.missing())
+
+
 def _parallel(plain: np.ufunc, skipping: np.ufunc) -> Callable[..., Vector]:
     def body(x: Value, *others: Value, na_rm: Value | None = None) -> Vector:
         check_lengths(x, *others)
@@ -149,6 +187,13 @@ def as_integer(x: Value) -> Vector:
     return Vector(np.trunc(as_numeric(x).values), "integer")
 
 
+@function("unclass")
+def unclass(x: Value) -> Value:
+    if isinstance(x, Factor):
+        return x if x.text else as_integer(x)
+    return x if x.kind in ("logical", "integer") else replace(x, kind="double")
+
+
 @function("as.logical")
 def as_logical(x: Value) -> Vector:
     if isinstance(x, Vector):
@@ -176,16 +221,18 @@ def as_date(x: Value) -> Vector:
     return Vector(numbers(x) // SECONDS_A_DAY if x.kind == "time" else numbers(x), "date")
 
 
-@function("tolower")
-def tolower(x: Value) -> Factor:
-    text = as_text(x)
-    return text_of([level.lower() for level in text.levels], text.codes)
+def _across(operation: Callable[..., Floats], skipping: Callable[..., Floats]) -> Callable[..., Vector]:
+    def body(x: Value, na_rm: Value | None = None) -> Vector:
+        values = numeric(x).values
+        if values.ndim != 2:
+            raise EvaluationError("it needs several columns, as in cbind(a, b).")
+        return Vector((skipping if flag(na_rm, "na.rm") else operation)(values, axis=1))
+
+    return body
 
 
-@function("toupper")
-def toupper(x: Value) -> Factor:
-    text = as_text(x)
-    return text_of([level.upper() for level in text.levels], text.codes)
+function("rowSums")(_across(np.sum, np.nansum))
+function("rowMeans")(_across(np.mean, lambda v, axis: np.nansum(v, axis) / (~np.isnan(v)).sum(axis)))
 
 
 @function("cbind")

@@ -59,6 +59,28 @@ def seq_along(x: Value) -> Vector:
     return Vector(np.arange(1.0, len(x) + 1), "integer")
 
 
+@function("seq_len", "order")
+def seq_len(length_out: Value) -> Vector:
+    count = whole_number(length_out, "length.out", 1, lowest=0, highest=MAX_SEQUENCE)
+    return Vector(np.arange(1.0, count + 1), "integer")
+
+
+def _first_rows(x: Value, n: Value | None) -> Codes:
+    """A negative ``n`` is the number to leave out."""
+    return np.arange(len(x))[: whole_number(n, "n", 6, lowest=-(2**53), highest=2**53)]
+
+
+@function("head", "order")
+def head(x: Value, n: Value | None = None) -> Value:
+    return x.take(_first_rows(x, n))
+
+
+@function("tail", "order")
+def tail(x: Value, n: Value | None = None) -> Value:
+    rows = _first_rows(x, n)
+    return x.take(rows + len(x) - len(rows))
+
+
 @function("rep", "order")
 def rep(x: Value, times: Value | None = None, *, each: Value | None = None) -> Value:
     repeats = whole_number(each, "each", 1, lowest=1, highest=MAX_SEQUENCE)
