@@ -158,3 +158,11 @@ def test_numbers_are_rounded_correctly(read, separator, first):
     text = f"y{separator}v\n" + "".join(f"1{separator}{cell}\n" for cell in [first, *texts])
     frame = read(text.replace(".", ",") if separator == ";" else text)
     assert frame["v"].tolist()[1:] == [float(cell) for cell in texts]
+
+
+def test_a_refused_cell_names_the_keywords_that_settle_it(read):
+    content = "y,v\n" + "".join(f"{k},{k}\n" for k in range(30)) + "1,rotary\n"
+    with pytest.raises(InputError, match=r"'rotary'.*text=.*columns="):
+        read(content)
+    assert read(content, text=["v"]).v.iloc[-1] == "rotary"
+    assert list(read(content, columns=["y"])) == ["y"]

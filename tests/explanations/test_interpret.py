@@ -59,6 +59,7 @@ def test_a_robust_fit_gets_the_wald_test_of_lmtest():
         ("log10(mpg) ~ log(hp, base = 2) + manual", "geometric mean mpg that was 27.3% lower"),
         ("log2(mpg) ~ np.log(hp) + manual", "Geometric mean mpg was 21.6% higher for manual = TRUE"),
         ("mpg ~ log10(disp)", "Each doubling of disp was associated with a mean mpg that was 6.44 lower"),
+        ("mpg ~ (cyl == 4) + wt", "4.76 higher for (cyl == 4) = TRUE"),
         ("mpg ~ log(qsec)", "Each 1% more qsec"),
         (
             "mpg ~ scale(wt)",

@@ -131,7 +131,7 @@ def test_a_prediction_that_the_data_do_not_determine_is_pointed_out():
     [
         ({"x1": [1.0], "sector": ["mining"]}, {}, "mining"),
         ({"sector": ["energy"]}, {}, "x1"),
-        (None, {"interval": "conf"}, "interval is 'conf'"),
+        (None, {"interval": "band"}, "interval is 'band'"),
         (None, {"interval": "confidence", "level": 95}, "level is 95"),
         (None, {"interval": "prediction", "weights": [1, 2]}, "120 rows but 2 weights"),
         (None, {"interval": "prediction", "weights": -1}, "negative"),
@@ -148,3 +148,11 @@ def test_a_fit_to_arrays_needs_every_column():
     data = dataset("quartet1").to_numpy()
     with pytest.raises(InputError, match="1 columns, not 3"):
         lmcheck.predict(sm.OLS(data[:, 0], sm.add_constant(data[:, 1:])).fit(), data[:, 2:])
+
+
+def test_choices_may_be_spelled_as_in_r():
+    fit = lmcheck.lm(FULL, dataset("my_df"))
+    for short, whole in {"conf": "confidence", "predict": "prediction", "none": None}.items():
+        assert lmcheck.predict(fit, interval=short).equals(lmcheck.predict(fit, interval=whole))
+    for short, whole in {"two.sided": "two-sided", "t": "two-sided", "g": "greater"}.items():
+        assert lmcheck.t_test(fit, "X1", 1, short) == lmcheck.t_test(fit, "X1", 1, whole)

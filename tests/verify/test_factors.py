@@ -1,5 +1,7 @@
 """What a CSV file loses is recovered from the coefficients. The expected numbers are statsmodels'."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -153,3 +155,13 @@ def test_the_data_are_left_as_they_were():
     data = trial()
     lmcheck.verify(summary_of("y ~ site", data, site=pd.CategoricalDtype([3, 1, 2], True)), data)
     pd.testing.assert_frame_equal(data, trial())
+
+
+def test_r_s_contrasts_of_high_degree_are_named_as_the_cause():
+    """The printout is R 4.5.3's, for these data with `g` ordered."""
+    text = Path(__file__).with_name("ordered_24_levels.txt").read_text(encoding="utf-8")
+    data = pd.DataFrame({"g": [*range(1, 25)] * 2, "y": np.round(10 * np.sin(np.arange(1, 49) ** 2), 1)})
+    (error,) = lmcheck.verify(text, data).errors
+    assert error.code == "ill-conditioned"
+    assert "`g^21`" in error.message
+    assert "past degree 20" in error.message

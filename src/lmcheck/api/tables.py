@@ -2,9 +2,10 @@
 
 import math
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,6 +62,12 @@ class CoefficientTest:
         )
 
 
+def _in_full(choice: Any, meanings: Mapping[str, str | None]) -> Any:
+    """What a choice means, which as in R may be shortened. An unknown one is left as it is."""
+    found = {meanings[name] for name in meanings if isinstance(choice, str) and name.startswith(choice)}
+    return found.pop() if len(found) == 1 else choice
+
+
 def t_test(model: Any, term: str, value: float = 0, alternative: str = "two-sided") -> CoefficientTest:
     """Test whether a coefficient differs from ``value``, or is ``"greater"`` or ``"less"`` than it."""
     if not (isinstance(value, Real) and math.isfinite(value)):
@@ -75,6 +82,7 @@ def t_test(model: Any, term: str, value: float = 0, alternative: str = "two-side
             "lmcheck.audit names them; drop one and fit again."
         )
     estimate, std_error = float(statistics.estimate[column]), float(statistics.std_error[column])
+    alternative = _in_full(alternative, {"two.sided": "two-sided"} | {name: name for name in _RELATIONS})
     test = statistics.t_test(column, value, alternative)
     return CoefficientTest(name, estimate, std_error, float(value), alternative, *test)
 
@@ -82,7 +90,7 @@ def t_test(model: Any, term: str, value: float = 0, alternative: str = "two-side
 def predict(
     model: Any,
     new_data: Any = None,
-    interval: Literal["confidence", "prediction"] | None = None,
+    interval: str | None = None,
     *,
     level: float = 0.95,
     weights: Any = None,
@@ -93,6 +101,7 @@ def predict(
     interval is for the mean response, and a prediction interval for one new response, whose variance
     is sigma² over its weight. ``weights`` is a number, one per row, or a column of ``new_data``.
     """
+    interval = _in_full(interval, {"none": None, "confidence": "confidence", "prediction": "prediction"})
     if interval not in (None, "confidence", "prediction"):
         raise InputError(f"interval is {interval!r}. Use 'confidence', 'prediction' or None.")
     fit = as_fit(model)

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from lmcheck.datafiles.cells import CellError
 from lmcheck.datafiles.columns import interpret, may_merge
 from lmcheck.datafiles.delimited import open_delimited
 from lmcheck.datafiles.parquet import open_parquet
@@ -46,7 +47,13 @@ def read_data(
     columns = [columns] if isinstance(columns, str) else columns
     table = open_table(path, settings, columns or ())
     require_columns(table, columns or ())
-    return to_frame(table, settings, columns, [factors] if isinstance(factors, str) else factors)
+    try:
+        return to_frame(table, settings, columns, [factors] if isinstance(factors, str) else factors)
+    except CellError as error:
+        raise CellError(
+            f"{error} In read_data, such options are keywords, as in text=[...], and columns=[...] reads "
+            "only the columns that you need."
+        ) from None
 
 
 def is_text(path: Path) -> bool:

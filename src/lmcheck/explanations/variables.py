@@ -114,7 +114,15 @@ class Names:
         for key, label in self.labels.items():
             if isinstance(key, tuple) and len(key) == 2 and key[0] in keys and _same(key[1], level):
                 return words(label)
-        return f"{self.variable(part.variable)} = {name(level)}"
+        called = self.variable(part.variable)
+        if _is_bare_condition(self._key(part.variable)) and self._key(part.variable) not in self.labels:
+            called = f"({called})"
+        return f"{called} = {name(level)}"
+
+
+def _is_bare_condition(expression: str) -> bool:
+    """Such as ``x > 0``, which needs brackets before ``= TRUE``."""
+    return bool(set(_PIECE.findall(expression)) & set("<>=!&|%")) and not call_of(expression).function
 
 
 def _same(given: object, level: str | None) -> bool:

@@ -17,6 +17,7 @@ from lmcheck.rtext.reading_claims import Coefficients, PrintedSummary
 _NOISE = 1e-13  # residuals below this share of the response are its rounding
 ROBUST = (Covariance("HC0"), Covariance("HC1"), Covariance("HC2"), Covariance("HC3"))
 _FEW = 3  # this many wrong numbers among many right ones are slips
+_MOST_ORDERED = 22  # with more levels, the last columns of R's contr.poly() are not the polynomials
 _LABELS = {
     "aliased": "number of aliased coefficients",
     "n_missing": "number of rows deleted for missingness",
@@ -243,6 +244,15 @@ def _other_coding(mismatch: Mismatch) -> Finding | None:
     ):
         return None
     parts = [part for column in columns for part in column.parts]
+    polynomial = (p.variable for p in parts if p.coding == "contrast" and (p.level or "").startswith("^"))
+    if many := dict.fromkeys(v.label for v in polynomial if len(v.levels) > _MOST_ORDERED):
+        return Finding(
+            "ill-conditioned",
+            "error",
+            f"{mismatch.headline}The rest of the fit agrees. {quoted(many)} has more than {_MOST_ORDERED} "
+            "ordered levels, and then R's contrasts past degree 20 are not the polynomials that they are "
+            "named for. Fit it in R with factor(x, ordered = FALSE).",
+        )
     factors = dict.fromkeys(part.variable.label for part in parts if part.variable.levels)
     if factors:
         references = dict.fromkeys(part.reference for part in parts if part.reference)
