@@ -14,7 +14,7 @@ from lmcheck.api.recovery import refit_as_claimed
 from lmcheck.design import LmCall, parse_call
 from lmcheck.errors import FormulaError, InputError, PrintoutError
 from lmcheck.fit import Fit
-from lmcheck.reconciler import Audit, compare
+from lmcheck.reconciler import Audit, Finding, compare
 from lmcheck.reconciler.coefficient_tables import audit_table
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, audit_consistency
 from lmcheck.reconciler.factors import respelled, variables_of
@@ -76,8 +76,19 @@ def verify(
             f"{error} It is the Call's {missed[0]}: pass its values as {missed[0]}=."
         ) from None
     if isinstance(claimed, PrintedSummary):
-        return audit_printout(claimed, refit, rows, rtol)
+        return _with_data_note(audit_printout(claimed, refit, rows, rtol), call)
     return audit_table(claimed, refit, rows, rtol)
+
+
+def _with_data_note(audit: Audit, call: LmCall) -> Audit:
+    """A failure is often due to rows that the Call chose, as in ``data = subset(d, x > 0)``."""
+    if not audit.errors or call.data is None or not set(call.data) & set("(["):
+        return audit
+    message = (
+        f"The Call's data is `{call.data:.200}`, which lmcheck does not evaluate. "
+        "Give the rows that it chose, or pass its condition as subset=."
+    )
+    return replace(audit, findings=(*audit.findings, Finding("convention", "note", message)))
 
 
 def verify_fit(fit: Fit, printout: str, *, rtol: float | None = None) -> Audit:
