@@ -9,7 +9,7 @@ def test_a_pasted_call():
         g, data = d[d$x > 0, ], subset = g != "a", weights = 1/x^2, na.action = na.exclude,
         contrasts = list(g = "contr.sum"), offset = z)"""
     assert parse_call(text) == LmCall(
-        "lm", "log(y) ~ x + g", "d[d$x > 0, ]", 'g != "a"', "1/x^2", "z", "na.exclude", {"g": '"contr.sum"'}
+        "lm", "log(y) ~ x + g", "d[d$x > 0, ]", 'g != "a"', "1/x^2", "z", {"g": '"contr.sum"'}
     )
 
 

@@ -1,5 +1,7 @@
 """A Dask DataFrame gives the audit of the same rows in memory, on any scheduler."""
 
+import importlib
+
 import dask
 import dask.dataframe as dd
 import numpy as np
@@ -96,6 +98,7 @@ def test_a_local_cluster(capsys):
 
 
 def test_the_bar_shows_only_when_asked_or_on_a_terminal(capsys):
+    importlib.import_module("ipykernel")  # as other libraries do, outside any notebook
     frame = cut(dataset("my_df"), [40])
     lmcheck.verify(printout("my_df"), frame)
     assert tuple(capsys.readouterr()) == ("", "")

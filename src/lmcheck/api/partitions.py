@@ -26,7 +26,7 @@ Build = Callable[[Any], Design]
 
 def draft_partitioned(formula: str, frame: Any, *, weights: Any, subset: Any, progress: bool | None) -> Draft:
     if progress is None:
-        progress = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+        progress = _in_notebook() or bool(sys.stderr and sys.stderr.isatty())
     with _local_progress(progress):
         design = partitioned_design(formula, frame, weights=weights, subset=subset)
     return Draft(design.template.columns, _Passes(design, progress).refit)
@@ -70,11 +70,17 @@ class _Passes:
             from distributed import progress
 
             total = total.persist()
-            with nullcontext() if "ipykernel" in sys.modules else redirect_stdout(sys.stderr):
+            with nullcontext() if _in_notebook() else redirect_stdout(sys.stderr):
                 progress(total)
         # Dask already keeps the cores busy, and BLAS's own threads would only wait for one another.
         with _local_progress(self.progress), threadpool_limits(1, user_api="blas"):
             return total.compute()
+
+
+def _in_notebook() -> bool:
+    """Whether a kernel is running this code. That its package has been imported says nothing."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def _cluster_is_active() -> bool:

@@ -26,7 +26,6 @@ class LmCall:
     subset: str | None = None
     weights: str | None = None
     offset: str | None = None
-    na_action: str | None = None
     contrasts: Mapping[str, str] = field(default_factory=dict)  # by variable
 
 
@@ -42,11 +41,7 @@ def parse_call(text: str) -> LmCall:
     except EvaluationError as error:
         raise FormulaError(f"In the call of {call.function}(), {error}") from None
     nodes = {name: node for name, node in given.items() if node is not None and node != Name("NULL")}
-    texts = {
-        name: label(nodes[name])
-        for name in ("data", "subset", "weights", "offset", "na_action")
-        if name in nodes
-    }
+    texts = {name: label(nodes[name]) for name in ("data", "subset", "weights", "offset") if name in nodes}
     contrasts = {}
     if listed := nodes.get("contrasts"):
         if not isinstance(listed, Call) or listed.function != "list":

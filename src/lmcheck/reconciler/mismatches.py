@@ -12,9 +12,9 @@ from lmcheck.reconciler.audit import Check
 from lmcheck.reconciler.comparison import compare
 from lmcheck.reconciler.findings import Finding, listing, number, quoted
 from lmcheck.reconciler.refit import Refit, floating_point_error, inflation, term_claims
+from lmcheck.reconciler.tolerance import NOISE
 from lmcheck.rtext.reading_claims import Coefficients, PrintedSummary
 
-_NOISE = 1e-13  # residuals below this share of the response are its rounding
 ROBUST = (Covariance("HC0"), Covariance("HC1"), Covariance("HC2"), Covariance("HC3"))
 _FEW = 3  # this many wrong numbers among many right ones are slips
 _MOST_ORDERED = 22  # with more levels, the last columns of R's contr.poly() are not the polynomials
@@ -137,7 +137,7 @@ def _perfect_fit(mismatch: Mismatch) -> list[Finding]:
             : not mismatch.wrong
         ]
     tests = any(check.statistic in ("std_error", "t_value", "p_value") for check in mismatch.checks)
-    if not tests or math.sqrt(statistics.residual_ss) > _NOISE * statistics.response_length:
+    if not tests or math.sqrt(statistics.residual_ss) > NOISE * statistics.response_length:
         return []
     message = (
         f"The model fits the response exactly: the residual standard error is {number(statistics.sigma, 2)}. "

@@ -8,9 +8,8 @@ from lmcheck.fitting.results import Reading
 from lmcheck.manual import Rows, Statistics
 from lmcheck.reconciler.case import Case
 from lmcheck.reconciler.findings import Finding, listing, number, quoted
-from lmcheck.reconciler.tolerance import EPSILON, allowances
+from lmcheck.reconciler.tolerance import EPSILON, NOISE, allowances
 
-_NOISE = 1e-13  # residuals below this share of the response are its rounding
 _MARGIN = 300  # by how much real rounding errors may exceed the first-order estimate
 
 
@@ -67,7 +66,7 @@ def perfect_fit(case: Case) -> list[Finding]:
             return [Finding("perfect-fit", "note", "No residual df are left, so nothing can be tested.")]
         cause = f"The {statistics.rank} coefficients use up all {statistics.n} rows"
         remedy = "Fit fewer terms, or more rows."
-    elif statistics.sigma * math.sqrt(statistics.df_residual) > _NOISE * statistics.response_length and not (
+    elif statistics.sigma * math.sqrt(statistics.df_residual) > NOISE * statistics.response_length and not (
         case.disagreements and statistics.r_squared > 0.5 and _is_noise(case)
     ):
         return []

@@ -13,6 +13,7 @@ import numpy as np
 from lmcheck.manual import Statistics
 
 EPSILON = 2.0**-52
+NOISE = 1e-13  # residuals below this share of the response are its rounding
 _COUNTS = {"n", "rank", "df_model", "df_residual", "df_inference"}
 _P_VALUES = {"p_value", "f_p_value", "omnibus_p_value", "jarque_bera_p_value"}
 _UNDERFLOW = 1e-300  # doubles run out of digits below this

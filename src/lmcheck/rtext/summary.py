@@ -19,9 +19,9 @@ from lmcheck.rtext.numbers import (
     zap_small,
 )
 from lmcheck.rtext.printout import Printout
+from lmcheck.rtext.reading_claims import QUARTILES
 from lmcheck.rtext.tables import Role, TableColumn, table_lines
 
-QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 FEW_DF = 5  # up to this many residual df, R lists the residuals themselves
 
 
