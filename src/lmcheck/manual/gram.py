@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from lmcheck.manual.fixedpoint import BITS, EXACT_TERMS, Fixed
 from lmcheck.manual.rationals import power_of_two
 from lmcheck.manual.rows import Rows, unbuffered
-from lmcheck.manual.slicing import NO_ROWS, Indices, Slices
+from lmcheck.manual.slicing import NO_ROWS, Indices, Slices, Workspace
 from lmcheck.manual.threads import over_parts
 
 _DEFERRAL_PAYS_FROM = 600_000  # rows times the square of the width
+_SCATTERED_AT_ONCE = 1 << 15  # products, few enough to stay in the cache
 _INT64_TERMS = 900  # sums of 2**53 that an int64 holds, with room for one more block
 
 
@@ -109,9 +110,13 @@ def _sum_blocks(rows: Rows, exponents: NDArray[np.int64], weight_exponent: int) 
             sums, terms = np.zeros_like(sums), 0
         if needed > len(sums):
             sums = np.concatenate([sums, np.zeros(needed - len(sums), np.int64)])
-        places = np.add.outer(left + left % width**2 * (width - 1), right)
-        np.add.at(sums, places.ravel(), products.astype(np.int64).ravel())
+        starts = left + left % width**2 * (width - 1)
+        size = max(_SCATTERED_AT_ONCE // len(right), 1)
+        for first in range(0, len(left), size):
+            places = np.add.outer(starts[first : first + size], right)
+            np.add.at(sums, places.ravel(), products[first : first + size].astype(np.int64).ravel())
         terms += levels
+        del products  # so that its memory can be given back before a larger block's is taken
     part = Fixed(sums.reshape(-1, width, width), exponent)
     return part if total is None else total + part
 
@@ -124,7 +129,7 @@ def _block_products(
     slices = Slices(exponents, step)
     weights = None if rows.weights is None else Slices(np.array([2 * weight_exponent]), step)
     pending: list[slice | Indices] = list(rows.blocks(EXACT_TERMS))
-    count = len(rows)
+    count, products = len(rows), Workspace()
     while pending:
         deferred, may_defer = [], count * step >= _DEFERRAL_PAYS_FROM
         for block in pending:
@@ -135,7 +140,9 @@ def _block_products(
             if weights is not None and rows.weights is not None:
                 weights.cut(rows.weights[None, block], may_defer=False)
                 left, places = slices.weighted(weights)
-            yield left @ slices.values.T, places, slices.places
+            shape = len(left), len(slices.values)
+            yield np.matmul(left, slices.values.T, out=products.array(*shape)), places, slices.places
         later = np.concatenate(deferred) if deferred else NO_ROWS
         count = len(later)
-        pending = [later[start : start + EXACT_TERMS] for start in range(0, count, EXACT_TERMS)]
+        size = EXACT_TERMS * 3 // 4  # these rows have a fourth slice, and fit in the same memory
+        pending = [later[start : start + size] for start in range(0, count, size)]

@@ -26,13 +26,13 @@ class Workspace:
     def __init__(self) -> None:
         self.memory = np.empty(0)
 
-    def array(self, *shape: int, reserve: int = 0) -> Floats:
-        """An array that starts with what the last one held."""
+    def array(self, *shape: int, reserve: int = 0, keep: bool = False) -> Floats:
+        """An array of this shape; with ``keep``, one that starts with what the last one held."""
         size = math.prod(shape)
         if size > len(self.memory):
-            grown = np.empty(size + reserve)
-            grown[: len(self.memory)] = self.memory
-            self.memory = grown
+            held, self.memory = self.memory if keep else np.empty(0), np.empty(0)
+            self.memory = np.empty(size + reserve)
+            self.memory[: len(held)] = held
         return self.memory[:size].reshape(shape)
 
 
@@ -54,7 +54,7 @@ class Slices:
         sources: list[Indices] = []
         count, deferred = 0, NO_ROWS
         while True:
-            self.values = self.digits.array(count + len(live), rows, reserve=3 * rest.size)
+            self.values = self.digits.array(count + len(live), rows, reserve=2 * rest.size, keep=True)
             digit = np.rint(rest, out=self.values[count:])
             sources.append(live)
             count += len(live)
