@@ -37,7 +37,16 @@ _SHAPE = {
     "omnibus": "omni",
     "omnibus_p_value": "omnipv",
 }
-_FROM_COVARIANCE = {"std_error", "t_value", "p_value", "conf_low", "conf_high", "f_statistic", "f_p_value"}
+_FROM_COVARIANCE = {
+    "std_error",
+    "t_value",
+    "p_value",
+    "conf_low",
+    "conf_high",
+    "f_statistic",
+    "f_p_value",
+    "df_inference",
+}
 
 
 class Reading:
@@ -84,25 +93,21 @@ class Reading:
         results = self.results
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            per_term = {name: _read(results, theirs, len(self.names)) for name, theirs in _PER_TERM.items()}
-            per_term["conf_low"], per_term["conf_high"] = results.conf_int().T.tolist()
-            per_model: dict[str, list[Any]] = {
-                "sigma": [(_read(results, "ssr")[0] / np.float64(results.df_resid)) ** 0.5]
+            per_term = {
+                name: np.asarray(getattr(results, theirs)).tolist() for name, theirs in _PER_TERM.items()
             }
-            if results.cov_type == "nonrobust":
-                per_model["sigma"] = [np.float64(results.scale) ** 0.5]
-            per_model |= {name: _read(results, theirs) for name, theirs in _PER_MODEL.items()}
-            per_model |= {name: [value] for name, value in self._residual_shape().items()}
+            per_term["conf_low"], per_term["conf_high"] = results.conf_int().T.tolist()
+            per_model = {name: _number(results, theirs) for name, theirs in _PER_MODEL.items()}
+            classical = results.cov_type == "nonrobust"  # a fixed scale takes the place of the estimated one
+            variance = results.scale if classical else per_model["residual_ss"] / np.float64(results.df_resid)
+            per_model = {"sigma": np.float64(variance) ** 0.5, **per_model, **self._residual_shape()}
         if "df_resid_inference" in vars(results):
-            per_model["df_inference"] = [results.df_resid_inference]
-        unknown = _FROM_COVARIANCE | {"df_inference"} if self.unknown_covariance else ()
-        return [
-            Claim(name, values, self.names, columns, None, None, name in unknown)
-            for name, values in per_term.items()
-        ] + [
-            Claim(name, [float(values[0])], None, None, None, None, name in unknown)
-            for name, values in per_model.items()
-        ]
+            per_model["df_inference"] = results.df_resid_inference
+        claims = [Claim(name, values, self.names, columns) for name, values in per_term.items()]
+        claims += [Claim(name, [float(value)]) for name, value in per_model.items()]
+        if self.unknown_covariance:
+            return [claim._replace(unchecked=claim.statistic in _FROM_COVARIANCE) for claim in claims]
+        return claims
 
     def _residual_shape(self) -> dict[str, float]:
         """The diagnostics that summary() stored, or else those that it would."""
@@ -120,12 +125,11 @@ class Reading:
         return shape
 
 
-def _read(results: Any, name: str, size: int = 1) -> list[float]:
+def _number(results: Any, name: str) -> float:
     try:
-        value = getattr(results, name)
+        return float(getattr(results, name))
     except (ValueError, ZeroDivisionError, np.linalg.LinAlgError):  # as on a covariance that holds NaN
-        return [float("nan")] * size
-    return [value] if isinstance(value, float) else np.ravel(value).tolist()
+        return float("nan")
 
 
 def _require_least_squares(results: Any) -> None:

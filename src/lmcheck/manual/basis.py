@@ -29,9 +29,8 @@ def _bits_cancelled(solution: Solution) -> float:
     terms = math.log2(1 + sum(map(abs, solution.scaled_parts[0].tolist())))
     if solution.residual_ss == 0:
         return terms + 53
-    mean_square = solution.residual_ss / gram.unit(gram.response, gram.response)
-    mean_square /= gram.scaled.entry(gram.ones, gram.ones)
-    return max(terms - logarithm(mean_square) / math.log(4), 0.0)
+    log_mean_square = logarithm(solution.residual_ss / gram.total_weight)
+    return max(terms + int(gram.exponents[gram.response]) - log_mean_square / math.log(4), 0.0)
 
 
 def _in_digits(observations: Floats, bits: float) -> tuple[Fixed, Floats]:

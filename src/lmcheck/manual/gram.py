@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from flint import fmpq
@@ -47,12 +48,13 @@ class Gram:
     def entry(self, row: int, column: int) -> fmpq:
         return self.scaled.entry(row, column) * self.unit(row, column)
 
+    @cached_property
+    def total_weight(self) -> fmpq:
+        return self.entry(self.ones, self.ones)
+
     def centred_ss(self, column: int) -> fmpq:
         """The weighted sum of squares of a column about its weighted mean."""
-        entry, ones = self.scaled.entry, self.ones
-        return (entry(column, column) - entry(column, ones) ** 2 / entry(ones, ones)) * self.unit(
-            column, column
-        )
+        return self.entry(column, column) - self.entry(column, self.ones) ** 2 / self.total_weight
 
     def constant_columns(self) -> list[int]:
         """The columns of X that hold one value other than zero."""

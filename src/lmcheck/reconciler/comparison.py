@@ -34,24 +34,30 @@ def compare(
     checks: list[Check] = []
     definitions = definitions or {}
     for statistic, values, terms, columns, stated, name, unchecked in claims:
-        truths: Iterable[float] = _UNDEFINED
-        statuses: Iterable[str] = _UNCHECKED
-        if statistics is not None and not unchecked:
-            truth = definitions[statistic] if statistic in definitions else getattr(statistics, statistic)
-            truths = truth.tolist() if isinstance(truth, np.ndarray) else [float(truth)]
-            allowed = allowances(statistic, truths, statistics, rtol)
-            if columns is not None:
-                truths, allowed = [truths[j] for j in columns], [allowed[j] for j in columns]
-            statuses = (
-                map(_judge_stated, stated, truths, allowed)
-                if stated
-                else map(_judge, values, truths, allowed)
-            )
+        name = name or statistic
         texts = [written.text for written in stated] if stated else _NOTHING
-        rows = zip(
-            repeat(name or statistic), terms or _NOTHING, values, truths, statuses, texts, strict=False
+        if statistics is None or unchecked:
+            rows = zip(repeat(name), terms or _NOTHING, values, _UNDEFINED, _UNCHECKED, texts, strict=False)
+            checks += map(_check, rows)
+            continue
+        truth = definitions[statistic] if statistic in definitions else getattr(statistics, statistic)
+        truths = truth.tolist() if isinstance(truth, np.ndarray) else [float(truth)]
+        allowed = allowances(statistic, truths, statistics, rtol)
+        if (
+            terms is None and columns is None and not stated and len(values) == 1
+        ):  # most claims, so kept quick
+            checks.append(
+                _check((name, None, values[0], truths[0], _judge(values[0], truths[0], allowed[0]), None))
+            )
+            continue
+        if columns is not None:
+            truths, allowed = [truths[j] for j in columns], [allowed[j] for j in columns]
+        statuses = (
+            map(_judge_stated, stated, truths, allowed) if stated else map(_judge, values, truths, allowed)
         )
-        checks += map(_check, rows)
+        checks += map(
+            _check, zip(repeat(name), terms or _NOTHING, values, truths, statuses, texts, strict=False)
+        )
     return checks
 
 
