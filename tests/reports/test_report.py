@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 from support import faulty_fits
+from support.reference import dataset
 
 import lmcheck
 from lmcheck.errors import InputError, LmcheckWarning, MissingExtraError, UnsupportedModelError
@@ -159,6 +160,14 @@ def test_word_has_real_tables_and_equations(tmp_path, cars, small):
     assert ["Model 1", "Model 2", "83.274", "1", "29", "12.381", "0.00145"] in rows
     assert len(file.element.xpath("//m:oMath//m:f")) > 10
     assert "\\" not in "".join(file.element.xpath("//m:t/text()"))
+
+
+def test_a_matrix_too_wide_for_words_page_is_set_as_text(tmp_path):
+    fit = lmcheck.lm("y ~ X1 + X2 + X3 + X4", dataset("my_df"))
+    file = docx.Document(lmcheck.report(fit, tmp_path / "r.docx", sections=["derivations"]))
+    (inverse,) = [paragraph.text for paragraph in file.paragraphs if paragraph.text.startswith("C = [")]
+    assert len(inverse.splitlines()) == 5
+    assert len(set(map(len, inverse.splitlines()))) == 1
 
 
 def test_names_stay_text_in_word(tmp_path, awkward):

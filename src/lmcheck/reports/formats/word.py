@@ -167,6 +167,10 @@ def _add_step(file: Any, step: Step) -> None:
     """A paragraph for each line, since only Word itself can break an equation."""
     lines, used = [""], 0
     widths = [max(map(len, piece.text.split("\n"))) for piece in step.pieces]
+    first, *rows = step.text.split("\n")
+    if rows and max(widths) > _MATHS_ROOM:  # no equation can break a matrix, so it is set as text
+        _add(file, Listing((first, *(row.rjust(len(first)) for row in rows)), "text"), 0)
+        return
     for place, (piece, width) in enumerate(zip(step.pieces, widths, strict=True)):
         # Rather than strand the start of a sum, break before its equals sign.
         needed = sum(widths[place : place + 2]) if piece.text.startswith("=") else width
