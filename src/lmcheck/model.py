@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from lmcheck.errors import InputError
 
 Floats = NDArray[np.float64]
+INTERCEPT = "(Intercept)"
 
 
 @dataclass(frozen=True)

@@ -86,12 +86,7 @@ def fit_formula(
 
         n = len(design.response) if design.weights is None else int(np.count_nonzero(design.weights))
         covariance = requested_covariance(cov_type, cov_kwds or {}, n, partial(_clusters, data, design))
-    return fit_design(design, covariance=covariance, tol=tol)
-
-
-def fit_design(design: Design, *, covariance: Covariance | None = None, tol: float = R_TOLERANCE) -> Fit:
-    rows = Rows(design.matrix, design.target, design.weights, design.names)
-    statistics = Statistics.of(rows, intercept=design.intercept, covariance=covariance, tol=tol)
+    statistics = Statistics.of(Rows.of(design), intercept=design.intercept, covariance=covariance, tol=tol)
     return Fit(
         design, statistics, partial(_statsmodels_results, design, statistics.solution.columns, covariance)
     )

@@ -101,16 +101,12 @@ def _sum(*results: tuple[Gram | Tally | int | list[float], ...]) -> tuple[Any, .
     return tuple(reduce(add, place) for place in zip(*results, strict=True))
 
 
-def _rows(design: Design) -> Rows:
-    return Rows(design.matrix, design.target, design.weights, design.names)
-
-
 def _products(design: Design) -> tuple[Gram, int, int]:
-    return cross_products(_rows(design)), len(design.response), design.n_missing
+    return cross_products(Rows.of(design)), len(design.response), design.n_missing
 
 
 def _of_residuals(statistics: Statistics, summarise: Callable[[Floats], Any], design: Design) -> Any:
-    return summarise(replace(statistics, rows=_rows(design)).weighted_residuals)
+    return summarise(replace(statistics, rows=Rows.of(design)).weighted_residuals)
 
 
 def _listed(residuals: Floats) -> tuple[list[float]]:

@@ -14,8 +14,9 @@ from lmcheck.api.recovery import refit_as_claimed
 from lmcheck.design import LmCall, parse_call
 from lmcheck.errors import FormulaError, InputError, PrintoutError
 from lmcheck.fit import Fit
-from lmcheck.reconciler import Audit, Finding, compare
+from lmcheck.reconciler import Audit, Finding
 from lmcheck.reconciler.coefficient_tables import audit_table
+from lmcheck.reconciler.comparison import check_rtol
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, audit_consistency
 from lmcheck.reconciler.factors import respelled, variables_of
 from lmcheck.reconciler.printouts import audit_printout
@@ -48,7 +49,8 @@ def verify(
     by default on a terminal and in a notebook.
     """
     claimed = _read(printout_or_table)
-    compare([], None, 0.0 if rtol is None else rtol)  # refuses a bad rtol before any work is done
+    if rtol is not None:
+        check_rtol(rtol)
     if not isinstance(claimed, PrintedSummary):
         if data is None or formula is None:
             raise InputError("A table of coefficients is checked by refitting. Give data= and formula=.")

@@ -16,7 +16,7 @@ from lmcheck.design.limits import MAX_CELLS, MAX_COLUMNS
 from lmcheck.design.terms import Terms
 from lmcheck.design.values import Factor, Value
 from lmcheck.errors import InputError
-from lmcheck.model import Column, Floats, Part, Variable
+from lmcheck.model import INTERCEPT, Column, Floats, Part, Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +132,7 @@ def _fill_block(out: Floats, block: Block, values: Mapping[int, Value]) -> None:
 
 
 def describe(layout: Layout, variables: Mapping[int, Variable]) -> tuple[Column, ...]:
-    columns = [Column("(Intercept)", "(Intercept)")] if layout.intercept else []
+    columns = [Column(INTERCEPT, INTERCEPT)] if layout.intercept else []
     for block in layout.blocks:
         choices = [
             [

@@ -4,7 +4,6 @@ The formula is tried on an empty frame. Wherever it needs a fact of the whole da
 pass over the partitions supplies it, and the formula is tried again. A numeric formula needs no pass.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,24 +54,13 @@ def partitioned_design(
     *,
     weights: str | None = None,
     subset: str | None = None,
-    offset: str | None = None,
-    contrasts: Mapping[str, str] | None = None,
-    data_name: str = "data",
 ) -> PartitionedDesign:
     """Learn the whole data's levels and summaries, on the current scheduler. The formula is restricted."""
     dask = require("dask", extra="dask", purpose="A Dask DataFrame")
     if not all(isinstance(value, str | None) for value in (weights, subset)):
         raise InputError("With a Dask DataFrame, give weights and subset as columns or R expressions.")
     table = Table(frame._meta)
-    request = read_request(
-        formula,
-        table.names,
-        weights=weights,
-        subset=subset,
-        offset=offset,
-        contrasts=contrasts,
-        data_name=data_name,
-    )
+    request = read_request(formula, table.names, weights=weights, subset=subset, data_name="data")
     memory = Memory(partitioned=True)
     memory.facts.update(
         (("column", name), ColumnType(NUMBER_KINDS[kind]))

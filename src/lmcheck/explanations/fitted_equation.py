@@ -7,7 +7,7 @@ import numpy as np
 from lmcheck.explanations.numerals import DIGITS, MOST_DIGITS, numeral
 from lmcheck.explanations.prose import Math, Prose, name
 from lmcheck.manual import Statistics
-from lmcheck.model import Design
+from lmcheck.model import INTERCEPT, Design
 
 _LEAST_DIGITS = 4
 
@@ -15,7 +15,7 @@ _LEAST_DIGITS = 4
 def _digits(statistics: Statistics) -> int:
     """Enough that rounding the coefficients moves the predictions by a small share of the residuals."""
     with np.errstate(over="ignore", invalid="ignore"):
-        size = float(np.nansum(np.abs(statistics.estimate) * statistics.column_length))
+        size = statistics.terms_length
     scatter = math.sqrt(max(statistics.residual_ss, 1e-8 * statistics.total_ss))
     if not (0 < scatter < math.inf and 0 < size < math.inf):
         return DIGITS
@@ -31,7 +31,7 @@ def equation(design: Design, statistics: Statistics) -> Prose:
             size = numeral(abs(estimate), digits)
             sign = ("- " if estimate < 0 else "+ ") if summands else "-" * (estimate < 0)
             latex = ("{}" if summands else "") + sign + size.latex
-            if column.name == "(Intercept)":
+            if column.name == INTERCEPT:
                 summands.append(str(Math(sign + size.text, latex)))
             else:
                 product = Math(f"{sign}{size.text} ×", latex + r" \times {}")

@@ -10,16 +10,14 @@ from lmcheck.design import describe_call
 from lmcheck.errors import InputError
 from lmcheck.fitting.formulas import FittedFormula, Term
 from lmcheck.fitting.results import Reading
-from lmcheck.model import Column, Design, Floats, Part, Variable
-
-_INTERCEPT = "(Intercept)"
+from lmcheck.model import INTERCEPT, Column, Design, Floats, Part, Variable
 
 
 def describe(reading: Reading, formula: FittedFormula | None, constant: int | None) -> Design:
     """``constant`` is the column of the intercept, if there is one."""
     if formula is None:
         columns = [
-            Column(_INTERCEPT, _INTERCEPT, alias=name)
+            Column(INTERCEPT, INTERCEPT, alias=name)
             if position == constant and reading.X[0, position] == 1
             else Column(
                 name, name, () if position == constant else (Part(Variable(name, (name,), (), values)),)
@@ -81,7 +79,7 @@ def _column(
 ) -> Column:
     """Split a name such as ``a[T.b]:x`` into its parts; some of the term's factors may be absent."""
     if not term.factors:
-        return Column(_INTERCEPT, _INTERCEPT, alias=name)
+        return Column(INTERCEPT, INTERCEPT, alias=name)
     pattern = "".join(rf"(?:({re.escape(code)})(?:\[(.*?)\])?(?::|$))?" for code in term.factors)
     match = re.fullmatch(pattern, name, re.DOTALL)
     if match is None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmcheck.errors import InputError, NonFiniteError
-from lmcheck.model import Floats
+from lmcheck.model import Design, Floats
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -25,6 +25,10 @@ class Rows:
     y: Floats
     weights: Floats | None = None
     names: Sequence[str] | None = None  # of the columns, for messages
+
+    @classmethod
+    def of(cls, design: Design) -> "Rows":
+        return cls(design.matrix, design.target, design.weights, design.names)
 
     def __post_init__(self) -> None:
         if self.X.shape[1] > MAX_COLUMNS:

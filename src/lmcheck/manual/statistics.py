@@ -108,6 +108,11 @@ class Statistics(Inference):
         gram = self.solution.gram
         return root(gram.entry(gram.response, gram.response))
 
+    @property
+    def terms_length(self) -> float:
+        """The lengths of the terms of Xb added up: what it is before any of them cancel."""
+        return float(np.nansum(np.abs(self.estimate) * self.column_length))
+
     @statistic("condition number", r"\kappa")
     def condition_number(self) -> float:
         """The largest singular value of the estimable, weighted columns over the smallest."""

@@ -42,18 +42,18 @@ class Variation:
         return self.rank - self.intercept
 
     @cached_property
-    def _total_ss(self) -> fmpq:
+    def exact_total_ss(self) -> fmpq:
         gram = self.solution.gram
         return gram.centred_ss(gram.response) if self.intercept else gram.entry(gram.response, gram.response)
 
     @cached_property
     def _model_ss(self) -> fmpq:
-        return self.solution.explained(self._total_ss)
+        return self.solution.explained(self.exact_total_ss)
 
     @statistic("total sum of squares", r"\mathrm{TSS}")
     def total_ss(self) -> float:
         """The weighted squared error of the null model: about the mean with an intercept, else about 0."""
-        return to_float(self._total_ss)
+        return to_float(self.exact_total_ss)
 
     @statistic("residual sum of squares", r"\mathrm{RSS}")
     def residual_ss(self) -> float:
@@ -78,21 +78,21 @@ class Variation:
     @statistic("R²", "R^2", "1 - residual_ss / total_ss")
     def r_squared(self) -> float:
         """The share of the null model's squared error that the model removes."""
-        return quotient(self._model_ss, self._total_ss)
+        return quotient(self._model_ss, self.exact_total_ss)
 
     @statistic("adjusted R²", r"\bar R^2", "1 - (1 - r_squared) * (n - intercept) / df_residual")
     def adj_r_squared(self) -> float:
         """R² less a penalty for each coefficient: the share of the null model's variance removed."""
-        expected_by_chance = self._total_ss * self.df_model
+        expected_by_chance = self.exact_total_ss * self.df_model
         gain = self._model_ss * (self.n - self.intercept) - expected_by_chance
-        return quotient(gain, self._total_ss * self.df_residual) if self.df_residual else math.nan
+        return quotient(gain, self.exact_total_ss * self.df_residual) if self.df_residual else math.nan
 
     @statistic("penalty of adjusted R²", r"R^2 - \bar R^2", "(1 - r_squared) * df_model / df_residual")
     def r_squared_penalty(self) -> float:
         """What adjusted R² takes off R² for the coefficients that the null model lacks."""
         if not self.df_residual:
             return math.nan
-        return quotient(self.solution.residual_ss * self.df_model, self._total_ss * self.df_residual)
+        return quotient(self.solution.residual_ss * self.df_model, self.exact_total_ss * self.df_residual)
 
     @statistic("sum of log weights", r"\textstyle\sum \ln w_i")
     def log_weights(self) -> float:

@@ -19,6 +19,11 @@ _NOTHING, _UNDEFINED, _UNCHECKED = repeat(None), repeat(math.nan), repeat("unche
 _check = partial(tuple.__new__, Check)  # Check._make, less its cost for each of thousands
 
 
+def check_rtol(rtol: float) -> None:
+    if not (isinstance(rtol, Real) and 0 <= rtol < 1):
+        raise InputError(f"rtol is {rtol!r}. Give a relative tolerance from 0 up to 1, such as 1e-6.")
+
+
 def compare(
     claims: Iterable[Claim],
     statistics: Statistics | None,
@@ -29,8 +34,7 @@ def compare(
 
     ``definitions`` holds the recomputed value of any statistic that the source defines unlike R.
     """
-    if not (isinstance(rtol, Real) and 0 <= rtol < 1):
-        raise InputError(f"rtol is {rtol!r}. Give a relative tolerance from 0 up to 1, such as 1e-6.")
+    check_rtol(rtol)
     checks: list[Check] = []
     definitions = definitions or {}
     for statistic, values, terms, columns, stated, name, unchecked in claims:

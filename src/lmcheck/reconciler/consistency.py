@@ -12,11 +12,12 @@ import numpy as np
 
 from lmcheck.claims import Stated
 from lmcheck.manual import tails
+from lmcheck.model import INTERCEPT
 from lmcheck.reconciler.audit import Audit, Check
 from lmcheck.reconciler.findings import Finding, number
 from lmcheck.reconciler.mismatches import subject
 from lmcheck.reconciler.printouts import SOURCE
-from lmcheck.rtext.reading_claims import INTERCEPT, QUARTILES, Number, PrintedSummary
+from lmcheck.rtext.reading_claims import QUARTILES, Number, PrintedSummary
 
 DEFAULT_SLACK = 1e-10  # for R's own arithmetic between these numbers, and its distribution functions
 _COUNTS = ("aliased", "rank", "rows", "df_model", "df_residual", "df_inference")

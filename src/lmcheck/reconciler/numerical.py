@@ -53,7 +53,7 @@ def zero_weights(case: Case) -> list[Finding]:
 
 def _cancellation(statistics: Statistics) -> float:
     """How many times larger than the residuals are the terms that they are the difference of."""
-    terms = statistics.response_length + np.nansum(np.abs(statistics.estimate) * statistics.column_length)
+    terms = statistics.response_length + statistics.terms_length
     residual = statistics.sigma * math.sqrt(statistics.df_residual)
     return float(terms / residual) if residual > 0 else math.inf
 
@@ -83,9 +83,7 @@ def perfect_fit(case: Case) -> list[Finding]:
 def _is_noise(case: Case) -> bool:
     """Whether the residuals are too small for any fit in doubles to get them right."""
     statistics = case.statistics
-    gram, y = statistics.solution.gram, statistics.solution.gram.response
-    total = gram.centred_ss(y) if statistics.intercept else gram.entry(y, y)  # exact: doubles may overflow
-    if statistics.solution.residual_ss * 10**16 >= total:
+    if statistics.solution.residual_ss * 10**16 >= statistics.exact_total_ss:  # doubles may overflow
         return False
     return float(np.nanmax(statistics.variance_inflation, initial=1.0)) < 1e8
 
@@ -129,12 +127,12 @@ def degenerate_covariance(case: Case) -> list[Finding]:
 def _worst_error(case: Case) -> float:
     """The largest disagreement, relative to its statistic's scale and at most 1."""
     worst = 0.0
+    scales = {
+        name: allowances(name, np.ravel(getattr(case.statistics, name)).tolist(), case.statistics, 1.0)
+        for name in {check.statistic for check in case.disagreements}
+    }
     for check in case.disagreements:
-        name = check.statistic
-        values = np.ravel(getattr(case.statistics, name)).tolist()
-        scale = allowances(name, values, case.statistics, 1.0)[
-            case.names.index(check.term) if check.term else 0
-        ]
+        scale = scales[check.statistic][case.names.index(check.term) if check.term else 0]
         error = abs(check.claimed - check.recomputed) / scale if scale else 1.0
         worst = max(worst, error if error < 1 else 1.0)
     return worst

@@ -64,9 +64,7 @@ def floating_point_error(statistics: Statistics) -> float:
     """
     if not statistics.sigma > 0:
         return math.inf
-    terms = statistics.response_length + float(
-        np.nansum(np.abs(statistics.estimate) * statistics.column_length)
-    )
+    terms = statistics.response_length + statistics.terms_length
     collinearity = math.sqrt(inflation(statistics).max(initial=1.0) * statistics.n)
     return 10 * EPSILON * max(terms / statistics.sigma, collinearity)
 

@@ -50,8 +50,7 @@ def _as_meant(case: Case, formula: FittedFormula, text: str, replaced: dict[str,
         frame = pd.DataFrame(formula.frame).assign(**(replaced or {})).reset_index(drop=True)
         frame = frame.drop(index=formula.dropped)
         design = build_design(text, frame, weights=case.reading.weights)
-        rows = Rows(design.matrix, design.target, design.weights)
-        meant = Statistics.of(rows, intercept=design.intercept, tol=1e-13)
+        meant = Statistics.of(Rows.of(design), intercept=design.intercept, tol=1e-13)
     except (LmcheckError, KeyError, ValueError):  # such as a formula that calls the caller's functions
         return ""
     return f"As it was meant, the model has R² {is_not(meant.r_squared, case.claimed('r_squared'))}. "

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from lmcheck.claims import Stated
 from lmcheck.errors import PrintoutError
+from lmcheck.model import INTERCEPT
 from lmcheck.rtext.numbers import SMALLEST_P
-from lmcheck.rtext.reading_claims import INTERCEPT, PER_TERM, QUARTILES, Number, PrintedSummary
+from lmcheck.rtext.reading_claims import PER_TERM, QUARTILES, Number, PrintedSummary
 from lmcheck.rtext.reading_numbers import (
     Written,
     digits_option,

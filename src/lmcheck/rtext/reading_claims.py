@@ -8,7 +8,6 @@ from lmcheck.claims import Stated
 
 PER_TERM = ("estimate", "std_error", "t_value", "p_value")
 QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
-INTERCEPT = "(Intercept)"
 MAX_NAME = 2000  # characters in a coefficient's name
 FULL_DIGITS = 11  # numbers with this many digits were not rounded for a reader
 
