@@ -4,35 +4,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # for editors and type checkers
-    from lmcheck.api.auditing import audit as audit
-    from lmcheck.api.building import step as step
-    from lmcheck.api.building import update as update
+    from lmcheck.api.audit import audit as audit
     from lmcheck.api.diagnostics import diagnose as diagnose
     from lmcheck.api.diagnostics import influence as influence
     from lmcheck.api.diagnostics import vif as vif
-    from lmcheck.api.explaining import explain as explain
-    from lmcheck.api.explaining import interpret as interpret
+    from lmcheck.api.explanations import explain as explain
+    from lmcheck.api.explanations import interpret as interpret
     from lmcheck.api.hypotheses import hypothesis as hypothesis
     from lmcheck.api.hypotheses import t_test as t_test
+    from lmcheck.api.lm import lm as lm
     from lmcheck.api.means import marginal_means as marginal_means
     from lmcheck.api.means import pairwise as pairwise
     from lmcheck.api.means import slopes as slopes
-    from lmcheck.api.models import lm as lm
-    from lmcheck.api.predicting import predict as predict
+    from lmcheck.api.predict import predict as predict
     from lmcheck.api.printouts import confint as confint
     from lmcheck.api.printouts import summary as summary
-    from lmcheck.api.reporting import plot as plot
-    from lmcheck.api.reporting import report as report
-    from lmcheck.api.tables import augment as augment
-    from lmcheck.api.tables import glance as glance
-    from lmcheck.api.tables import tidy as tidy
+    from lmcheck.api.reports import plot as plot
+    from lmcheck.api.reports import report as report
+    from lmcheck.api.selection import step as step
+    from lmcheck.api.selection import update as update
     from lmcheck.api.term_tests import anova as anova
     from lmcheck.api.term_tests import drop1 as drop1
-    from lmcheck.api.verifying import verify as verify
+    from lmcheck.api.tidy import augment as augment
+    from lmcheck.api.tidy import glance as glance
+    from lmcheck.api.tidy import tidy as tidy
+    from lmcheck.api.verify import verify as verify
     from lmcheck.datafiles.reading import read_data as read_data
     from lmcheck.errors import LmcheckError as LmcheckError
     from lmcheck.errors import LmcheckWarning as LmcheckWarning
-    from lmcheck.fit import Fit as Fit
+    from lmcheck.fitting.fit import Fit as Fit
     from lmcheck.manual import Statistics as Statistics
     from lmcheck.manual import recompute as recompute
     from lmcheck.reconciler import Audit as Audit
@@ -45,13 +45,13 @@ _HOMES = {
     "Statistics": "manual",
     "read_data": "datafiles.reading",
     "recompute": "manual",
-    "Fit": "fit",
-    "lm": "api.models",
+    "Fit": "fitting.fit",
+    "lm": "api.lm",
     "Audit": "reconciler",
-    "audit": "api.auditing",
-    "explain": "api.explaining",
-    "interpret": "api.explaining",
-    "verify": "api.verifying",
+    "audit": "api.audit",
+    "explain": "api.explanations",
+    "interpret": "api.explanations",
+    "verify": "api.verify",
     "summary": "api.printouts",
     "confint": "api.printouts",
     "anova": "api.term_tests",
@@ -64,14 +64,14 @@ _HOMES = {
     "vif": "api.diagnostics",
     "influence": "api.diagnostics",
     "diagnose": "api.diagnostics",
-    "update": "api.building",
-    "step": "api.building",
-    "predict": "api.predicting",
-    "tidy": "api.tables",
-    "glance": "api.tables",
-    "augment": "api.tables",
-    "plot": "api.reporting",
-    "report": "api.reporting",
+    "update": "api.selection",
+    "step": "api.selection",
+    "predict": "api.predict",
+    "tidy": "api.tidy",
+    "glance": "api.tidy",
+    "augment": "api.tidy",
+    "plot": "api.reports",
+    "report": "api.reports",
 }
 __all__ = list(_HOMES)
 

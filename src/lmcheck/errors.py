@@ -5,7 +5,7 @@ import warnings
 from importlib import import_module
 from types import ModuleType
 
-from lmcheck.wording import printable
+from lmcheck.core.text import printable
 
 
 class LmcheckError(Exception):

@@ -12,9 +12,9 @@ from design import sample
 from numpy.testing import assert_array_equal
 
 import lmcheck
+from lmcheck.core.design import Covariance
 from lmcheck.design import build_design, with_clusters
 from lmcheck.errors import InputError, LmcheckError, LmcheckWarning
-from lmcheck.model import Covariance
 
 DATA = sample.frame()[["y", "x", "z", "k", "a", "flag", "gap"]].sort_values("x")
 ROLES = {
@@ -151,7 +151,7 @@ from lmcheck.design import parse_call
 parse_call("lm(formula = y ~ x, data = d)")
 assert not {"numpy", "pandas"} & set(sys.modules)
 from lmcheck.design import build_design
-from lmcheck.fitting.covariances import requested_covariance
+from lmcheck.design.covariances import requested_covariance
 build_design("y ~ C(g, Sum)", {"y": [1, 2], "g": ["a", "b"]})
 assert not {"patsy", "scipy", "statsmodels"} & set(sys.modules)
 """

@@ -12,9 +12,9 @@ from support.working import assert_redoes, assert_reproduces, printed, sums_of
 import lmcheck
 from lmcheck.explanations import Explanation
 from lmcheck.explanations.others import _NOTES
+from lmcheck.fitting.library_fits import as_fit
 from lmcheck.manual import CATALOGUE, Statistics
 from lmcheck.manual.catalogue import Statistic
-from lmcheck.modelling.borrowing import as_fit
 from lmcheck.writing.blocks import Tabular
 
 EXACT = {"no residual df", "exact fit", "constant response"}

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 import lmcheck
-from lmcheck.fitting.stable import fit_plainly, was_conditioned
+from lmcheck.fitting.results.stable import fit_plainly, was_conditioned
 
 YEARS = np.arange(1980.0, 2020)
 DATA = pd.DataFrame({"year": YEARS, "t": YEARS - 2000, "y": np.sin(YEARS)})

@@ -16,7 +16,7 @@ from support.reference import dataset
 
 import lmcheck
 from lmcheck.errors import UnsupportedModelError
-from lmcheck.modelling.borrowing import as_fit
+from lmcheck.fitting.library_fits import as_fit
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 CARS = dataset("mtcars")

@@ -12,9 +12,9 @@ from numpy.testing import assert_allclose
 from support.rationals import exact_fit, fractions, root
 
 import lmcheck
+from lmcheck.core.design import Covariance
 from lmcheck.manual.hypothesis import Hypothesis, coefficients_test
 from lmcheck.manual.studentised_range import StudentisedRange
-from lmcheck.model import Covariance
 
 RTOL = 1e-12
 

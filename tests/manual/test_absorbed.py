@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from support.rationals import exact_fit, exact_scores, root
 
+from lmcheck.core.design import CLASSICAL, FIXEST, Adjustment, Covariance
 from lmcheck.errors import InputError
 from lmcheck.exact import Rows
 from lmcheck.manual import CATALOGUE, Statistics
-from lmcheck.model import CLASSICAL, FIXEST, Adjustment, Covariance
 
 N = 42
 row = np.arange(N)

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from lmcheck.core.design import Adjustment, Covariance
 from lmcheck.exact import Rows
 from lmcheck.manual import Statistics
-from lmcheck.model import Adjustment, Covariance
 
 N = 60
 rng = np.random.default_rng(0)

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support.rationals import exact_fit, exact_scores, fractions, root
 
 import lmcheck
+from lmcheck.core.design import Covariance
 from lmcheck.exact import Rows
 from lmcheck.manual import Statistics
-from lmcheck.model import Covariance
 
 N = 16
 row = np.arange(N)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from lmcheck.core.design import CLASSICAL, Covariance
 from lmcheck.exact.rows import Rows
 from lmcheck.manual import Statistics, panels
-from lmcheck.model import CLASSICAL, Covariance
 
 FIRM = np.repeat(np.arange(6), 4)
 YEAR = np.tile(np.arange(4), 6)

@@ -12,7 +12,7 @@ from support.reference import dataset
 from threadpoolctl import threadpool_limits
 
 import lmcheck
-from lmcheck.findings import Check, Finding
+from lmcheck.core.findings import Check, Finding
 from lmcheck.reconciler import Audit
 
 VERSION_1 = """{

@@ -5,8 +5,8 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from lmcheck import order_statistics
-from lmcheck.order_statistics import quartiles
+from lmcheck.core import order_statistics
+from lmcheck.core.order_statistics import quartiles
 
 
 class Parts:

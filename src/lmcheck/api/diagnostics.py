@@ -5,15 +5,15 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from lmcheck.api.auditing import shown_fit
-from lmcheck.arguments import check_alpha
+from lmcheck.api.audit import shown_fit
+from lmcheck.core.arguments import check_alpha
+from lmcheck.core.text import quoted
 from lmcheck.errors import warn
 from lmcheck.manual import diagnostics
 from lmcheck.manual.collinearity import inflation
 from lmcheck.manual.influence import RowInfluence
 from lmcheck.rtext.diagnosis import Diagnosis
 from lmcheck.sources.libraries import FittedTo
-from lmcheck.wording import quoted
 
 
 def vif(model: Any, **data: Unpack[FittedTo]) -> Any:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any, Unpack
 
-from lmcheck.api.auditing import shown_fit, tested_fit
-from lmcheck.arguments import in_full, is_finite_number
+from lmcheck.api.audit import shown_fit, tested_fit
+from lmcheck.core.arguments import in_full, is_finite_number
 from lmcheck.design.equations import read_equations
 from lmcheck.errors import InputError
 from lmcheck.manual.restrictions import combination_test, restriction

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from lmcheck.api.auditing import shown_fit
-from lmcheck.arguments import as_list
+from lmcheck.api.audit import shown_fit
+from lmcheck.core.arguments import as_list
 from lmcheck.errors import InputError
 from lmcheck.explanations.variables import logarithm_of
-from lmcheck.fit import Fit
+from lmcheck.fitting.fit import Fit
 from lmcheck.manual import means as manual
 from lmcheck.manual.comparisons import comparisons
 from lmcheck.rtext.means import EstimateTable, Logarithm, comparison_table, means_table

@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack
 
-from lmcheck.api.auditing import shown_fit, tested_fit
+from lmcheck.api.audit import shown_fit, tested_fit
 from lmcheck.rtext.confint import ConfidenceIntervals
 from lmcheck.rtext.summary import Summary
 from lmcheck.sources.libraries import FittedTo

@@ -5,11 +5,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from lmcheck.api.auditing import tested_fit
+from lmcheck.api.audit import tested_fit
+from lmcheck.core.design import Design
 from lmcheck.errors import InputError, warn
+from lmcheck.fitting.library_fits import as_fits
 from lmcheck.manual.term_tests import deletions, model_tests, term_tests
-from lmcheck.model import Design
-from lmcheck.modelling.borrowing import as_fits
 from lmcheck.rtext.anova import Anova, deletion_table, model_table, term_table, untested
 from lmcheck.sources.libraries import FittedTo
 

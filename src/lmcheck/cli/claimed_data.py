@@ -11,7 +11,8 @@ from typing import Any
 import click
 import pandas as pd
 
-from lmcheck.claims import Claimed, Specification
+from lmcheck.claims.claim import Specification
+from lmcheck.claims.claimed import Claimed
 from lmcheck.cli.inputs import mentioned, model_frame
 from lmcheck.datafiles.options import ReadOptions
 from lmcheck.datafiles.parquet import read_partitions

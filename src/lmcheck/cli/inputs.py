@@ -20,8 +20,8 @@ from lmcheck.design import formula_columns, r_sorted
 from lmcheck.design.parser import parse
 from lmcheck.design.syntax import names_in
 from lmcheck.errors import FormulaError, InputError
-from lmcheck.fit import Fit
-from lmcheck.modelling.making import fit_formula
+from lmcheck.fitting.fit import Fit
+from lmcheck.fitting.lm import fit_formula
 
 
 def fit_file(

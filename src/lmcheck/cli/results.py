@@ -9,8 +9,8 @@ import lmcheck
 from lmcheck.cli.terminal import AGREES, DISAGREES, show, with_options
 
 if TYPE_CHECKING:
-    from lmcheck.fit import Fit
-    from lmcheck.model import Design
+    from lmcheck.core.design import Design
+    from lmcheck.fitting.fit import Fit
     from lmcheck.reconciler import Audit
 
 _REASONS = {

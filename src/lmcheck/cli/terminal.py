@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
+from lmcheck.core.text import printable
 from lmcheck.errors import LmcheckError, LmcheckWarning
-from lmcheck.wording import printable
 
 AGREES, DISAGREES, BAD_INPUT, INTERNAL_ERROR = range(4)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.text import counted, plural
+from lmcheck.core.warning_filters import quietly
 from lmcheck.datafiles import footers, layout, stacks
 from lmcheck.datafiles.cells import missing_numbers
 from lmcheck.datafiles.names import header_names
@@ -31,8 +33,6 @@ from lmcheck.datafiles.records import (
 from lmcheck.datafiles.sources import BLOCK, DECOMPRESSORS, MIB, MOST_GROWTH, read_utf8, reading, source_name
 from lmcheck.datafiles.table import Table, check_size
 from lmcheck.errors import InputError
-from lmcheck.quiet import quietly
-from lmcheck.wording import counted, plural
 
 _FEW_CELLS = 10_000_000
 # Before 3.1, pandas' default parser can be wrong in the last digits.

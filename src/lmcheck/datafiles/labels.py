@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from lmcheck.core.text import listing
 from lmcheck.datafiles.cells import option_for, shell_word
 from lmcheck.datafiles.columns import cell_text
 from lmcheck.datafiles.options import ReadOptions
 from lmcheck.datafiles.table import note, quote
-from lmcheck.wording import listing
 
 _MOST_NAMED = 30
 

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.text import listing
+from lmcheck.core.warning_filters import quietly
 from lmcheck.datafiles.cells import CellError, place, shell_word
 from lmcheck.datafiles.dates import from_count
 from lmcheck.datafiles.names import best_fitting, clean_name
@@ -19,8 +21,6 @@ from lmcheck.design.contrasts import R_SCHEMES
 from lmcheck.design.dataset import STORED_CONTRASTS
 from lmcheck.design.deparse import number_text
 from lmcheck.errors import InputError, require
-from lmcheck.quiet import quietly
-from lmcheck.wording import listing
 
 SUFFIXES = (".rds", ".rda", ".rdata")
 _KIND = "an R file"

@@ -15,8 +15,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from lmcheck.core.text import listing
 from lmcheck.errors import InputError, LmcheckError
-from lmcheck.wording import listing
 
 MIB = 2**20
 BLOCK = 2**18  # small enough to stay in the cache

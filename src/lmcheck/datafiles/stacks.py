@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
+from lmcheck.core.text import listing
 from lmcheck.datafiles.cells import missing_numbers
 from lmcheck.datafiles.columns import cell_text
 from lmcheck.datafiles.names import best_fitting, header_names, n_alike
@@ -12,7 +13,6 @@ from lmcheck.datafiles.numerals import is_number
 from lmcheck.datafiles.options import ReadOptions
 from lmcheck.datafiles.table import note, quote
 from lmcheck.errors import InputError
-from lmcheck.wording import listing
 
 Row = Sequence[Any]  # text or, in a workbook, cells of any type
 _ALL = "all"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import AbsorbedFactor, Codes, Design, Floats
 from lmcheck.design.columns import identities
 from lmcheck.design.deparse import label
 from lmcheck.design.effects import Effect
@@ -19,7 +20,6 @@ from lmcheck.design.memory import Memory
 from lmcheck.design.syntax import Name, Node
 from lmcheck.design.values import Factor, Mask
 from lmcheck.errors import InputError
-from lmcheck.model import AbsorbedFactor, Codes, Design, Floats
 
 
 class LevelKeys(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import Design, Floats, Variable
 from lmcheck.design.absorbed import absorb
 from lmcheck.design.contrast_calls import read_contrast
 from lmcheck.design.dataset import Dataset
@@ -30,7 +31,6 @@ from lmcheck.design.sources import SourceColumns
 from lmcheck.design.syntax import column_name
 from lmcheck.design.values import Factor, Value, one_column
 from lmcheck.errors import InputError, warn
-from lmcheck.model import Design, Floats, Variable
 
 
 def build_design(

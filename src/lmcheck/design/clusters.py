@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import Codes, Covariance, Design
 from lmcheck.design.columns import identities
 from lmcheck.design.dataset import Dataset
 from lmcheck.design.faults import EvaluationError, fault_in
 from lmcheck.errors import InputError
-from lmcheck.model import Codes, Covariance, Design
 
 
 def with_clusters(covariance: Covariance, data: Any, design: Design, groups: Any = None) -> Covariance:

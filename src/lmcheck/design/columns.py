@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import Codes
 from lmcheck.design.contrasts import numbered
 from lmcheck.design.deparse import number_text
 from lmcheck.design.faults import EvaluationError
@@ -28,7 +29,6 @@ from lmcheck.design.values import (
     read_numbers,
     text_of,
 )
-from lmcheck.model import Codes
 
 NUMBER_KINDS: dict[str, Kind] = {"f": "double", "i": "integer", "u": "integer", "b": "logical"}
 _OBJECT_KINDS: dict[str, Kind] = {

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.design.contrasts import PATSY_SCHEMES, R_SCHEMES, Contrast, code, numbered
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.factors import as_factor, factor
@@ -15,7 +16,6 @@ from lmcheck.design.memory import Whole
 from lmcheck.design.settings import fixed, scalar, strings, whole_number
 from lmcheck.design.syntax import Call, Name, Node, Text
 from lmcheck.design.values import Factor, Value, Vector, level_list
-from lmcheck.model import Floats
 
 Evaluate = Callable[[Node], Value]
 

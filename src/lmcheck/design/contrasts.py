@@ -8,9 +8,9 @@ from math import sqrt
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.design.limits import MAX_ORDERED_LEVELS
 from lmcheck.errors import FormulaError
-from lmcheck.model import Floats
 
 R_SCHEMES = ("treatment", "SAS", "sum", "helmert", "poly", "sdif")
 PATSY_SCHEMES = {"Treatment": "treatment", "Sum": "sum", "Helmert": "helmert", "Poly": "poly", "Diff": "sdif"}

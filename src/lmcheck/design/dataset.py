@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.text import nearest
 from lmcheck.design.faults import EvaluationError
 from lmcheck.errors import FormulaError, InputError
-from lmcheck.wording import nearest
 
 STORED_CONTRASTS = "lmcheck.contrasts"  # a key of DataFrame.attrs
 VARIABLE_LABELS = "lmcheck.labels"  # and another: what a file calls each column in words

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.design.dataset import Dataset
 from lmcheck.design.evaluator import Evaluator
 from lmcheck.design.faults import EvaluationError, fault_in
@@ -16,7 +17,6 @@ from lmcheck.design.memory import Memory
 from lmcheck.design.scope import Captured
 from lmcheck.design.values import Factor, Value, numbers, numeric
 from lmcheck.errors import InputError
-from lmcheck.model import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
+from lmcheck.core.design import Design
 from lmcheck.design.limits import MAX_CHARACTERS, MAX_NESTING
 from lmcheck.errors import InputError
-from lmcheck.model import Design
 
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _SIGN = re.compile(r"==|[-+*/(),=\N{MINUS SIGN}]")

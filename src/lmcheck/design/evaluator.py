@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.design import operators
 from lmcheck.design.columns import common_type, conform, read_column, type_of
 from lmcheck.design.contrast_calls import with_contrast, with_stored_contrast
@@ -39,7 +40,6 @@ from lmcheck.design.syntax import (
 )
 from lmcheck.design.undefined import MAKE_LEVELS, with_nan_level
 from lmcheck.design.values import NULL, Factor, Kind, Value, Vector, constant, numeric, text_of
-from lmcheck.model import MAX_COLUMNS
 
 CONSTANTS: dict[str, tuple[float, Kind]] = {
     **dict.fromkeys(("TRUE", "T", "True"), (1.0, "logical")),

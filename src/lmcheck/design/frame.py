@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import Codes, Floats
+from lmcheck.core.text import counted
 from lmcheck.design.columns import read_column
 from lmcheck.design.evaluator import Evaluator
 from lmcheck.design.faults import EvaluationError, fault_in
@@ -14,8 +16,6 @@ from lmcheck.design.memory import gather
 from lmcheck.design.syntax import Call, Name, Node, names_in, walk
 from lmcheck.design.values import Factor, Mask, Value, Vector, numbers
 from lmcheck.errors import InputError, NonFiniteError
-from lmcheck.model import Codes, Floats
-from lmcheck.wording import counted
 
 _MAKE_MISSING_ON_PURPOSE = frozenset({"ifelse", "if_else", "np.where", "c", "cut"})
 _CHOOSE_LEVELS = frozenset({"factor", "ordered", "droplevels", "reorder"})

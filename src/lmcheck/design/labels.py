@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import Codes
 from lmcheck.design.deparse import number_text
 from lmcheck.design.values import (
     MOMENTS,
@@ -20,7 +21,6 @@ from lmcheck.design.values import (
     one_column,
     text_of,
 )
-from lmcheck.model import Codes
 
 
 def as_text(value: Value) -> Factor:

@@ -11,12 +11,12 @@ from itertools import product
 
 import numpy as np
 
+from lmcheck.core.design import INTERCEPT, MAX_COLUMNS, Column, Floats, Part, Variable
 from lmcheck.design.contrasts import Coding, Contrast, code
 from lmcheck.design.limits import MAX_CELLS
 from lmcheck.design.terms import Terms
 from lmcheck.design.values import Factor, Value
 from lmcheck.errors import InputError
-from lmcheck.model import INTERCEPT, MAX_COLUMNS, Column, Floats, Part, Variable
 
 
 @dataclass(frozen=True, eq=False)

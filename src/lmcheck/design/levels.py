@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.design.collation import r_sorted
 from lmcheck.design.functions.factors import add_counts
 from lmcheck.design.limits import MAX_LEVELS
 from lmcheck.design.memory import Memory
 from lmcheck.design.values import Factor, Value, Vector, check_level_count, level_list
 from lmcheck.errors import InputError
-from lmcheck.model import MAX_COLUMNS
 
 _NUMBER = re.compile(r"\s*[-+−]?[$€£]?(?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?\s*")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d.*)?")

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lmcheck.model import Floats
-from lmcheck.order_statistics import Search, Tally
+from lmcheck.core.design import Floats
+from lmcheck.core.order_statistics import Search, Tally
 
 Part = TypeVar("Part")
 Fact = TypeVar("Fact")

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import Design, Floats
 from lmcheck.design.columns import read_column
 from lmcheck.design.dataset import Dataset
 from lmcheck.design.faults import EvaluationError, fault_in
 from lmcheck.design.frame import check_weights
 from lmcheck.design.values import numbers
 from lmcheck.errors import InputError
-from lmcheck.model import Design, Floats
 
 
 class NewRows:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import Floats
 from lmcheck.design.collation import r_sorted
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.labels import as_text
@@ -32,7 +33,6 @@ from lmcheck.design.values import (
     numbers,
     numeric,
 )
-from lmcheck.model import Floats
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:

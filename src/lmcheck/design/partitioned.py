@@ -7,6 +7,7 @@ pass over the partitions supplies it, and the formula is tried again. A numeric 
 from dataclasses import dataclass
 from typing import Any
 
+from lmcheck.core.design import Design
 from lmcheck.design.building import assemble
 from lmcheck.design.columns import NUMBER_KINDS, ColumnType
 from lmcheck.design.dataset import Dataset
@@ -16,7 +17,6 @@ from lmcheck.design.memory import Key, Memory, UnlearnedError
 from lmcheck.design.request import Request, read_request, sources_of
 from lmcheck.design.syntax import Subscript, column_name, walk
 from lmcheck.errors import InputError, require, warn
-from lmcheck.model import Design
 
 
 @dataclass(frozen=True, eq=False)

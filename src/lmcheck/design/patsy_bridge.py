@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 import patsy
 
+from lmcheck.core.design import Design
 from lmcheck.design.encoding import Encoder
 from lmcheck.design.layout import Block, Piece
 from lmcheck.design.values import Factor
-from lmcheck.model import Design
 
 
 def patsy_info(design: Design, keep: Sequence[int]) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from lmcheck.core.design import Variable
 from lmcheck.design.calls import data_node, write_call
 from lmcheck.design.deparse import label
 from lmcheck.design.frame import Input
@@ -13,7 +14,6 @@ from lmcheck.design.scope import name_of
 from lmcheck.design.syntax import Argument, Call, Name, Node, column_name, names_in, walk
 from lmcheck.design.terms import Terms, expand
 from lmcheck.errors import InputError
-from lmcheck.model import Variable
 
 _FACTOR_MAKERS = frozenset({"factor", "as.factor", "ordered", "as.ordered", "relevel", "interaction", "C"})
 

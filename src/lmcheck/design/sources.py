@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import Codes, Variable
 from lmcheck.design.evaluator import Evaluator
 from lmcheck.design.scope import to_python
 from lmcheck.design.values import Factor, Value
-from lmcheck.model import Codes, Variable
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
+from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.design.deparse import deparse, label
 from lmcheck.design.effects import Effect, read_effects, split_effects
 from lmcheck.design.limits import MAX_CROSSINGS
 from lmcheck.design.parser import parse_formula
 from lmcheck.design.syntax import Call, Chain, Group, Name, Node, Numeral, Text, Unary, names_in, walk
 from lmcheck.errors import FormulaError
-from lmcheck.model import MAX_COLUMNS
 
 _OPERATORS = frozenset({"+", "-", "*", "/", ":", "^", "%in%"})
 _RESPONSE = 1

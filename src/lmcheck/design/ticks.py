@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmcheck.model import Floats
+from lmcheck.core.design import Floats
 
 LONG = 2**53  # from here on, doubles skip integers
 LONGEST = 2**256  # beyond this, arithmetic goes on in doubles, so that a formula cannot swell its numbers

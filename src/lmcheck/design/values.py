@@ -10,12 +10,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Codes, Floats
+from lmcheck.core.text import listing
 from lmcheck.design.contrasts import Contrast
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.limits import MAX_LEVELS
 from lmcheck.design.ticks import LONG, LONGEST, Ticks, in_common
-from lmcheck.model import Codes, Floats
-from lmcheck.wording import listing
 
 Mask = NDArray[np.bool_]
 Kind = Literal["double", "integer", "logical", "date", "time", "days", "hours", "minutes", "seconds"]

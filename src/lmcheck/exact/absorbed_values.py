@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Codes, Floats
 from lmcheck.exact.absorption import Absorption, needed_factors
 from lmcheck.exact.basis import exact_residuals
 from lmcheck.exact.level_sums import Levels
 from lmcheck.exact.rows import Rows
 from lmcheck.exact.solution import Solution
-from lmcheck.model import Codes, Floats
 
 _NOTHING_LEFT = 1e-7  # of a column that the factors account for
 _TRIALS = 3

@@ -11,6 +11,7 @@ from itertools import islice
 
 import numpy as np
 
+from lmcheck.core.design import MAX_COLUMNS, Codes, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.dependence import Dependency
 from lmcheck.exact.doubts import ACCURACY, Doubts
@@ -26,7 +27,6 @@ from lmcheck.exact.regression import least_squares
 from lmcheck.exact.roundings import difference_error
 from lmcheck.exact.rows import Rows
 from lmcheck.exact.solution import Solution
-from lmcheck.model import MAX_COLUMNS, Codes, Floats
 
 # Refinement cannot reach an exact 0. What is still unsettled when the effects miss less than this is one.
 _LEAST_MISS = 2.0**-200

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
+from lmcheck.core.design import Floats, Indices
 from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed, depth_for
 from lmcheck.exact.gram import Gram
 from lmcheck.exact.independence import DISCERNING_BITS
@@ -14,7 +15,6 @@ from lmcheck.exact.rationals import from_float, root, to_float
 from lmcheck.exact.rows import Rows, unbuffered
 from lmcheck.exact.solution import Solution
 from lmcheck.exact.threads import over_parts
-from lmcheck.model import Floats, Indices
 
 # Plain doubles serve while cancellation costs no more than this factor: 12 digits or more remain.
 _PLAIN_LOSS = 2.0**12

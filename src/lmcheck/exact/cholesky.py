@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import BITS, Fixed
 from lmcheck.exact.preconditioner import solve_triangle
-from lmcheck.model import Floats
 
 _PANEL = 24
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.basis import Basis
 from lmcheck.exact.fixedpoint import Fixed, depth_for
 from lmcheck.exact.rationals import root
 from lmcheck.exact.solution import Solution
-from lmcheck.model import Floats
 
 _SAFE_STEP = 64.0  # a last step in doubles magnifies their rounding by no more than this
 KNOWN = 2.0**-74  # the share of a sum's terms below which the layers and the coefficients' parts say nothing

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.independence import DATA_ROUNDING, DISCERNING_BITS
 from lmcheck.exact.preconditioner import Preconditioner
 from lmcheck.exact.rationals import root
 from lmcheck.exact.refinement import Correction, Equations
 from lmcheck.exact.solution import Solution
-from lmcheck.model import Floats
 
 _NO_SHARE = 1e-12
 _MOST_STEPS = 64  # each gains 20 bits or more

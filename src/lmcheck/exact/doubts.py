@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import Fixed
 from lmcheck.exact.rationals import root
 from lmcheck.exact.solution import Solution
-from lmcheck.model import Floats
 
 ACCURACY = 2.0**-56
 

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from flint import nmod_mat
 
+from lmcheck.core.design import Codes, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.fixedpoint import BITS, Fixed
 from lmcheck.exact.level_sums import Levels
 from lmcheck.exact.preconditioner import inflations, inverse_factor
-from lmcheck.model import Codes, Floats
 
 WEAKLY_LINKED = (
     "The absorbed factors are too weakly linked to be told apart, as when the weights differ by a factor "

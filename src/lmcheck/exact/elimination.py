@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import add
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import Fixed
-from lmcheck.model import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from flint import fmpq
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import Fixed
-from lmcheck.model import Floats
 
 
 @dataclass(frozen=True, eq=False)

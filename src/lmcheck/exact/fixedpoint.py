@@ -14,8 +14,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.rationals import power_of_two
-from lmcheck.model import Floats
 
 BITS = 22
 BASE = 2.0**BITS

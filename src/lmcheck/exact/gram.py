@@ -9,6 +9,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed
@@ -16,7 +17,6 @@ from lmcheck.exact.products import Scales, sliced_products
 from lmcheck.exact.rationals import from_float, power_of_two
 from lmcheck.exact.rough import rough_products, rough_products_pay
 from lmcheck.exact.rows import EDITED, Rows
-from lmcheck.model import Floats
 
 _FIRST_DEPTH = 11  # digits: enough to solve on columns that differ only by their rounding
 _DEEPEST = 20  # digits, beyond which the square of a bound would leave the range of doubles

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.cholesky import Factorisation, factorise
 from lmcheck.exact.gram import Gram
 from lmcheck.exact.multiprecision import independent_columns
 from lmcheck.exact.preconditioner import OutOfRangeError, Preconditioner
-from lmcheck.model import Floats
 
 # Numbers saved to 15 digits are off by up to 5e-15, and each term of a combination brings its own error.
 DATA_ROUNDING = 4e-15

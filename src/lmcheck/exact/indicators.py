@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmcheck.model import Floats, Indices
+from lmcheck.core.design import Floats, Indices
 
 _FEWEST = 24  # columns
 _FEWEST_ENTRIES = 100_000

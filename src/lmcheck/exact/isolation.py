@@ -12,6 +12,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Codes, Floats
 from lmcheck.exact.absorption import Absorption, level_sums
 from lmcheck.exact.basis import Basis, exact_residuals
 from lmcheck.exact.dummies import OneFactor
@@ -21,7 +22,6 @@ from lmcheck.exact.gram import cross_products
 from lmcheck.exact.rationals import from_float, power_of_two, to_float
 from lmcheck.exact.rows import Rows
 from lmcheck.exact.solution import Solution
-from lmcheck.model import Codes, Floats
 
 _ACCURACY = 2.0**-48
 _FIRST_STEPS = 4

@@ -8,9 +8,9 @@ from itertools import count
 
 import numpy as np
 
+from lmcheck.core.design import Codes, Floats
 from lmcheck.exact.fixedpoint import BITS, Fixed
 from lmcheck.exact.roundings import product_error
-from lmcheck.model import Codes, Floats
 
 _BLOCK = 1 << 14  # rows whose slices stay in the cache
 _MOST_BITS = 33  # two such slices hold nearly every value

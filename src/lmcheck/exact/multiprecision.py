@@ -12,10 +12,10 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpz_mat
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import Fixed
 from lmcheck.exact.gram import Gram
 from lmcheck.exact.rationals import from_float, ratio
-from lmcheck.model import Floats
 
 Objects = NDArray[np.object_]
 Result = TypeVar("Result")

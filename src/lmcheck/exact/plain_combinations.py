@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.combinations import log_determinant
 from lmcheck.exact.solution import Solution
-from lmcheck.model import Floats
 
 _MOST_LOSS = 2.0**10
 

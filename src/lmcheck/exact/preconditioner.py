@@ -11,10 +11,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.fixedpoint import ROUNDOFF, Fixed, depth_for
 from lmcheck.exact.gram import Gram
-from lmcheck.model import Floats
 
 _LARGEST = 2.0**504  # entry of T, beyond which squares may overflow
 _MOST_PASSES = 60  # each gains six of the 300 digits that there can be to gain

@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats, Indices
 from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import BASE, BITS, EXACT_TERMS, Fixed, as_run, depth_for
 from lmcheck.exact.indicators import Indicators
 from lmcheck.exact.rows import Rows, unbuffered
 from lmcheck.exact.slicing import NO_ROWS, Slices, Workspace
 from lmcheck.exact.threads import over_parts
-from lmcheck.model import Floats, Indices
 
 _FEW_ENTRIES = 2000  # of X
 _DEFERRAL_PAYS_FROM = 600_000  # rows times the square of the width

@@ -11,6 +11,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed, depth_for
 from lmcheck.exact.gram import Gram
@@ -18,7 +19,6 @@ from lmcheck.exact.multiprecision import Estimate, simple_solution, solve_exactl
 from lmcheck.exact.preconditioner import Preconditioner
 from lmcheck.exact.rationals import from_float, power_of_two
 from lmcheck.exact.unformed import Unformed
-from lmcheck.model import Floats
 
 _STEP_ERROR = 2.0**-49
 _WIDE = 100  # columns from which a pass over the rows costs much less than closer cross-products

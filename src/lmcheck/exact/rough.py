@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import BASE, BITS, EXACT_TERMS, ROUNDOFF, Fixed
 from lmcheck.exact.products import Scales
@@ -16,7 +17,6 @@ from lmcheck.exact.roundings import halves
 from lmcheck.exact.rows import Rows, unbuffered
 from lmcheck.exact.slicing import Workspace
 from lmcheck.exact.threads import over_parts
-from lmcheck.model import Floats
 
 _REMAINDER = 2.0 ** (-2 * BITS)  # the most that two digits leave of a scaled value
 _ROOT_ERROR = 2.0**-83  # of a scaled value times the root of its weight

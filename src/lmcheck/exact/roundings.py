@@ -1,6 +1,6 @@
 """What rounding takes from a sum or a product of doubles, exactly."""
 
-from lmcheck.model import Floats
+from lmcheck.core.design import Floats
 
 
 def difference_error(left: Floats, right: Floats, rounded: Floats) -> Floats:

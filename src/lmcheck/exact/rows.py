@@ -8,8 +8,8 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import MAX_COLUMNS, Codes, Design, Floats
 from lmcheck.errors import InputError, NonFiniteError
-from lmcheck.model import MAX_COLUMNS, Codes, Design, Floats
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

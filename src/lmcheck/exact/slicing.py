@@ -10,8 +10,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats, Indices
 from lmcheck.exact.fixedpoint import BASE, BITS, MAX_DEPTH
-from lmcheck.model import Floats, Indices
 
 NO_ROWS = np.empty(0, np.intp)
 

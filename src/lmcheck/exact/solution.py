@@ -11,6 +11,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.direct import Direct
 from lmcheck.exact.fixedpoint import BITS, Fixed
 from lmcheck.exact.gram import Gram
@@ -18,7 +19,6 @@ from lmcheck.exact.multiprecision import Estimate, Rationals
 from lmcheck.exact.preconditioner import OutOfRangeError, Preconditioner
 from lmcheck.exact.rationals import from_float, logarithm, power_of_two, ratio, root, to_float
 from lmcheck.exact.refinement import Refinement
-from lmcheck.model import Floats
 
 _ACCURACY = 55  # bits that are proved before the final rounding
 _UNDERFLOW = -1080  # a power of two that rounds to 0

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lmcheck.core.design import Codes
 from lmcheck.exact.absorption import Absorption, level_sums, scaled_weights
 from lmcheck.exact.dummies import OneFactor
 from lmcheck.exact.fixedpoint import Fixed
 from lmcheck.exact.gram import Gram, cross_products
 from lmcheck.exact.level_sums import Levels
 from lmcheck.exact.rows import Rows
-from lmcheck.model import Codes
 
 
 @dataclass(frozen=True, eq=False)

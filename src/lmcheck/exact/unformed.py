@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import BITS, Fixed
 from lmcheck.exact.gram import Gram
 from lmcheck.exact.rows import Rows
-from lmcheck.model import Floats
 
 _DEPTH = 10  # the most digits of each value and weight
 _CACHED_ENTRIES = 1 << 16

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lmcheck.core.findings import Check
+from lmcheck.core.text import counted, printable
 from lmcheck.explanations.derivation import Agreement
 from lmcheck.explanations.subject import Subject
-from lmcheck.findings import Check
 from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler.audit import Audit
-from lmcheck.wording import counted, printable
 from lmcheck.writing.numerals import numeral
 from lmcheck.writing.prose import Prose
 

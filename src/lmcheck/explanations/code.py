@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from lmcheck.core.design import USUAL
+from lmcheck.core.r_constants import STARS
 from lmcheck.explanations.formulas import Formula
 from lmcheck.explanations.leaving_out import chosen_terms, columns_above
 from lmcheck.explanations.robust_code import robust_lines
 from lmcheck.explanations.subject import Subject
 from lmcheck.manual import CATALOGUE
-from lmcheck.model import USUAL
-from lmcheck.notation import STARS
 
 _ILL_CONDITIONED = 1e6  # a variance inflation at which the normal equations lose too many digits
 _MOST_NUMBERS = 400

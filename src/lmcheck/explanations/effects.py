@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Design, Part, Variable
+from lmcheck.core.text import listing
 from lmcheck.explanations.variables import (
     Names,
     call_of,
@@ -19,8 +21,6 @@ from lmcheck.explanations.variables import (
 )
 from lmcheck.manual import Statistics
 from lmcheck.manual.estimability import Aliasing
-from lmcheck.model import Design, Part, Variable
-from lmcheck.wording import listing
 from lmcheck.writing.numerals import brief
 
 _TRENDS = {

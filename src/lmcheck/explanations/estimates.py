@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from lmcheck.core.text import counted
 from lmcheck.explanations.arithmetic import Calculation, shown
 from lmcheck.explanations.effects import Effects
 from lmcheck.explanations.formulas import Formula
 from lmcheck.explanations.steps import matrix, step, working
 from lmcheck.explanations.subject import MOST_MATRIX, MOST_WORKED, Outline, Steps, Subject
-from lmcheck.wording import counted
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import brief, numeral
 from lmcheck.writing.prose import Math, maths

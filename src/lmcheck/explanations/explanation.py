@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Design
+from lmcheck.core.text import counted, listing, nearest
 from lmcheck.errors import InputError
 from lmcheck.explanations import (
     estimates,
@@ -26,9 +28,7 @@ from lmcheck.explanations.subject import MOST_WORKED, Outline, Subject
 from lmcheck.manual import CATALOGUE, Statistics
 from lmcheck.manual.comparisons import comparisons
 from lmcheck.manual.means import marginal_means
-from lmcheck.model import Design
 from lmcheck.reconciler.audit import Audit
-from lmcheck.wording import counted, listing, nearest
 from lmcheck.writing import markdown, terminal
 from lmcheck.writing.blocks import Block, Listing
 from lmcheck.writing.prose import Prose, backticked, maths, name

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from lmcheck.core.design import INTERCEPT, Design
 from lmcheck.manual import Statistics
-from lmcheck.model import INTERCEPT, Design
 from lmcheck.writing.numerals import DIGITS, MOST_DIGITS, numeral
 from lmcheck.writing.prose import Math, Prose, name
 

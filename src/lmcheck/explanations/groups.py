@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lmcheck.core.design import Part, Variable
+from lmcheck.core.text import counted, listing
 from lmcheck.explanations.effects import Effects
 from lmcheck.explanations.evidence import Brackets, Measured
 from lmcheck.explanations.margins import Margins
 from lmcheck.explanations.variables import logarithm_of
 from lmcheck.manual.comparisons import Comparisons, comparisons
 from lmcheck.manual.means import Means
-from lmcheck.model import Part, Variable
-from lmcheck.wording import counted, listing
 from lmcheck.writing.paper import sentence, writer
 
 _MOST_MEANS = 8  # listed; of more, the lowest and the highest

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from lmcheck.arguments import check_alpha
+from lmcheck.core.arguments import check_alpha
+from lmcheck.core.design import Design
+from lmcheck.core.text import counted, listing
 from lmcheck.explanations.effects import Effects
 from lmcheck.explanations.evidence import Brackets
 from lmcheck.explanations.terms import MOST_LISTED, TermSentences
 from lmcheck.explanations.variables import Names
 from lmcheck.manual import Statistics
-from lmcheck.model import Design
-from lmcheck.wording import counted, listing
 from lmcheck.writing import markdown
 from lmcheck.writing.numerals import digits_short_of_one
 from lmcheck.writing.paper import no_zero, share, stated

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from lmcheck.core.text import listing
 from lmcheck.explanations.arithmetic import Calculation, shown
 from lmcheck.explanations.formulas import Formula
 from lmcheck.explanations.steps import step, working
 from lmcheck.explanations.subject import MOST_WORKED, Outline, Steps, Subject
 from lmcheck.manual.omission import omission
 from lmcheck.manual.term_tests import containing_terms
-from lmcheck.wording import listing
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import brief, digits_short_of_one, numeral
 from lmcheck.writing.prose import Math, maths, name

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from lmcheck.core.text import counted, listing
 from lmcheck.explanations.code import literal
 from lmcheck.explanations.margins import Margins
 from lmcheck.explanations.steps import by_hand, step
 from lmcheck.explanations.subject import MOST_WORKED, Outline, Steps, Subject, untested
 from lmcheck.manual.comparisons import Comparisons
 from lmcheck.manual.means import EstimatedRows, Means
-from lmcheck.wording import counted, listing
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import brief, numeral
 from lmcheck.writing.prose import Math, maths, name

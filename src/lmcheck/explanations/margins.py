@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from lmcheck.core.design import Design, Part, Variable
+from lmcheck.core.text import listing
 from lmcheck.errors import InputError
 from lmcheck.explanations.variables import Names, two_values
 from lmcheck.manual import Statistics
 from lmcheck.manual.axes import Axes, Axis
 from lmcheck.manual.means import Means, marginal_means
-from lmcheck.model import Design, Part, Variable
-from lmcheck.wording import listing
 from lmcheck.writing.numerals import brief
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from lmcheck.core.text import capitalised, counted
 from lmcheck.explanations.overall import residual_ss, single, total_ss
 from lmcheck.explanations.residuals import residual_of
 from lmcheck.explanations.steps import matrix, step
 from lmcheck.explanations.subject import MOST_MATRIX, Outline, Steps, Subject, meaning
 from lmcheck.manual import CATALOGUE
-from lmcheck.wording import capitalised, counted
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import numeral
 from lmcheck.writing.prose import name

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from lmcheck.core.text import counted
 from lmcheck.explanations.significance import degrees_of_tests, far_tail
 from lmcheck.explanations.steps import matrix, step
 from lmcheck.explanations.subject import MOST_MATRIX, Outline, Steps, Subject, meaning, untested
-from lmcheck.wording import counted
 from lmcheck.writing.blocks import Step
 from lmcheck.writing.numerals import brief, numeral, percent
 from lmcheck.writing.prose import maths, name

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from lmcheck.core.text import counted
 from lmcheck.explanations.arithmetic import Calculation, equals, shown
 from lmcheck.explanations.steps import step, working
 from lmcheck.explanations.subject import Outline, Steps, Subject, untested
-from lmcheck.wording import counted
 from lmcheck.writing.blocks import Step, table
 from lmcheck.writing.numerals import brief, numeral
 from lmcheck.writing.prose import Math, Prose, maths, name

@@ -1,7 +1,7 @@
 """The lines of NumPy that take the place of the classical ones under each robust covariance."""
 
+from lmcheck.core.design import Covariance
 from lmcheck.explanations.subject import Subject
-from lmcheck.model import Covariance
 
 _LEVERAGE = {"HC2": " / np.sqrt(1 - leverage)", "HC3": " / (1 - leverage)"}
 _CLUSTERED = """\

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import numpy as np
 
+from lmcheck.core.r_constants import STARS
 from lmcheck.explanations.subject import MOST_WORKED, Outline, Steps, Subject, meaning, untested
-from lmcheck.notation import STARS
 from lmcheck.rtext.tables import significance_code
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import Number, brief, numeral

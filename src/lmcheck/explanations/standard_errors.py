@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from lmcheck.core.design import CLASSICAL, Covariance
 from lmcheck.explanations.steps import matrix, step
 from lmcheck.explanations.subject import MOST_MATRIX, MOST_WORKED, Outline, Steps, Subject, meaning, untested
-from lmcheck.model import CLASSICAL, Covariance
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import brief, numeral
 from lmcheck.writing.prose import maths

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from lmcheck.core.design import Floats
 from lmcheck.explanations.arithmetic import Calculation, Shown, equals, shown, worked
 from lmcheck.explanations.formulas import Formula
-from lmcheck.model import Floats
 from lmcheck.writing.blocks import Step
 from lmcheck.writing.numerals import numeral
 from lmcheck.writing.prose import Math, Prose

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Design
+from lmcheck.core.text import listing
 from lmcheck.explanations.arithmetic import Calculation, equals, shown
 from lmcheck.explanations.formulas import Formula
 from lmcheck.explanations.steps import working
 from lmcheck.manual import CATALOGUE, Statistics
 from lmcheck.manual.catalogue import LOGARITHMS
-from lmcheck.model import Design
-from lmcheck.wording import listing
 from lmcheck.writing.blocks import Step, Tabular, table
 from lmcheck.writing.numerals import DIGITS, Number, digits_short_of_one, numeral, probability
 from lmcheck.writing.prose import Math, Prose, name

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from lmcheck.core.text import listing
 from lmcheck.explanations.code import literal, wrapped
 from lmcheck.explanations.leaving_out import chosen_terms
 from lmcheck.explanations.steps import by_hand, matrix, step
@@ -11,7 +12,6 @@ from lmcheck.explanations.subject import MOST_MATRIX, Outline, Steps, Subject, u
 from lmcheck.manual import FTest
 from lmcheck.manual.hypothesis import Hypothesis
 from lmcheck.manual.term_tests import containing_terms, term_tests, term_variables, type_3_hypothesis
-from lmcheck.wording import listing
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import brief, numeral
 from lmcheck.writing.prose import maths, name

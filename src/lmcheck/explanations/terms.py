@@ -3,6 +3,8 @@
 import math
 from functools import cached_property
 
+from lmcheck.core.design import Part, Variable
+from lmcheck.core.text import listing
 from lmcheck.explanations.effects import Effects, Phrase
 from lmcheck.explanations.evidence import Brackets, Measured
 from lmcheck.explanations.groups import GroupSentences
@@ -12,8 +14,6 @@ from lmcheck.explanations.variables import two_values
 from lmcheck.manual import FTest
 from lmcheck.manual.hypothesis import Hypothesis
 from lmcheck.manual.term_tests import containing_terms, term_tests
-from lmcheck.model import Part, Variable
-from lmcheck.wording import listing
 from lmcheck.writing.paper import sentence, writer
 
 MOST_LISTED = 8  # coefficients of one factor, or names in a list

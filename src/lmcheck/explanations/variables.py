@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Part, Variable
+from lmcheck.core.text import printable
 from lmcheck.errors import InputError
-from lmcheck.model import Part, Variable
-from lmcheck.wording import printable
 from lmcheck.writing.prose import name
 
 _CALL = re.compile(r"(?:np\.|numpy\.|math\.)?([\w.]+)\((.*)\)", re.DOTALL)

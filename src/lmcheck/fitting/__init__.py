@@ -1,1 +1,1 @@
-"""The statsmodels side of ``lm``: a stable fit, its covariances, and the results object that holds it."""
+"""A ``Fit``, and all that makes or remakes one."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.manual.statistics import Statistics
-from lmcheck.model import Floats
 
 
 def added_variable(statistics: Statistics, column: int) -> tuple[Floats, Floats]:

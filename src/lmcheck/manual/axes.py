@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Codes, Design, Variable
+from lmcheck.core.text import nearest, quoted
 from lmcheck.errors import InputError
-from lmcheck.model import Codes, Design, Variable
-from lmcheck.wording import nearest, quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,9 @@ from functools import lru_cache
 import numpy as np
 from flint import fmpq
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.logarithms import long_log
 from lmcheck.exact.rationals import from_float
-from lmcheck.model import Floats
 
 # The trapezoid rule in s, for an integral over v = exp(s - exp(-s) / 64): Takahasi and Mori's double
 # exponential rule. Its nodes crowd towards 0, where the integrand has a singularity if t is small.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Design
 from lmcheck.exact.basis import Basis
 from lmcheck.manual.hypothesis import log_generalised_variance
 from lmcheck.manual.statistics import Statistics
-from lmcheck.model import Design
 
 
 class Inflation(NamedTuple):

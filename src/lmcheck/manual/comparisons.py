@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import Floats, Indices
+from lmcheck.core.text import quoted
 from lmcheck.errors import InputError
 from lmcheck.manual import tails
 from lmcheck.manual.means import EstimatedRows, Means
 from lmcheck.manual.studentised_range import StudentisedRange
-from lmcheck.model import Floats, Indices
-from lmcheck.wording import quoted
 
 ADJUSTMENTS = ("tukey", "holm", "bonferroni", "none")
 MAX_MEANS = 1000  # compared in one call

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.manual.statistics import Statistics
-from lmcheck.model import Floats
 
 EPSILON = 2.0**-52
 _ROUNDING = 1e-13  # residuals below this share of the response are its rounding

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.regression import with_determined
 from lmcheck.manual.statistics import Statistics
-from lmcheck.model import Floats
 
 
 def with_determined_columns(statistics: Statistics) -> Statistics:

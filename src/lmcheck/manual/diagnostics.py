@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import MAX_COLUMNS, Design, Floats
 from lmcheck.exact.rows import Rows
 from lmcheck.manual import tails
 from lmcheck.manual.collinearity import inflation
@@ -17,7 +18,6 @@ from lmcheck.manual.hypothesis import coefficients_test
 from lmcheck.manual.influence import RowInfluence
 from lmcheck.manual.statistics import FTest, Statistics
 from lmcheck.manual.term_tests import containing_terms, term_tests
-from lmcheck.model import MAX_COLUMNS, Design, Floats
 
 LARGE_COOKS_DISTANCE = 0.5
 LARGE_INFLATION = 10.0

@@ -12,10 +12,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.rationals import root
 from lmcheck.manual.dependencies import idle_directions
 from lmcheck.manual.statistics import Statistics
-from lmcheck.model import Floats
 
 _LEAST_SLACK, _MOST_SLACK = 1e-9, 1e-6
 _found: WeakKeyDictionary[object, "Aliasing"] = WeakKeyDictionary()

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.isolation import Influence
 from lmcheck.exact.level_sums import is_nested
 from lmcheck.exact.rationals import root
@@ -13,7 +14,6 @@ from lmcheck.manual import floors
 from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.residuals import Residuals
 from lmcheck.manual.sandwich import LEVERAGE_POWERS, Scores, cluster_count, meat
-from lmcheck.model import Floats
 
 NO_VARIANCE = 1e-22  # the share of the classical variance below which a robust one is zero but for rounding
 _LOPSIDED = 2.0**-8

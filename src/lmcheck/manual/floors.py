@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lmcheck.model import Floats
+from lmcheck.core.design import Floats
 
 
 def standard_error(statistics: Any) -> Floats:

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Design, Floats
+from lmcheck.core.text import quoted
 from lmcheck.errors import InputError
 from lmcheck.exact.combinations import weighted_means
 from lmcheck.manual.axes import Axis
-from lmcheck.model import Design, Floats
-from lmcheck.wording import quoted
 
 MAX_GRID_CELLS = 50_000_000  # rows times coefficients
 MAX_GRID_ROWS = 1_000_000

@@ -12,13 +12,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from lmcheck.core.design import Floats, Indices
 from lmcheck.exact.combinations import KNOWN, Combinations
 from lmcheck.exact.plain_combinations import coefficient_scores, plain_lengths, plain_scores, plain_values
 from lmcheck.manual import tails
 from lmcheck.manual.estimability import Aliasing, Breaches
 from lmcheck.manual.inference import SINGULAR
 from lmcheck.manual.statistics import FTest, Statistics
-from lmcheck.model import Floats, Indices
 
 NO_TEST = FTest(0, 0.0, math.nan, math.nan, math.nan)
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.rationals import quotient
 from lmcheck.manual import floors, tails
 from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.estimates import NO_VARIANCE, Estimates
 from lmcheck.manual.sandwich import cluster_count
-from lmcheck.model import Floats
 
 SINGULAR = 1e-13  # the share of the largest robust variance below which another is 0 but for rounding
 

@@ -10,9 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.basis import block_size
 from lmcheck.manual.statistics import Statistics
-from lmcheck.model import Floats
 
 _SAFE_SHARE = 2.0**-8  # of the residual sum of squares: where less is left, the subtraction loses digits
 

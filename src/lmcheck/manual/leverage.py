@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from lmcheck.core.design import Codes, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.basis import Basis, Projection, block_size
 from lmcheck.exact.isolation import Influence, Isolated, isolate, isolate_absorbed
 from lmcheck.exact.rows import EDITED, Rows
 from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.variation import Variation
-from lmcheck.model import Codes, Floats
 
 # Below this, 1 less a leverage that is good to 13 digits would keep fewer than 12.
 SMALL_COMPLEMENT = 0.25

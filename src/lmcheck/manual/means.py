@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmcheck.core.design import Design, Floats
 from lmcheck.errors import InputError
 from lmcheck.manual import tails
 from lmcheck.manual.axes import Axes, Axis
 from lmcheck.manual.grid import ReferenceGrid, column_sources
 from lmcheck.manual.hypothesis import Hypothesis
 from lmcheck.manual.statistics import Statistics
-from lmcheck.model import Design, Floats
 
 
 class EstimatedRows(NamedTuple):

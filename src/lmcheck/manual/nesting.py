@@ -5,9 +5,9 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from lmcheck.core.design import Design, Floats
 from lmcheck.exact import Rows
 from lmcheck.manual.statistics import FTest, Statistics
-from lmcheck.model import Design, Floats
 
 
 class Fitted(Protocol):

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from lmcheck.core.design import Codes, Floats
 from lmcheck.exact.level_sums import is_nested
 from lmcheck.exact.rows import Rows
 from lmcheck.manual import tails
 from lmcheck.manual.statistics import FTest, Statistics
-from lmcheck.model import Codes, Floats
 
 
 @dataclass(frozen=True, eq=False)

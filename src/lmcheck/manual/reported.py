@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.gram import Gram
 from lmcheck.exact.rationals import quotient, root, to_float
 from lmcheck.manual import floors
 from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.inference import Inference
-from lmcheck.model import Floats
 
 if TYPE_CHECKING:
     from lmcheck.manual.statistics import Statistics

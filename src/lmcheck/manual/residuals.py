@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.basis import exact_residuals, quick_residuals, ranked_residuals
 from lmcheck.exact.isolation import within_residuals
 from lmcheck.exact.rationals import root
 from lmcheck.manual import floors
 from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.leverage import Leverage
-from lmcheck.model import Floats
 
 _MANY_ROWS = 1000  # from which the quartiles cost less without all the exact residuals
 # Residuals are good to 2**-56 of a typical one, so one below this share of that has lost digits.

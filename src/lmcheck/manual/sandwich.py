@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lmcheck.core.design import Adjustment, Codes, Covariance, Floats
 from lmcheck.exact.basis import block_size
 from lmcheck.manual.leverage import SMALL_COMPLEMENT
-from lmcheck.model import Adjustment, Codes, Covariance, Floats
 
 LEVERAGE_POWERS = {"HC2": 0.5, "HC3": 1.0}  # of 1 - leverage, which each residual is divided by
 

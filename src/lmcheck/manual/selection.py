@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from lmcheck.core.design import CLASSICAL, Design
 from lmcheck.manual.estimability import submodel
 from lmcheck.manual.hypothesis import coefficients_test
 from lmcheck.manual.statistics import Statistics
 from lmcheck.manual.term_tests import containing_terms, selection_criterion, term_variables
-from lmcheck.model import CLASSICAL, Design
 
 Variables = frozenset[str]  # stand for a term, whichever way round its label is written
 

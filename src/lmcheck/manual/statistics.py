@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
+from lmcheck.core.design import CLASSICAL, Codes, Covariance, Design, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.absorbed_values import values_at
 from lmcheck.exact.absorption import Absorption
@@ -25,7 +26,6 @@ from lmcheck.exact.totals import LevelTotals
 from lmcheck.manual import tails
 from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.reported import Reported
-from lmcheck.model import CLASSICAL, Codes, Covariance, Design, Floats
 
 R_TOLERANCE = 1e-7
 

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.manual import tails
-from lmcheck.model import Floats
 
 _DEPTH = 40.0  # an integrand is followed until it has fallen by e to this power
 _WIDEST = 55.0  # the chance of a wider range is too small for a double

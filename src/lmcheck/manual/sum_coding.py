@@ -14,8 +14,8 @@ from itertools import combinations
 
 import numpy as np
 
+from lmcheck.core.design import INTERCEPT, Codes, Column, Design, Floats, Part, Variable
 from lmcheck.errors import InputError
-from lmcheck.model import INTERCEPT, Codes, Column, Design, Floats, Part, Variable
 
 Key = tuple[str, str, str | None]  # of a part: its variable, coding and level
 Effect = tuple[frozenset[Key], frozenset[str]]  # numeric parts, and factors

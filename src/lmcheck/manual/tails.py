@@ -9,10 +9,10 @@ from functools import lru_cache
 import numpy as np
 from flint import fmpq
 
+from lmcheck.core.design import Floats
 from lmcheck.exact.logarithms import long_exp, long_power
 from lmcheck.exact.rationals import from_float, to_float
 from lmcheck.manual import beta
-from lmcheck.model import Floats
 
 # These df stand for infinity. No double tells the two apart, for any F below _HUGE_F.
 _MOST_DF = 1e60

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from lmcheck.core.design import INTERCEPT, Design
 from lmcheck.manual.estimability import submodel
 from lmcheck.manual.hypothesis import Hypothesis, coefficients_test
 from lmcheck.manual.statistics import FTest, Statistics
 from lmcheck.manual.sum_coding import SumCoding
-from lmcheck.model import INTERCEPT, Design
 
 
 class Deletion(NamedTuple):

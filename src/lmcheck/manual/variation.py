@@ -6,13 +6,13 @@ from functools import cached_property
 
 from flint import fmpq
 
+from lmcheck.core.design import Covariance
 from lmcheck.exact.absorption import Absorption
 from lmcheck.exact.rationals import logarithm, quotient, root, to_float
 from lmcheck.exact.rows import Rows
 from lmcheck.exact.solution import Solution
 from lmcheck.manual import floors
 from lmcheck.manual.catalogue import statistic
-from lmcheck.model import Covariance
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,11 +9,11 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from lmcheck.core.findings import Check, Finding, Status
+from lmcheck.core.text import counted, listing, plural, printable
 from lmcheck.errors import InputError
-from lmcheck.findings import Check, Finding, Status
 from lmcheck.reconciler.display import paragraph, tabulate
 from lmcheck.reconciler.storage import read_check, read_finding, stored_check, stored_finding
-from lmcheck.wording import counted, listing, plural, printable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from lmcheck.case import Positions
-from lmcheck.claims import FULL_DIGITS, Claim, Claimed, Stated
-from lmcheck.findings import Check, Status
+from lmcheck.claims.claim import FULL_DIGITS, Claim, Stated
+from lmcheck.claims.claimed import Claimed, Positions
+from lmcheck.claims.refit import Refit
+from lmcheck.core.findings import Check, Status
 from lmcheck.manual import Statistics
 from lmcheck.manual.conditioning import floating_point_error
 from lmcheck.manual.tolerance import allowance, allowances
-from lmcheck.refit import Refit
 
 DEFAULT_RTOL = 1e-6
 _MOST_SLACK = 1e-8

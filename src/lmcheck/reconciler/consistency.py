@@ -10,8 +10,8 @@ from inspect import signature
 
 import numpy as np
 
-from lmcheck.claims import Claimed
-from lmcheck.findings import Check, Finding, note
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.findings import Check, Finding, note
 from lmcheck.manual import tails
 from lmcheck.reconciler.analysis_relations import relate_tests
 from lmcheck.reconciler.identities import IDENTITIES

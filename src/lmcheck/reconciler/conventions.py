@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from lmcheck.case import Case, Positions
-from lmcheck.claims import ABSENT, FROM_COVARIANCE, Claim, Claimed
+from lmcheck.claims.claim import ABSENT, FROM_COVARIANCE, Claim
+from lmcheck.claims.claimed import Case, Claimed, Positions
+from lmcheck.claims.refit import Refit, fixed
+from lmcheck.core.design import Covariance, Floats
+from lmcheck.core.findings import Finding, note
+from lmcheck.core.text import quoted
 from lmcheck.errors import InputError
-from lmcheck.findings import Finding, note
 from lmcheck.manual import Statistics
-from lmcheck.model import Covariance, Floats
 from lmcheck.reconciler.comparison import compare
 from lmcheck.reconciler.matching import Match
-from lmcheck.refit import Refit, fixed
-from lmcheck.wording import quoted
 
 _USUAL_LEVEL = 0.95
 _LIMITS = ("conf_low", "conf_high")

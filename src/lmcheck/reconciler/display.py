@@ -2,8 +2,8 @@
 
 import textwrap
 
-from lmcheck.findings import Check, Finding
-from lmcheck.wording import number, printable
+from lmcheck.core.findings import Check, Finding
+from lmcheck.core.text import number, printable
 
 
 def paragraph(finding: Finding) -> str:

@@ -6,13 +6,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from lmcheck.case import Positions
-from lmcheck.claims import Claimed
-from lmcheck.findings import Finding
-from lmcheck.model import Column, Covariance
-from lmcheck.notation import plain
+from lmcheck.claims.claimed import Claimed, Positions
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import Column, Covariance
+from lmcheck.core.findings import Finding
+from lmcheck.core.text import plain
 from lmcheck.reconciler.spellings import Mentions, mentions_of, read_names, respelled
-from lmcheck.refit import Refit
 
 
 class Surroundings(Protocol):

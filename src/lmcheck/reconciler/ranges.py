@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmcheck.claims import Stated
-from lmcheck.findings import Check
-from lmcheck.phrasing import subject
-from lmcheck.wording import number
+from lmcheck.claims.claim import Stated
+from lmcheck.claims.labels import subject
+from lmcheck.core.findings import Check
+from lmcheck.core.text import number
 
 _NOISY_NEAR_ZERO = ("r_squared", "adj_r_squared", "f_statistic", "t_value")
 

@@ -7,17 +7,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lmcheck.case import Case
-from lmcheck.claims import Claimed, Unread
+from lmcheck.claims.claim import Unread
+from lmcheck.claims.claimed import Case, Claimed
+from lmcheck.claims.refit import Refit
+from lmcheck.core.findings import Check, Finding, note
 from lmcheck.errors import InputError
-from lmcheck.findings import Check, Finding, note
 from lmcheck.reconciler import conventions
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.causes import findings_for
 from lmcheck.reconciler.comparison import DEFAULT_RTOL, default_rtol, unchecked
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, relate
 from lmcheck.reconciler.matching import Match, match
-from lmcheck.refit import Refit
 
 if TYPE_CHECKING:
     from lmcheck.reconciler.recovery import Given

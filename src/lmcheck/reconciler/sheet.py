@@ -3,7 +3,8 @@
 import math
 from collections import defaultdict
 
-from lmcheck.claims import Claimed, numbers_of
+from lmcheck.claims.claim import numbers_of
+from lmcheck.claims.claimed import Claimed
 from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler.ranges import Figure, Ledger, Range, exactly
 from lmcheck.reconciler.spellings import is_intercept

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lmcheck.claims import Claimed
-from lmcheck.model import Column, Variable
-from lmcheck.notation import plain
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.design import Column, Variable
+from lmcheck.core.text import plain
 
 _INTERCEPTS = {"(intercept)", "intercept", "const", "constant", "(constant)", "_cons"}
 _AS_FACTOR = re.compile(r"(?:as\.factor|factor|ordered|relevel|C)\((?!.*\)\s*[-+*/<>=])")

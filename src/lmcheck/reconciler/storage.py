@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from lmcheck.findings import Check, Finding
+from lmcheck.core.findings import Check, Finding
 
 
 def stored_check(check: Check) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.text import listing
 from lmcheck.manual.comparisons import Comparisons
 from lmcheck.manual.means import EstimatedRows, Means
 from lmcheck.reports.reported import ReportedModel
 from lmcheck.rtext.diagnosis import CHECKS
-from lmcheck.wording import listing
 from lmcheck.writing.blocks import Aside, Block, Callout, table
 from lmcheck.writing.numerals import p_equals, p_value, tabulated
 from lmcheck.writing.paper import sentence

@@ -1,9 +1,9 @@
 """An audit as blocks of a document: its verdict, its findings and its table of checks."""
 
-from lmcheck.findings import Check
+from lmcheck.core.findings import Check
+from lmcheck.core.text import capitalised, counted, printable
 from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler import Audit
-from lmcheck.wording import capitalised, counted, printable
 from lmcheck.writing.blocks import Aside, Block, Callout, Tabular, Tone, table
 from lmcheck.writing.numerals import tabulated
 from lmcheck.writing.prose import Prose, backticked, name

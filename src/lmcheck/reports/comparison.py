@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from lmcheck.core.text import printable
 from lmcheck.manual import Statistics
 from lmcheck.manual.nesting import nested_tests, same_response
 from lmcheck.reports.reported import ReportedModel
 from lmcheck.rtext.tables import significance_code
-from lmcheck.wording import printable
 from lmcheck.writing.blocks import Aside, Block, Definitions, Tabular, table
 from lmcheck.writing.numerals import p_value, tabulated
 from lmcheck.writing.prose import Prose, name

@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Callable, Collection, Sequence
 
+from lmcheck.core.text import counted, listing, printable
 from lmcheck.reports import analyses, audits
 from lmcheck.reports.comparison import comparison_blocks
 from lmcheck.reports.provenance import provenance_blocks
 from lmcheck.reports.reported import ReportedModel
-from lmcheck.wording import counted, listing, printable
 from lmcheck.writing.blocks import (
     Aside,
     Block,

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from lmcheck.core.text import counted, printable
 from lmcheck.errors import require
 from lmcheck.reconciler import Audit
 from lmcheck.reports import audits
-from lmcheck.wording import counted, printable
 from lmcheck.writing.blocks import Aside, Block, Callout, Definitions, Document, Section
 from lmcheck.writing.prose import Prose
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lmcheck.findings import Check
+from lmcheck.core.findings import Check
 from lmcheck.reconciler import Audit
 from lmcheck.sources.text.document import Block, Cell, Grid
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import groupby
 
+from lmcheck.core.text import number, printable
 from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler import Audit
 from lmcheck.reports import audits
@@ -12,7 +13,6 @@ from lmcheck.reports.excerpts import Excerpt, ExcerptRow, Mark, MarkedDocument
 from lmcheck.reports.formats.html import block_markup
 from lmcheck.reports.formats.templates import template
 from lmcheck.sources.text.document import Cell, Grid
-from lmcheck.wording import number, printable
 from lmcheck.writing.blocks import Aside, Block
 from lmcheck.writing.prose import Prose
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmcheck.model import Design
+from lmcheck.core.design import Design
+from lmcheck.core.text import capitalised, printable
 from lmcheck.reports.reported import ReportedModel
-from lmcheck.wording import capitalised, printable
 from lmcheck.writing.blocks import Aside, Block, Definitions
 from lmcheck.writing.prose import Prose, name
 

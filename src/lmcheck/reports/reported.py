@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from lmcheck.core.design import Design
 from lmcheck.explanations import Explanation, Interpretation, equation
 from lmcheck.explanations.margins import Margins
 from lmcheck.explanations.variables import Names
@@ -13,7 +14,6 @@ from lmcheck.manual.comparisons import Comparisons, comparisons
 from lmcheck.manual.diagnostics import diagnose
 from lmcheck.manual.means import Means
 from lmcheck.manual.term_tests import term_tests
-from lmcheck.model import Design
 from lmcheck.reconciler import Audit
 from lmcheck.rtext.diagnosis import Diagnosis
 from lmcheck.rtext.summary import Summary

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import Design
+from lmcheck.core.text import quoted
 from lmcheck.manual import FTest, Statistics
 from lmcheck.manual.term_tests import Deletions
-from lmcheck.model import Design
 from lmcheck.rtext.numbers import Cell
 from lmcheck.rtext.printout import Printout
 from lmcheck.rtext.tables import Role, TableColumn, table_lines
-from lmcheck.wording import quoted
 
 _TITLE = "Analysis of Variance Table"
 _ROLES: dict[str, Role] = {"F": "statistic", "F value": "statistic", "Pr(>F)": "p"}

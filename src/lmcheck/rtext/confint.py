@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from lmcheck.model import Floats
+from lmcheck.core.design import Floats
 from lmcheck.rtext.layout import matrix_lines
 from lmcheck.rtext.numbers import format_fixed, format_numbers
 from lmcheck.rtext.printout import Printout

@@ -9,13 +9,13 @@ from typing import Any
 
 import pandas as pd
 
+from lmcheck.core.design import Design
+from lmcheck.core.text import number, quoted, rows_named
 from lmcheck.manual import Statistics
 from lmcheck.manual.diagnostics import LARGE_INFLATION, Diagnostic, Diagnostics
-from lmcheck.model import Design
 from lmcheck.rtext.layout import WIDTH
 from lmcheck.rtext.numbers import format_p_values
 from lmcheck.rtext.printout import Printout
-from lmcheck.wording import number, quoted, rows_named
 
 # The heading of each check, and the name of its statistic.
 CHECKS = {

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from lmcheck.core.design import Design
 from lmcheck.manual import Statistics
 from lmcheck.manual.selection import SelectedTerms
-from lmcheck.model import Design
 from lmcheck.rtext.layout import matrix_lines, vector_lines
 from lmcheck.rtext.numbers import Cell, format_numbers
 from lmcheck.rtext.printout import Printout

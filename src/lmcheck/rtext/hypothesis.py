@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from lmcheck.core.design import Design
+from lmcheck.core.text import counted, printable
 from lmcheck.manual import Statistics
 from lmcheck.manual.restrictions import Restriction
-from lmcheck.model import Design
 from lmcheck.rtext.anova import Anova, columns_of, f_and_p, wald_note
 from lmcheck.rtext.numbers import Cell, format_p_values
-from lmcheck.wording import counted, printable
 
 if TYPE_CHECKING:
     from lmcheck.design.equations import LinearEquation

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.text import listing
 from lmcheck.manual.comparisons import Comparisons
 from lmcheck.manual.means import EstimatedRows, Means
 from lmcheck.rtext.layout import display_width, escaped
 from lmcheck.rtext.numbers import format_numbers, format_p_values, round_to
 from lmcheck.rtext.printout import Printout
-from lmcheck.wording import listing
 
 Logarithm = tuple[str, float]  # of a logged response: what is logged, and the natural logarithm of the base
 

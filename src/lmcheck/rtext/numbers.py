@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from operator import itemgetter
 
-from lmcheck.notation import SMALLEST_P
+from lmcheck.core.r_constants import SMALLEST_P
 
 Cell = float | None
 

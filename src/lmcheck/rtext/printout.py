@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from numbers import Integral
 from typing import Any
 
+from lmcheck.core.text import printable
 from lmcheck.errors import InputError
-from lmcheck.wording import printable
 
 
 class Printout(ABC):

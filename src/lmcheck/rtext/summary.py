@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import Covariance, Design, Floats
+from lmcheck.core.r_constants import QUARTILES
+from lmcheck.core.text import plural
 from lmcheck.manual import Statistics
-from lmcheck.model import Covariance, Design, Floats
-from lmcheck.notation import QUARTILES
 from lmcheck.rtext.layout import vector_lines
 from lmcheck.rtext.numbers import (
     Cell,
@@ -21,7 +22,6 @@ from lmcheck.rtext.numbers import (
 )
 from lmcheck.rtext.printout import Printout
 from lmcheck.rtext.tables import Role, TableColumn, table_lines
-from lmcheck.wording import plural
 
 FEW_DF = 5  # up to this many residual df, R lists the residuals themselves
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from lmcheck.notation import STARS
+from lmcheck.core.r_constants import STARS
 from lmcheck.rtext.layout import matrix_lines
 from lmcheck.rtext.numbers import Cell, finite, format_numbers, format_p_values, round_to, zap_small
 

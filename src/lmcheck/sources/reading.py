@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lmcheck.claims import Claimed
+from lmcheck.claims.claimed import Claimed
 from lmcheck.errors import InputError
 from lmcheck.sources.anova_lm import Tested, is_anova_lm, read_anova_lm
 from lmcheck.sources.text.document import Block

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from lmcheck.claims import Claim, Claimed, Conventions
-from lmcheck.findings import Check
+from lmcheck.claims.claim import Claim, Conventions
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.design import Design
+from lmcheck.core.findings import Check
 from lmcheck.manual import CATALOGUE, Statistics
 from lmcheck.manual.catalogue import LOGARITHMS
-from lmcheck.model import Design
 
 KEPT = (
     *("estimate", "std_error", "t_value", "p_value"),

@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Literal
 
-from lmcheck.case import Case
-from lmcheck.claims import Claim, Stated
+from lmcheck.claims.claim import Claim, Stated
+from lmcheck.claims.claimed import Case
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import INTERCEPT, Design, variables_of
+from lmcheck.core.text import plain
 from lmcheck.manual import FTest
 from lmcheck.manual.hypothesis import coefficients_test
 from lmcheck.manual.term_tests import term_tests
-from lmcheck.model import INTERCEPT, Design, variables_of
-from lmcheck.notation import plain
-from lmcheck.refit import Refit
 
 Kind = Literal[1, 2, 3, "coded"]  # the last tests each term's coefficients as the model happens to code them
 Tests = Mapping[str, FTest]  # by term, and RESIDUAL

@@ -4,18 +4,19 @@ import math
 from dataclasses import replace
 from typing import Any, Literal, Unpack
 
-from lmcheck.api.auditing import audit
-from lmcheck.api.verifying import verify
-from lmcheck.arguments import check_alpha, is_finite_number
-from lmcheck.claims import Claim, Claimed, Conventions, Stated
+from lmcheck.api.audit import audit
+from lmcheck.api.verify import verify
+from lmcheck.claims.claim import Claim, Conventions, Stated
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.arguments import check_alpha, is_finite_number
+from lmcheck.core.text import number
 from lmcheck.errors import InputError, UnsupportedModelError
-from lmcheck.modelling.borrowing import as_fit
+from lmcheck.fitting.library_fits import as_fit
 from lmcheck.reconciler import DEFAULT_RTOL
 from lmcheck.sources import snapshots
 from lmcheck.sources.libraries import FittedTo, shared_out
 from lmcheck.testing.judgement import Allow, Judgement, allowed_codes
 from lmcheck.testing.verdicts import conclude, held_to, stated, tolerance, trusted
-from lmcheck.wording import number
 
 __tracebackhide__ = __unittest = True
 

@@ -18,6 +18,7 @@ from weakref import WeakKeyDictionary
 
 import pytest
 
+from lmcheck.core.text import listing
 from lmcheck.sources.libraries import FittedTo
 from lmcheck.testing import watching
 from lmcheck.testing.evidence import FIT, TABLE, EvidenceEntry
@@ -25,7 +26,6 @@ from lmcheck.testing.judgement import Judgement
 from lmcheck.testing.marking import Marks, marks_of
 from lmcheck.testing.recording import Recorder, numbered
 from lmcheck.testing.watching_libraries import fits_in, watch_libraries
-from lmcheck.wording import listing
 
 __tracebackhide__ = True
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from lmcheck.errors import InputError
-from lmcheck.fit import Fit
+from lmcheck.fitting.fit import Fit
 from lmcheck.manual.catalogue import LOGARITHMS
 from lmcheck.reconciler.storage import from_json_number, to_json_number
 from lmcheck.reports.files import write_atomically

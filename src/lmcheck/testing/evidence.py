@@ -9,8 +9,8 @@ from typing import Literal, TypedDict, get_args
 
 import pytest
 
+from lmcheck.core.text import counted, listing
 from lmcheck.errors import LmcheckError
-from lmcheck.wording import counted, listing
 
 Status = Literal["verified", "allowed", "incomplete", "refused", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)  # best first

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from lmcheck.core.findings import CODES, Check, Finding
+from lmcheck.core.text import nearest, printable
 from lmcheck.errors import InputError
-from lmcheck.findings import CODES, Check, Finding
 from lmcheck.reconciler import Audit
 from lmcheck.reconciler.display import paragraph, tabulate
-from lmcheck.wording import nearest, printable
 
 UNCHECKED = "unchecked"  # allowed like a code, for numbers that lmcheck cannot recompute
 _ROWS_SHOWN = 20

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from lmcheck.api.auditing import audit
-from lmcheck.arguments import check_rtol
-from lmcheck.claims import Claimed
-from lmcheck.findings import Check
-from lmcheck.fit import Fit
-from lmcheck.modelling.borrowing import as_fit
+from lmcheck.api.audit import audit
+from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.refit import Refit
+from lmcheck.core.arguments import check_rtol
+from lmcheck.core.findings import Check
+from lmcheck.fitting.fit import Fit
+from lmcheck.fitting.library_fits import as_fit
 from lmcheck.reconciler import DEFAULT_RTOL, reconcile
-from lmcheck.refit import Refit
 from lmcheck.sources.libraries import FittedTo
 from lmcheck.testing.judgement import Allow, Judgement, allowed_codes
 from lmcheck.testing.listening import LISTENER

@@ -10,10 +10,10 @@ import pytest
 from statsmodels.regression.linear_model import RegressionModel, RegressionResults, RegressionResultsWrapper
 from statsmodels.stats import anova
 
-from lmcheck.api.auditing import audit
+from lmcheck.api.audit import audit
+from lmcheck.core.warning_filters import quietly
 from lmcheck.errors import LmcheckError, UnsupportedModelError
-from lmcheck.modelling.borrowing import tested_models
-from lmcheck.quiet import quietly
+from lmcheck.fitting.library_fits import tested_models
 from lmcheck.reconciler import Audit, reconcile
 from lmcheck.sources.anova_lm import read_anova_lm
 from lmcheck.sources.libraries import FittedTo

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from lmcheck.wording import printable
+from lmcheck.core.text import printable
 from lmcheck.writing.prose import Math, Prose
 
 Tone = Literal["good", "bad", "caution", "neutral"]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lmcheck.wording import capitalised
+from lmcheck.core.text import capitalised
 from lmcheck.writing.numerals import digits_short_of_one, numeral
 from lmcheck.writing.prose import Math
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from lmcheck.wording import printable
+from lmcheck.core.text import printable
 from lmcheck.writing.symbols import plain
 
 _MARKED = re.compile("\x01([^\x04]*)\x04|\x02([^\x03]*)\x03([^\x04]*)\x04|([^\x01\x02]+)")

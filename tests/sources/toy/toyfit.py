@@ -1,10 +1,11 @@
 """A whole source, for a library that fits a straight line."""
 
-from lmcheck.claims import Claim, Claimed
+from lmcheck.claims.claim import Claim
+from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.refit import Refit
 from lmcheck.design import build_design
 from lmcheck.exact import Rows
 from lmcheck.manual import Statistics
-from lmcheck.refit import Refit
 
 
 def read(line, data):

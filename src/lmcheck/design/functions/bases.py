@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from lmcheck.core.design import MAX_COLUMNS, Floats
 from lmcheck.design.contrasts import numbered
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.registry import function
@@ -15,7 +16,6 @@ from lmcheck.design.memory import Whole, rounded
 from lmcheck.design.operators import arithmetic
 from lmcheck.design.settings import flag, scalar, whole_number
 from lmcheck.design.values import Value, Vector, check_lengths, numbers, numeric, one_column
-from lmcheck.model import MAX_COLUMNS, Floats
 
 
 def _is_switch(value: Value | None) -> bool:

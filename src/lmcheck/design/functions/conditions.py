@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.conversions import unclass
 from lmcheck.design.functions.registry import function
@@ -26,7 +27,6 @@ from lmcheck.design.values import (
     one_column,
     text_of,
 )
-from lmcheck.model import Floats
 
 
 @function("xor")

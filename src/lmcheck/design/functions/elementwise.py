@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from lmcheck.core.design import MAX_COLUMNS, Floats
 from lmcheck.design.contrasts import numbered
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.registry import function
@@ -13,7 +14,6 @@ from lmcheck.design.memory import Whole
 from lmcheck.design.operators import arithmetic, binary
 from lmcheck.design.settings import flag, scalar
 from lmcheck.design.values import NULL, Value, Vector, check_lengths, numbers, numeric, one_column
-from lmcheck.model import MAX_COLUMNS, Floats
 
 _MATHEMATICS: dict[str, Callable[[Floats], Floats]] = {
     **{

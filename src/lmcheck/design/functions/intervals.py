@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from lmcheck.core.design import MAX_COLUMNS, Floats
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.factors import relabelled
 from lmcheck.design.functions.registry import function
@@ -12,7 +13,6 @@ from lmcheck.design.memory import Whole
 from lmcheck.design.operators import comparable_numbers
 from lmcheck.design.settings import fixed, flag, whole_number
 from lmcheck.design.values import MOMENTS, Factor, Value, Vector, numeric, one_column
-from lmcheck.model import MAX_COLUMNS, Floats
 
 
 @function("findInterval")

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.registry import function
 from lmcheck.design.operators import arithmetic
 from lmcheck.design.settings import scalar
 from lmcheck.design.values import DURATIONS, Value, Vector, constant, numbers, numeric, one_column
-from lmcheck.model import Floats
 
 
 def _to_whole(

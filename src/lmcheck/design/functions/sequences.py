@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.design import Codes
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.conversions import unclass
 from lmcheck.design.functions.registry import function
@@ -25,7 +26,6 @@ from lmcheck.design.values import (
     one_column,
     text_of,
 )
-from lmcheck.model import Codes
 
 
 def _plain(x: Value) -> Value:

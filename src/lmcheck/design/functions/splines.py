@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lmcheck.core.design import Floats
 from lmcheck.design.contrasts import numbered
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.bases import check_size
@@ -16,7 +17,6 @@ from lmcheck.design.memory import Whole
 from lmcheck.design.operators import arithmetic
 from lmcheck.design.settings import fixed, flag, whole_number
 from lmcheck.design.values import Value, Vector, constant, one_column
-from lmcheck.model import Floats
 
 
 @dataclass(frozen=True, eq=False)

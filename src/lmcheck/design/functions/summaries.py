@@ -8,6 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from lmcheck.core.design import Floats
+from lmcheck.core.order_statistics import interpolated, neighbours
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.registry import function
 from lmcheck.design.memory import Whole, add_up, exact_sum, rounded
@@ -24,8 +26,6 @@ from lmcheck.design.values import (
     numeric,
     one_column,
 )
-from lmcheck.model import Floats
-from lmcheck.order_statistics import interpolated, neighbours
 
 Statistic = Callable[[Whole, Vector], Vector]
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from lmcheck.core.text import nearest
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.registry import FUNCTIONS
-from lmcheck.wording import nearest
 
 # What to do in place of functions that are often typed, and that no near spelling would replace.
 _INSTEAD = {

@@ -7,9 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.claims import Cause
-from lmcheck.findings import Finding
+from lmcheck.claims.claimed import Case, Cause
+from lmcheck.core.findings import Finding
 from lmcheck.reconciler.causes import aliasing, leftovers, structure
 from lmcheck.reconciler.causes.copying import miscopied, misplaced
 from lmcheck.reconciler.causes.differences import other_rows, other_terms

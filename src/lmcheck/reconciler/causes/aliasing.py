@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from lmcheck.case import Case
-from lmcheck.claims import F_TEST, FROM_COVARIANCE
-from lmcheck.findings import Finding
+from lmcheck.claims.claim import F_TEST, FROM_COVARIANCE
+from lmcheck.claims.claimed import Case
+from lmcheck.core.findings import Finding
+from lmcheck.core.text import number, quoted
 from lmcheck.manual import Dependency, Statistics
 from lmcheck.manual.dependencies import tied_columns
-from lmcheck.wording import number, quoted
 
 _DESCRIBED = 5  # aliased columns that get a finding each
 

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 
-from lmcheck.case import Case
-from lmcheck.claims import Stated
-from lmcheck.findings import Check, Finding
+from lmcheck.claims.claim import Stated
+from lmcheck.claims.claimed import Case
+from lmcheck.claims.labels import corrected, subject
+from lmcheck.core.findings import Check, Finding
 from lmcheck.manual.conditioning import floating_point_error
-from lmcheck.phrasing import corrected, subject
 
 _LEAST_SLACK = 1e-12
 _SLIP = "a slip in copying: compare the text with its source."

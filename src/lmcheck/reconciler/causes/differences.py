@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lmcheck.case import Case
-from lmcheck.claims import ABSENT
-from lmcheck.findings import Finding
-from lmcheck.phrasing import subject
+from lmcheck.claims.claim import ABSENT
+from lmcheck.claims.claimed import Case
+from lmcheck.claims.labels import subject
+from lmcheck.core.findings import Finding
+from lmcheck.core.text import quoted
 from lmcheck.reconciler.causes.copying import miscopied
 from lmcheck.reconciler.causes.leftovers import unexplained
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, relate
 from lmcheck.reconciler.matching import Surroundings
-from lmcheck.wording import quoted
 
 _MISSING_WORDS = ("None", "NA", "nan", "null", "N/A")
 

@@ -2,10 +2,10 @@
 
 import re
 
-from lmcheck.case import Case
-from lmcheck.findings import Finding
+from lmcheck.claims.claimed import Case
+from lmcheck.core.findings import Finding
+from lmcheck.core.text import counted, quoted
 from lmcheck.manual.conditioning import fits_perfectly, floating_point_error, overlap
-from lmcheck.wording import counted, quoted
 
 _FROM_OTHERS = ("p_value", "f_p_value", "stars")  # these magnify the errors of t and F
 _HIGHEST_DEGREE = 20  # past it, the columns of R's contr.poly() are not the polynomials

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.model import Floats
+from lmcheck.claims.claimed import Case
+from lmcheck.core.design import Floats
+from lmcheck.core.text import counted
 from lmcheck.reconciler.causes import units
 from lmcheck.reconciler.causes.predictors import (
     Predictor,
@@ -19,7 +20,6 @@ from lmcheck.reconciler.causes.predictors import (
     refitted,
     rows_of,
 )
-from lmcheck.wording import counted
 
 _MOST_REPEATED = 5_000_000  # entries of a design whose rows are repeated by their weights
 _MOST_DECIMALS = 6

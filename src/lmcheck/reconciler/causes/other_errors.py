@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice
 
-from lmcheck.case import Case
-from lmcheck.claims import TERM_TESTS
+from lmcheck.claims.claim import TERM_TESTS
+from lmcheck.claims.claimed import Case
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import CLASSICAL, COV_KWDS, USUAL, WITH_EFFECTS, Covariance, Floats
+from lmcheck.core.findings import Check, Finding
+from lmcheck.core.text import quoted
 from lmcheck.errors import InputError
-from lmcheck.findings import Check, Finding
 from lmcheck.manual import Statistics
-from lmcheck.model import CLASSICAL, COV_KWDS, USUAL, WITH_EFFECTS, Covariance, Floats
 from lmcheck.reconciler.causes.trials import LEAST_EVIDENCE, affordable, evidence, gives
 from lmcheck.reconciler.matching import Surroundings
-from lmcheck.refit import Refit
-from lmcheck.wording import quoted
 
 _ROBUST = (Covariance("HC1"), Covariance("HC3"), Covariance("HC0"), Covariance("HC2"))
 _MOST_LAGS, _MOST_PAIRS = 24, 15

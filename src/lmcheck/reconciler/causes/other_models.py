@@ -6,15 +6,15 @@ from itertools import chain, islice
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.findings import Check, Finding
+from lmcheck.claims.claimed import Case
+from lmcheck.claims.refit import fixed
+from lmcheck.core.design import Floats
+from lmcheck.core.findings import Check, Finding
+from lmcheck.core.text import quoted
 from lmcheck.manual import Statistics, tails
-from lmcheck.model import Floats
 from lmcheck.reconciler.causes import nearby
 from lmcheck.reconciler.causes.trials import LEAST_EVIDENCE, affordable, evidence, gives
 from lmcheck.reconciler.matching import Surroundings
-from lmcheck.refit import fixed
-from lmcheck.wording import quoted
 
 Trial = tuple[str, list[Check], float]  # how it differs, the checks under it, and the digits tuned to them
 

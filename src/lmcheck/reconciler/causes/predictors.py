@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmcheck.case import Case
+from lmcheck.claims.claimed import Case
+from lmcheck.core.design import Covariance, Floats
 from lmcheck.errors import LmcheckError
 from lmcheck.exact import Rows
 from lmcheck.manual import Statistics
-from lmcheck.model import Covariance, Floats
 
 _MOST_DEGREE = 10
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.claims import F_TEST, FROM_COVARIANCE, FROM_RESIDUALS
-from lmcheck.findings import Finding
+from lmcheck.claims.claim import F_TEST, FROM_COVARIANCE, FROM_RESIDUALS
+from lmcheck.claims.claimed import Case
+from lmcheck.core.findings import Finding
+from lmcheck.core.text import number, quoted, rows_named
 from lmcheck.manual.conditioning import fits_perfectly
-from lmcheck.wording import number, quoted, rows_named
 
 _TESTS = ("std_error", "t_value", "p_value")
 _ROUNDING = 1e-12  # of an estimate, as a share of the size that the response lets it have

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Collection, Sequence
 
-from lmcheck.case import Case
-from lmcheck.findings import Check
+from lmcheck.claims.claimed import Case
+from lmcheck.claims.refit import Refit
+from lmcheck.core.findings import Check
 from lmcheck.manual import Statistics
-from lmcheck.refit import Refit
 
 LEAST_EVIDENCE = 3.0  # digits: of a few dozen wrong models, one may match two by chance
 _WORK = 2e9  # multiplications, about a second

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmcheck.case import Case
+from lmcheck.claims.claimed import Case
+from lmcheck.core.text import listing
 from lmcheck.manual import Statistics
 from lmcheck.reconciler.causes.predictors import Predictor, Predictors, Variant, varying
-from lmcheck.wording import listing
 
 Span = tuple[float, float]
 _MOST_CHANGED = 6

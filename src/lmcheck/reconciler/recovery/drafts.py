@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import Column
 from lmcheck.design import build_design
+from lmcheck.design.covariances import requested_covariance
 from lmcheck.design.dataset import Dataset
 from lmcheck.errors import InputError
-from lmcheck.fitting.covariances import requested_covariance
 from lmcheck.manual import Statistics
-from lmcheck.model import Column
-from lmcheck.refit import Refit
 
 
 class Draft(NamedTuple):

@@ -7,16 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from lmcheck.claims import Claimed
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.design import Variable
+from lmcheck.core.text import quoted
 from lmcheck.design.dataset import Dataset
 from lmcheck.design.deparse import label
 from lmcheck.design.parser import parse
 from lmcheck.design.syntax import Name, names_in
 from lmcheck.errors import FormulaError, InputError
-from lmcheck.model import Variable
 from lmcheck.reconciler.recovery.drafts import column_names, is_partitioned
 from lmcheck.reconciler.spellings import Mentions, in_r, interacting, read_names, suffixes_by_term
-from lmcheck.wording import quoted
 
 _MOST_DUMMIES = 300  # more would be slow, for a reading that is only tried
 _CALL = re.compile(r"[\w.]+\(.*\)")

@@ -8,12 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from lmcheck.claims import Claimed, Specification, Unread
+from lmcheck.claims.claim import Specification, Unread
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.findings import note
+from lmcheck.core.text import quoted
 from lmcheck.design.dataset import VARIABLE_LABELS
 from lmcheck.design.parser import parse
 from lmcheck.design.syntax import names_in
 from lmcheck.errors import FormulaError, InputError
-from lmcheck.findings import note
 from lmcheck.reconciler.matching import Match
 from lmcheck.reconciler.recovery.drafts import Drafter, column_names
 from lmcheck.reconciler.recovery.formulas import NoColumnError, formula_from_terms
@@ -21,7 +23,6 @@ from lmcheck.reconciler.recovery.frequencies import with_rows_repeated
 from lmcheck.reconciler.recovery.labels import with_names
 from lmcheck.reconciler.recovery.recoding import as_read_csv_names
 from lmcheck.reconciler.recovery.refitting import refit_as_claimed
-from lmcheck.wording import quoted
 
 
 class Unloaded(ABC):

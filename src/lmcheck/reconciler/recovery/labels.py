@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from lmcheck.claims import Claimed
+from lmcheck.claims.claimed import Claimed
 from lmcheck.reconciler.spellings import interacting, is_intercept
 
 _LEAST_KEPT = 12  # letters and digits of a label that was cut short with no mark

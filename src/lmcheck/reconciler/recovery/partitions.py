@@ -13,13 +13,13 @@ import numpy as np
 from dask.diagnostics import ProgressBar
 from threadpoolctl import threadpool_limits
 
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import Design, Floats
+from lmcheck.core.order_statistics import Tally, quartiles
 from lmcheck.design import PartitionedDesign, partitioned_design
 from lmcheck.exact import Gram, Rows, cross_products
 from lmcheck.exact.totals import LevelTotals
 from lmcheck.manual import Statistics
-from lmcheck.model import Design, Floats
-from lmcheck.order_statistics import Tally, quartiles
-from lmcheck.refit import Refit
 
 _FAN_IN = 8  # results that one task adds up
 _DROPPED = ("n_missing", "n_singletons", "n_weightless")

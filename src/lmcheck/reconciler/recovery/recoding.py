@@ -5,15 +5,15 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import Column, Floats, Variable, variables_of
 from lmcheck.datafiles.names import dotted
 from lmcheck.design.contrasts import Contrast, code
 from lmcheck.design.deparse import label
 from lmcheck.design.parser import parse, parse_formula
 from lmcheck.design.syntax import Argument, Call, Chain, Group, Name, Node, Text, Unary, column_name, names_in
 from lmcheck.design.terms import expand
-from lmcheck.model import Column, Floats, Variable, variables_of
 from lmcheck.reconciler.recovery.drafts import Draft
-from lmcheck.refit import Refit
 
 Wrapper = Callable[[Node], Node]
 _FORMULA_OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%", "|")

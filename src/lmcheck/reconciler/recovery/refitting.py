@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lmcheck.claims import Claimed
+from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import Column, Covariance, Variable, variables_of
+from lmcheck.core.findings import Finding, note
+from lmcheck.core.text import quoted
 from lmcheck.design import formula_columns, with_clusters
 from lmcheck.design.dataset import Dataset
 from lmcheck.errors import InputError
-from lmcheck.findings import Finding, note
 from lmcheck.manual import Statistics
 from lmcheck.manual.dependencies import with_determined_columns
-from lmcheck.model import Column, Covariance, Variable, variables_of
 from lmcheck.reconciler.comparison import compare, default_rtol
 from lmcheck.reconciler.matching import Match, match
 from lmcheck.reconciler.recovery import factors, recoding
@@ -24,8 +26,6 @@ from lmcheck.reconciler.recovery.drafts import Draft, Drafter, column_names, is_
 from lmcheck.reconciler.recovery.formulas import formula_from_terms
 from lmcheck.reconciler.recovery.recoding import Recoding, Wrapper
 from lmcheck.reconciler.spellings import Mentions, read_names, respelled, suffixes_by_term
-from lmcheck.refit import Refit
-from lmcheck.wording import quoted
 
 _MOST_COLUMNS_TRIED = 40
 _MOST_ORDERS_TRIED = 3

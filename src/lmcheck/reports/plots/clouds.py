@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import NDArray
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
-from lmcheck.model import Floats
+from lmcheck.core.design import Floats
 from lmcheck.reports.plots.panels import BLUE, RED
 
 MOST_DOTS = 5000

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy import stats
 
-from lmcheck.model import Floats
+from lmcheck.core.design import Floats
 from lmcheck.reports.plots.densities import draw_density, reach, shade_beyond
 from lmcheck.reports.plots.panels import (
     BLUE,

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from scipy import stats
 
-from lmcheck.model import Floats
+from lmcheck.core.design import Floats
 from lmcheck.reports.plots.panels import (
     BLUE,
     FULL,

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 from scipy import special
 
-from lmcheck.model import Floats, Variable
+from lmcheck.core.design import Floats, Variable
+from lmcheck.core.text import counted
 from lmcheck.reports.plots.clouds import MOST_DOTS, draw_cloud, draw_trend
 from lmcheck.reports.plots.panels import (
     GREY,
@@ -21,7 +22,6 @@ from lmcheck.reports.plots.panels import (
     lettering,
     name_levels,
 )
-from lmcheck.wording import counted
 from lmcheck.writing.prose import shortened
 
 _NAMED_ROWS = 3

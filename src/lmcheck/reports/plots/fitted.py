@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from lmcheck.core.design import Variable
+from lmcheck.core.text import quoted
 from lmcheck.errors import InputError
 from lmcheck.explanations.margins import Margins
 from lmcheck.explanations.variables import two_values
 from lmcheck.manual.added_variables import added_variable
 from lmcheck.manual.means import Means
-from lmcheck.model import Variable
 from lmcheck.reports.plots.clouds import MOST_DOTS, draw_cloud
 from lmcheck.reports.plots.coefficients import chosen_columns
 from lmcheck.reports.plots.panels import (
@@ -24,7 +25,6 @@ from lmcheck.reports.plots.panels import (
     lettering,
     name_levels,
 )
-from lmcheck.wording import quoted
 from lmcheck.writing.numerals import tabulated
 from lmcheck.writing.prose import shortened
 

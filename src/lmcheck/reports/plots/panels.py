@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from PIL import Image
 
+from lmcheck.core.design import Design
 from lmcheck.errors import InputError
 from lmcheck.manual import Statistics
-from lmcheck.model import Design
 from lmcheck.writing.prose import shortened
 
 INK, GREY, BLUE, PALE, RED, SHADE = "#1d2733", "#77828f", "#1f5c99", "#dde8f3", "#b5402a", "#f3d3c9"

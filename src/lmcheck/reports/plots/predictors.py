@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from lmcheck.core.design import Design, Variable
 from lmcheck.errors import InputError
-from lmcheck.model import Design, Variable
 from lmcheck.reports.plots.clouds import MOST_DOTS, draw_cloud, scattered
 from lmcheck.reports.plots.panels import (
     NothingToPlotError,

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmcheck.claims import Claimed, Unread
-from lmcheck.refit import Refit
+from lmcheck.claims.claim import Unread
+from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.refit import Refit
 from lmcheck.sources.anova_lm.models import STEPS, read_models
 from lmcheck.sources.anova_lm.terms import FIELDS, read_terms
 

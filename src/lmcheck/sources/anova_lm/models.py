@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.claims import Claim, Claimed
-from lmcheck.findings import Finding, note
+from lmcheck.claims.claim import Claim
+from lmcheck.claims.claimed import Case, Claimed
+from lmcheck.claims.refit import Refit, fixed
+from lmcheck.core.findings import Finding, note
+from lmcheck.core.text import counted
 from lmcheck.manual import tails
 from lmcheck.manual.term_tests import model_tests
-from lmcheck.refit import Refit, fixed
 from lmcheck.sources.anova_lm.terms import SOURCE, described
-from lmcheck.wording import counted
 
 STEPS = {"df_diff": "df", "ss_diff": "sum_of_squares", "F": "f_statistic", "Pr(>F)": "p_value"}
 _STATISTICS = {

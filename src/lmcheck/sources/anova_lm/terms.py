@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.claims import Claim, Claimed
-from lmcheck.findings import Code, Finding, note
+from lmcheck.claims.claim import Claim
+from lmcheck.claims.claimed import Case, Claimed
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import Adjustment, Covariance
+from lmcheck.core.findings import Code, Finding, note
+from lmcheck.core.text import counted, quoted
+from lmcheck.core.warning_filters import quietly
 from lmcheck.manual import FTest, Statistics, tails
-from lmcheck.model import Adjustment, Covariance
-from lmcheck.quiet import quietly
-from lmcheck.refit import Refit
 from lmcheck.sources.term_tables import (
     RESIDUAL,
     Kind,
@@ -30,7 +31,6 @@ from lmcheck.sources.term_tables import (
     terms_named,
     tests_of,
 )
-from lmcheck.wording import counted, quoted
 
 SOURCE = "anova_lm"
 FIELDS = {

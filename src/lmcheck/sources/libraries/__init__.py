@@ -12,9 +12,9 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, TypedDict
 
-from lmcheck.claims import Claimed
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.text import listing
 from lmcheck.errors import InputError, UnsupportedModelError
-from lmcheck.wording import listing
 
 ACCEPTED = (
     "Pass a fit of lmcheck.lm, statsmodels' OLS or WLS, scikit-learn's LinearRegression, SciPy's linregress, "

@@ -16,22 +16,22 @@ import numpy as np
 from linearmodels.iv.results import AbsorbingLSResults, IVResults, OLSResults
 from linearmodels.panel.results import PanelResults
 
-from lmcheck.case import Case
-from lmcheck.claims import AMOUNT, CHANCE, COUNT, F_TEST, SCORE, Claim, Claimed, Conventions
+from lmcheck.claims.claim import AMOUNT, CHANCE, COUNT, F_TEST, SCORE, Claim, Conventions
+from lmcheck.claims.claimed import Case, Claimed
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import CLASSICAL, Adjustment, Codes, Covariance, Floats
+from lmcheck.core.findings import Finding
+from lmcheck.core.warning_filters import quietly
 from lmcheck.errors import UnsupportedModelError
 from lmcheck.exact.level_sums import is_nested
-from lmcheck.findings import Finding
 from lmcheck.manual import panels, tails
 from lmcheck.manual.conditioning import EPSILON
 from lmcheck.manual.hypothesis import Hypothesis
-from lmcheck.model import CLASSICAL, Adjustment, Codes, Covariance, Floats
-from lmcheck.quiet import quietly
-from lmcheck.refit import Refit
-from lmcheck.sources.fitted import arrays, faults, remarks
-from lmcheck.sources.fitted.claiming import defined, per_term, require_version
-from lmcheck.sources.fitted.data import FittedData, absorbed_factor, codes_of, nominal_effects
-from lmcheck.sources.fitted.demeaning import Demeaning
-from lmcheck.sources.fitted.description import describe
+from lmcheck.sources.any_library import arrays, faults, remarks
+from lmcheck.sources.any_library.claiming import defined, per_term, require_version
+from lmcheck.sources.any_library.data import FittedData, absorbed_factor, codes_of, nominal_effects
+from lmcheck.sources.any_library.demeaning import Demeaning
+from lmcheck.sources.any_library.description import describe
 from lmcheck.sources.libraries import FittedTo, refuse_data, unknown_model
 
 SOURCE = "linearmodels"

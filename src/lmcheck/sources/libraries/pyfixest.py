@@ -18,23 +18,23 @@ from pyfixest.estimation.formula.utils import log
 from pyfixest.estimation.internals.demean_ import dispatch_demean
 from pyfixest.estimation.models.feols_ import Feols
 
-from lmcheck.case import Case
-from lmcheck.claims import AMOUNT, COUNT, TERM_TESTS, Claim, Claimed, Conventions
+from lmcheck.claims.claim import AMOUNT, COUNT, TERM_TESTS, Claim, Conventions
+from lmcheck.claims.claimed import Case, Claimed
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import CLASSICAL, Adjustment, Covariance, Design, Floats
+from lmcheck.core.findings import Finding, note
+from lmcheck.core.text import number, quoted
+from lmcheck.core.warning_filters import quietly
 from lmcheck.errors import InputError, UnsupportedModelError
-from lmcheck.findings import Finding, note
 from lmcheck.manual import Statistics
 from lmcheck.manual.conditioning import EPSILON
-from lmcheck.model import CLASSICAL, Adjustment, Covariance, Design, Floats
-from lmcheck.quiet import quietly
-from lmcheck.refit import Refit
-from lmcheck.sources.fitted import faults, remarks
-from lmcheck.sources.fitted.claiming import centred_r_squared, defined, per_term, require_version
-from lmcheck.sources.fitted.data import FittedData, absorbed_factor, codes_of, nominal_effects
-from lmcheck.sources.fitted.demeaning import Demeaning, are_effects
-from lmcheck.sources.fitted.description import describe
-from lmcheck.sources.fitted.formulas import FittedFormula, read_formula
+from lmcheck.sources.any_library import faults, remarks
+from lmcheck.sources.any_library.claiming import centred_r_squared, defined, per_term, require_version
+from lmcheck.sources.any_library.data import FittedData, absorbed_factor, codes_of, nominal_effects
+from lmcheck.sources.any_library.demeaning import Demeaning, are_effects
+from lmcheck.sources.any_library.description import describe
+from lmcheck.sources.any_library.formulas import FittedFormula, read_formula
 from lmcheck.sources.libraries import FittedTo, unknown_model
-from lmcheck.wording import number, quoted
 
 SOURCE = "pyfixest"
 _DEFAULT_TOL = 1e-6

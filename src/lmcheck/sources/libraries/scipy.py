@@ -10,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.claims import TERM_TESTS, Approximation, Claim, Claimed
+from lmcheck.claims.claim import TERM_TESTS, Claim
+from lmcheck.claims.claimed import Approximation, Case, Claimed
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import INTERCEPT
+from lmcheck.core.findings import Finding, note
+from lmcheck.core.text import number
 from lmcheck.errors import InputError
 from lmcheck.exact.rows import as_floats
-from lmcheck.findings import Finding, note
 from lmcheck.manual import Statistics
 from lmcheck.manual.conditioning import EPSILON, cancellation
-from lmcheck.model import INTERCEPT
-from lmcheck.refit import Refit
-from lmcheck.sources.fitted import arrays, faults
-from lmcheck.sources.fitted.data import FittedData
-from lmcheck.sources.fitted.description import describe
+from lmcheck.sources.any_library import arrays, faults
+from lmcheck.sources.any_library.data import FittedData
+from lmcheck.sources.any_library.description import describe
 from lmcheck.sources.libraries import FittedTo, unknown_model
-from lmcheck.wording import number
 
 SOURCE = "SciPy"
 FIELDS = ("intercept", "slope", "intercept_stderr", "stderr", "pvalue", "rvalue")

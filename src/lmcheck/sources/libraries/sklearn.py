@@ -15,22 +15,22 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import Pipeline
 
-from lmcheck.case import Case
-from lmcheck.claims import Approximation, Claim, Claimed
+from lmcheck.claims.claim import Claim
+from lmcheck.claims.claimed import Approximation, Case, Claimed
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import INTERCEPT, Design, Floats
+from lmcheck.core.findings import Code, Finding
+from lmcheck.core.text import capitalised, counted, listing, number, quoted
+from lmcheck.core.warning_filters import quietly
 from lmcheck.errors import InputError, UnsupportedModelError
 from lmcheck.exact.rows import as_floats
-from lmcheck.findings import Code, Finding
 from lmcheck.manual import Statistics, floors
 from lmcheck.manual.dependencies import shortest_estimate
-from lmcheck.model import INTERCEPT, Design, Floats
-from lmcheck.quiet import quietly
-from lmcheck.refit import Refit
-from lmcheck.sources.fitted import arrays, faults, remarks
-from lmcheck.sources.fitted.claiming import per_term
-from lmcheck.sources.fitted.data import FittedData
-from lmcheck.sources.fitted.description import describe
+from lmcheck.sources.any_library import arrays, faults, remarks
+from lmcheck.sources.any_library.claiming import per_term
+from lmcheck.sources.any_library.data import FittedData
+from lmcheck.sources.any_library.description import describe
 from lmcheck.sources.libraries import ACCEPTED, FittedTo
-from lmcheck.wording import capitalised, counted, listing, number, quoted
 
 SOURCE = "scikit-learn"
 _DEFAULT_TOL = 1e-6

@@ -8,10 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from lmcheck.claims import FULL_DIGITS, Claimed, Unread
+from lmcheck.claims.claim import FULL_DIGITS, Unread
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.design import MAX_COLUMNS
+from lmcheck.core.r_constants import STARS
+from lmcheck.core.text import plain, quoted
 from lmcheck.errors import InputError
-from lmcheck.model import MAX_COLUMNS
-from lmcheck.notation import STARS, plain
 from lmcheck.sources.text.document import Cell
 from lmcheck.sources.text.headings import STUBS, key, role_of
 from lmcheck.sources.text.layout.headers import Heading
@@ -24,7 +26,6 @@ from lmcheck.sources.text.meanings.outputs import MAX_NAME, Output
 from lmcheck.sources.text.meanings.rounding import Stored
 from lmcheck.sources.text.meanings.tables import Kind, add_table, kind_of
 from lmcheck.sources.text.numbers import Number, Written, half
-from lmcheck.wording import quoted
 
 _MAX_ROWS = 4 * MAX_COLUMNS
 _QUANTILE = re.compile(r"0?\.\d+|\d\d?\.5")

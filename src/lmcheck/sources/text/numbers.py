@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from lmcheck.claims import Claim, Stated
+from lmcheck.claims.claim import Claim, Stated
 
 NUMERAL = r"[-+]?(?:\d{1,330}(?:\.\d{0,340})?|\.\d{1,340})(?:[eE][-+]?\d{1,3})?"
 _WRITTEN = re.compile(rf"(?P<bound>[<>]?) ?(?P<numeral>{NUMERAL})", re.ASCII)

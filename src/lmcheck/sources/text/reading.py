@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from lmcheck.claims import Claimed, Unread
+from lmcheck.claims.claim import Unread
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.design import MAX_COLUMNS
+from lmcheck.core.findings import note
 from lmcheck.errors import PrintoutError
-from lmcheck.findings import note
-from lmcheck.model import MAX_COLUMNS
 from lmcheck.sources.text.document import Block
 from lmcheck.sources.text.layout.journals import Journal
 from lmcheck.sources.text.layout.pages import with_tables_joined

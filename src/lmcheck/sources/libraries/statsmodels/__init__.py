@@ -3,13 +3,14 @@
 from functools import partial
 from typing import Any
 
-from lmcheck.claims import Claimed, Unread
+from lmcheck.claims.claim import Unread
+from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.refit import Refit
 from lmcheck.errors import NonFiniteError
 from lmcheck.exact import Rows
 from lmcheck.manual import Statistics
-from lmcheck.refit import Refit
-from lmcheck.sources.fitted.description import describe
-from lmcheck.sources.fitted.faults import non_finite
+from lmcheck.sources.any_library.description import describe
+from lmcheck.sources.any_library.faults import non_finite
 from lmcheck.sources.libraries import FittedTo, refuse_data
 from lmcheck.sources.libraries.statsmodels import misuse, remarks, rounding
 from lmcheck.sources.libraries.statsmodels.results import SOURCE, Reading

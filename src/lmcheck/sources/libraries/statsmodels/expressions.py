@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lmcheck.sources.fitted.formulas import FittedFormula
+from lmcheck.sources.any_library.formulas import FittedFormula
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,

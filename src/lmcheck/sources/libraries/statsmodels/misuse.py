@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.claims import F_TEST, FROM_COVARIANCE, FROM_RESIDUALS, TERM_TESTS
-from lmcheck.findings import Finding
+from lmcheck.claims.claim import F_TEST, FROM_COVARIANCE, FROM_RESIDUALS, TERM_TESTS
+from lmcheck.claims.claimed import Case
+from lmcheck.claims.refit import fixed
+from lmcheck.core.findings import Finding
+from lmcheck.core.text import rows_named
 from lmcheck.manual import tails
-from lmcheck.refit import fixed
 from lmcheck.sources.libraries.statsmodels.results import Reading
-from lmcheck.wording import rows_named
 
 FROM_TOTAL = F_TEST | {"r_squared", "adj_r_squared"}
 _LIKELIHOOD = ("log_likelihood", "aic", "bic")

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 import patsy
 
-from lmcheck.case import Case
+from lmcheck.claims.claimed import Case
+from lmcheck.core.design import CLASSICAL
+from lmcheck.core.findings import Finding, note
+from lmcheck.core.text import number, quoted
 from lmcheck.design import r_sorted
-from lmcheck.findings import Finding, note
-from lmcheck.model import CLASSICAL
-from lmcheck.sources.fitted.formulas import FittedFormula, FittedTerm
+from lmcheck.sources.any_library.formulas import FittedFormula, FittedTerm
 from lmcheck.sources.libraries.statsmodels.expressions import column_behind, parse
 from lmcheck.sources.libraries.statsmodels.misuse import FROM_TOTAL
 from lmcheck.sources.libraries.statsmodels.results import Reading
-from lmcheck.wording import number, quoted
 
 _INTERCEPT_NAME = re.compile(
     r"(?i)\W*(?:const(?:ant)?|_?cons|int(?:ercept)?|ones?|bias|unit|[cxb]_?0?|beta_?0|[01])\W*"

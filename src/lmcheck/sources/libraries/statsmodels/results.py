@@ -13,18 +13,16 @@ from statsmodels.regression.linear_model import OLS, WLS, OLSResults, Regression
 from statsmodels.stats.sandwich_covariance import weights_bartlett
 from statsmodels.stats.stattools import durbin_watson, jarque_bera, omni_normtest
 
-from lmcheck.claims import Claim, Conventions
+from lmcheck.claims.claim import Claim, Conventions
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import CLASSICAL, Covariance, Floats
+from lmcheck.core.warning_filters import quietly
+from lmcheck.design.covariances import KINDS, covariance_of
 from lmcheck.errors import UnsupportedModelError
-from lmcheck.fitting.covariances import KINDS, covariance_of
-from lmcheck.fitting.own_model import OwnModel
-from lmcheck.fitting.own_results import OwnResults
 from lmcheck.manual import tails
 from lmcheck.manual.residuals import omnibus
-from lmcheck.model import CLASSICAL, Covariance, Floats
-from lmcheck.quiet import quietly
-from lmcheck.refit import Refit
-from lmcheck.sources.fitted.data import FittedData
-from lmcheck.sources.fitted.formulas import FittedFormula, read_formula
+from lmcheck.sources.any_library.data import FittedData
+from lmcheck.sources.any_library.formulas import FittedFormula, read_formula
 from lmcheck.sources.libraries import unknown_model
 
 SOURCE = "statsmodels"
@@ -214,7 +212,7 @@ def _require_least_squares(results: Any) -> None:
         cause = f"This {type(results).__name__} model has not been fitted. Pass the result of its fit()."
     elif not type(model).__module__.startswith("statsmodels") and not isinstance(model, WLS):
         raise unknown_model(results)
-    elif type(model) not in (OLS, WLS) and not isinstance(model, OwnModel):
+    elif type(model) not in (OLS, WLS) and not _is_from_lm(model):
         cause = (
             f"This is a {type(model).__name__} fit, and lmcheck recomputes only ordinary and weighted "
             "least squares. Pass an OLS or WLS fit."
@@ -236,6 +234,10 @@ def _require_least_squares(results: Any) -> None:
     raise UnsupportedModelError(cause)
 
 
+def _is_from_lm(model_or_results: Any) -> bool:
+    return type(model_or_results).__module__.startswith("lmcheck.")
+
+
 def _is_plain(results: Any) -> bool:
-    known = type(results) in (OLSResults, RegressionResults) or isinstance(results, OwnResults)
+    known = type(results) in (OLSResults, RegressionResults) or _is_from_lm(results)
     return known and not vars(results).get("regularized")

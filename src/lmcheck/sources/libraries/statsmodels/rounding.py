@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from lmcheck.case import Case
-from lmcheck.findings import Finding
+from lmcheck.claims.claimed import Case
+from lmcheck.core.findings import Finding
 from lmcheck.manual.conditioning import EPSILON, cancellation, fits_perfectly
 from lmcheck.manual.tolerance import allowances
-from lmcheck.sources.fitted.faults import scaling_fault
+from lmcheck.sources.any_library.faults import scaling_fault
 from lmcheck.sources.libraries.statsmodels.results import Reading
 
 _PINV_CUTOFF = 1e-15

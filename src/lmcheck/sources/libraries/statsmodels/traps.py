@@ -12,16 +12,16 @@ import pandas as pd
 import patsy
 from patsy.parse_formula import parse_formula
 
-from lmcheck.case import Case
+from lmcheck.claims.claimed import Case
+from lmcheck.core.findings import Finding
+from lmcheck.core.text import is_not, listing
 from lmcheck.design import build_design
 from lmcheck.errors import LmcheckError
 from lmcheck.exact import Rows
-from lmcheck.findings import Finding
 from lmcheck.manual import Statistics
-from lmcheck.sources.fitted.formulas import FittedFormula
+from lmcheck.sources.any_library.formulas import FittedFormula
 from lmcheck.sources.libraries.statsmodels.expressions import column_behind, parse, step, value
 from lmcheck.sources.libraries.statsmodels.results import Reading
-from lmcheck.wording import is_not, listing
 
 _DIGITS = r"\d[\d,]*\.?\d*|\.\d+|\d{1,3}(?:[\s.'\u2019]\d{3})+(?:[.,]\d+)?"
 _NUMBER = re.compile(rf"\s*[-+\u2212(]?[$€£]?\s?(?:{_DIGITS})(?:[eE][-+]?\d+)?\s*[%$€£)]?\s*")

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import patsy
 
+from lmcheck.core.warning_filters import quietly
+from lmcheck.design.covariances import fit_arguments
 from lmcheck.errors import InputError
-from lmcheck.fitting.covariances import fit_arguments
-from lmcheck.quiet import quietly
 from lmcheck.sources.libraries.statsmodels.results import Reading
 
 

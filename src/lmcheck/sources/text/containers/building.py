@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from lmcheck.notation import plain
+from lmcheck.core.text import plain
 from lmcheck.sources.text.containers.limits import check_limit
 from lmcheck.sources.text.document import Block, Cell, Grid, Passage
 

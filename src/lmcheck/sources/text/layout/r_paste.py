@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from lmcheck.notation import QUARTILES
+from lmcheck.core.r_constants import QUARTILES
 from lmcheck.sources.text.document import Cell
 from lmcheck.sources.text.layout.lines import Line
 from lmcheck.sources.text.numbers import Written

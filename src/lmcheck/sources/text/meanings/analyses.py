@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from lmcheck.claims import Claim, Stated
+from lmcheck.claims.claim import Claim, Stated
+from lmcheck.claims.refit import Refit
 from lmcheck.design.terms import expand
 from lmcheck.errors import FormulaError
 from lmcheck.manual import FTest, Statistics
 from lmcheck.manual.term_tests import deletions, model_tests
-from lmcheck.refit import Refit
 from lmcheck.sources.term_tables import CELLS, Kind, terms_named, tests_of
 from lmcheck.sources.text.meanings.outputs import Pairs, Printed
 

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from lmcheck.claims import FROM_COVARIANCE, Claim, Claimed, Conventions, Specification, Unread
+from lmcheck.claims.claim import FROM_COVARIANCE, Claim, Conventions, Specification, Unread
+from lmcheck.claims.claimed import Claimed
+from lmcheck.core.text import quoted
 from lmcheck.sources.text.headings import BY_ROW, is_intercept
 from lmcheck.sources.text.meanings import definitions
 from lmcheck.sources.text.meanings.analyses import analysis_claims
@@ -16,7 +18,6 @@ from lmcheck.sources.text.meanings.overall import model_claims, residual_claims,
 from lmcheck.sources.text.meanings.rounding import read_numbers
 from lmcheck.sources.text.meanings.specifications import specifications_of
 from lmcheck.sources.text.meanings.stars import read_stars
-from lmcheck.wording import quoted
 
 _LEVELS = (0.95, 0.9, 0.99, 0.8)
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from lmcheck.claims import Claim
+from lmcheck.claims.claim import Claim
 from lmcheck.manual import CATALOGUE
 from lmcheck.sources.text.headings import is_intercept, level_of
 from lmcheck.sources.text.meanings import definitions

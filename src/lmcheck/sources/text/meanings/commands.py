@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lmcheck.claims import Specification
+from lmcheck.claims.claim import Specification
 from lmcheck.design import parse_call
 from lmcheck.errors import FormulaError
 from lmcheck.sources.text.layout.scanning import STATA_UNPROMPTED

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmcheck.claims import AMOUNT, CHANCE, COUNT, Stated
+from lmcheck.claims.claim import AMOUNT, CHANCE, COUNT, Stated
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import CLASSICAL
 from lmcheck.exact.rows import Rows
 from lmcheck.manual import CATALOGUE, Statistics, panels, reported
-from lmcheck.model import CLASSICAL
-from lmcheck.refit import Refit
 from lmcheck.sources.text.headings import is_intercept
 
 Definition = Callable[[Refit], Any]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from lmcheck.model import FIXEST, USUAL, WITH_EFFECTS, Adjustment
-from lmcheck.notation import STARS
+from lmcheck.core.design import FIXEST, USUAL, WITH_EFFECTS, Adjustment
+from lmcheck.core.r_constants import STARS
 
 Legend = tuple[tuple[float, str], ...]  # each code, after the p below which it is earned
 

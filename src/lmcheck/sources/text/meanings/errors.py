@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from lmcheck.model import CLASSICAL, Covariance
+from lmcheck.core.design import CLASSICAL, Covariance
 from lmcheck.sources.text.meanings.dialects import XTREG, Dialect
 from lmcheck.sources.text.meanings.outputs import Output
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lmcheck.model import INTERCEPT
+from lmcheck.core.design import INTERCEPT
 from lmcheck.sources.text.layout.rows import Row
 from lmcheck.sources.text.layout.tabulations import Tabulation
 from lmcheck.sources.text.meanings.commands import Instruction

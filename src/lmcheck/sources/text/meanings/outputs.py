@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lmcheck.claims import Unread
+from lmcheck.claims.claim import Unread
 from lmcheck.sources.text.document import Cell
 from lmcheck.sources.text.layout.lines import Line
 from lmcheck.sources.text.meanings.commands import Instruction

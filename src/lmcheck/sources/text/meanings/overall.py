@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from lmcheck.claims import F_TEST, Claim, Stated
+from lmcheck.claims.claim import F_TEST, Claim, Stated
+from lmcheck.claims.refit import Refit
 from lmcheck.manual import CATALOGUE
-from lmcheck.refit import Refit
 from lmcheck.sources.text.headings import BY_ROW
 from lmcheck.sources.text.meanings import definitions
 from lmcheck.sources.text.meanings.definitions import CHOICES, Meaning, either

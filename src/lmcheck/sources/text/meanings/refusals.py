@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection
 
-from lmcheck.claims import Claimed, Unread
+from lmcheck.claims.claim import Unread
+from lmcheck.claims.claimed import Claimed
 from lmcheck.sources.text.headings import is_intercept, key, role_of
 from lmcheck.sources.text.layout.lines import Line
 from lmcheck.sources.text.layout.scanning import RUN_ON, Stray

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from statistics import median_high
 
-from lmcheck.claims import Stated
-from lmcheck.notation import SMALLEST_P
+from lmcheck.claims.claim import Stated
+from lmcheck.core.r_constants import SMALLEST_P
 from lmcheck.sources.text.document import Cell
 from lmcheck.sources.text.meanings.outputs import Output, Pairs, Printed
 from lmcheck.sources.text.numbers import Number, Written, half

@@ -2,7 +2,7 @@
 
 import re
 
-from lmcheck.claims import Specification
+from lmcheck.claims.claim import Specification
 from lmcheck.sources.text.headings import is_intercept
 from lmcheck.sources.text.meanings.analyses import as_in_r
 from lmcheck.sources.text.meanings.outputs import Output, Printed

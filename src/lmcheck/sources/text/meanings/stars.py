@@ -3,8 +3,8 @@
 import math
 import re
 
-from lmcheck.claims import Stated, Unread
-from lmcheck.notation import STARS
+from lmcheck.claims.claim import Stated, Unread
+from lmcheck.core.r_constants import STARS
 from lmcheck.sources.text.document import Cell
 from lmcheck.sources.text.meanings.dialects import FRAME, Legend
 from lmcheck.sources.text.meanings.outputs import Output, Pairs

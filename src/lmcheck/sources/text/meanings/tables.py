@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import partial
 from itertools import takewhile
 
-from lmcheck.notation import QUARTILES
+from lmcheck.core.r_constants import QUARTILES
 from lmcheck.sources.text.document import Cell
 from lmcheck.sources.text.headings import BY_ROW, LABELS, key, role_of, source_of
 from lmcheck.sources.text.layout.facts import Fact

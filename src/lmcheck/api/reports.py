@@ -1,0 +1,169 @@
+"""``plot`` and ``report``."""
+
+import os
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from lmcheck.api.audit import audit, shown_fit
+from lmcheck.core.arguments import as_models, check_alpha
+from lmcheck.errors import InputError, require
+from lmcheck.explanations.variables import Names
+from lmcheck.fitting.caveats import warn_if_library_differs
+from lmcheck.fitting.library_fits import as_fits
+from lmcheck.reconciler import Audit
+from lmcheck.reports import SECTIONS
+from lmcheck.reports.contents import compose
+from lmcheck.reports.files import write_atomically, write_with_figures
+from lmcheck.reports.record import as_json
+from lmcheck.reports.reported import ReportedModel
+from lmcheck.sources.libraries import FittedTo
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_MODELS = 24
+# Each suffix's module in ``reports.formats``, and the optional packages that it needs.
+_FORMATS: dict[str, tuple[str, tuple[str, ...]]] = {
+    ".html": ("html", ("jinja2", "latex2mathml")),
+    ".htm": ("html", ("jinja2", "latex2mathml")),
+    ".md": ("markdown", ()),
+    ".tex": ("latex", ("jinja2",)),
+    ".docx": ("word", ("docx", "latex2mathml")),
+}
+
+
+def plot(
+    model: Any,
+    kind: str = "diagnostics",
+    *,
+    terms: str | Iterable[str] | None = None,
+    alpha: float = 0.05,
+    labels: Mapping[Any, str] | None = None,
+    **data: Unpack[FittedTo],
+) -> "Figure":
+    """A matplotlib Figure of a ``Fit`` or another library's, which pyplot knows nothing of.
+
+    ``kind`` is "coefficients", "t", "f", "predictors", "curve", "means", "added" or "diagnostics". ``terms``
+    chooses the coefficients or predictors to show. ``alpha`` sets the intervals and shaded tails. ``labels``
+    gives readable names.
+    """
+    require("matplotlib", extra="plot", purpose="A plot")
+    from lmcheck.reports.plots import KINDS, PlotRequest
+
+    if not (isinstance(kind, str) and kind.lower() in KINDS):
+        raise InputError(f"kind is {kind!r}. Use one of: {', '.join(KINDS)}.")
+    if terms is not None and kind.lower() in ("f", "diagnostics"):
+        raise InputError(f"The {kind} plot is about the whole model, so it takes no terms.")
+    chosen = None if terms is None else _names(terms, "terms")
+    alpha, labels = check_alpha(alpha), Names({} if labels is None else labels).labels
+    fit = shown_fit(model, data)
+    return KINDS[kind.lower()](PlotRequest(fit.design, fit.statistics, alpha, chosen, labels)).figure()
+
+
+def report(
+    model_or_models: Any,
+    path: str | os.PathLike[str],
+    *,
+    sections: str | Iterable[str] | None = None,
+    title: str | None = None,
+    alpha: float = 0.05,
+    labels: Mapping[Any, str] | None = None,
+    rtol: float | None = None,
+    **data: Unpack[FittedTo],
+) -> Path:
+    """Write a report on one model, or on a list or a dict of them side by side, and return its path.
+
+    The suffix gives the format: .html, .md, .tex, .docx or .json. Markdown and LaTeX keep their figures in
+    a folder beside the file. ``sections`` chooses among ``lmcheck.reports.SECTIONS``. ``alpha`` and
+    ``labels`` are as in ``interpret``, and ``rtol`` as in ``audit``. A failure leaves any earlier file whole.
+
+    Given what ``verify`` found in a document, it writes that document's tables as .html, each number marked.
+    """
+    path = _destination(path)
+    if isinstance(model_or_models, Audit):
+        return _marked(model_or_models, path, title)
+    models = _named(model_or_models)
+    chosen = _sections(sections, len(models))
+    alpha, labels = check_alpha(alpha), Names({} if labels is None else labels).labels
+    title = "Regression report" if title is None else str(title)
+    module, packages = _FORMATS.get(path.suffix.lower(), (None, ()))
+    if module and "plots" in chosen:
+        packages = (*packages, "matplotlib")
+    for package in packages:
+        require(package, extra="report", purpose=f"A {path.suffix} report")
+
+    subjects = []
+    for name, fit in zip(models, as_fits(list(models.values()), data), strict=True):
+        audited = audit(fit, rtol)
+        if "verdict" not in chosen and fit.borrowed:
+            warn_if_library_differs(audited)
+        subjects.append(ReportedModel(name, fit.design, fit.statistics, audited, fit.borrowed, alpha, labels))
+    if module is None:
+        write_atomically(path, as_json(subjects, chosen, title))
+    else:
+        renderer = import_module(f"lmcheck.reports.formats.{module}")
+        rendered = renderer.render(compose(subjects, chosen, title), path.stem)
+        write_with_figures(path, rendered.content, rendered.figures)
+    return path
+
+
+def _marked(verified: Audit, path: Path, title: str | None) -> Path:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"An audit is reported as a page, so {path} must end in .html.")
+    require("jinja2", extra="report", purpose="An HTML page")
+    from lmcheck.reports.evidence import evidence_page
+    from lmcheck.reports.marked import marked_page
+
+    title = "Verification" if title is None else str(title)
+    if verified.document:
+        page = marked_page(verified, title)
+    else:
+        page = evidence_page([(part.source.capitalize(), part, {}) for part in verified.parts], title=title)
+    write_atomically(path, page.encode())
+    return path
+
+
+def _destination(path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"path is a {type(path).__name__}, not a file name. Give several models as one list: "
+            'report([small, large], "report.html").'
+        )
+    file = Path(path).expanduser()
+    if file.suffix.lower() not in (*_FORMATS, ".json"):
+        hint = " For a PDF, print the HTML or compile the LaTeX." if file.suffix.lower() == ".pdf" else ""
+        raise InputError(f"{file} names no format. End it in .html, .md, .tex, .docx or .json.{hint}")
+    if not file.parent.is_dir():
+        raise InputError(f"The folder {file.parent} does not exist. Create it, or choose another.")
+    return file
+
+
+def _named(models: Any) -> dict[str, Any]:
+    if not isinstance(models, Mapping):
+        models = {f"Model {number}": model for number, model in enumerate(as_models(models), start=1)}
+    if not 1 <= len(models) <= MOST_MODELS:
+        raise InputError(f"There are {len(models):,} models. A report takes from 1 to {MOST_MODELS}.")
+    named = {str(name): model for name, model in models.items()}
+    if len(named) < len(models):
+        raise InputError("Two models have names that read the same. Give each its own.")
+    return named
+
+
+def _names(names: Any, argument: str) -> list[str]:
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    if not (listed and all(isinstance(name, str) for name in listed)):
+        raise InputError(f"{argument} is {names!r}. Give a name or a list of names, or None for all.")
+    return listed
+
+
+def _sections(sections: Any, models: int) -> set[str]:
+    chosen = set(SECTIONS if sections is None else _names(sections, "sections"))
+    if unknown := sorted(chosen.difference(SECTIONS)):
+        raise InputError(f"A report has no section {unknown[0]!r}. Choose from: {', '.join(SECTIONS)}.")
+    if models == 1:
+        chosen.discard("comparison")
+    if not chosen:
+        raise InputError("A comparison takes two models or more. Give a list of them, or other sections.")
+    return chosen

@@ -1,0 +1,1 @@
+"""What a source claims of a model, and the recomputed model that it is held against."""

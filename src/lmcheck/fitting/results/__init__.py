@@ -1,0 +1,1 @@
+"""``fit.results``: a stable statsmodels fit, and the object that holds it."""
