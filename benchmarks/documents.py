@@ -24,7 +24,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 import lmcheck
-from lmcheck.sources.text.containers import open_document
+from lmcheck.documents.containers import open_document
 
 PROSE = "In 2019 the survey had 3 waves, and 41.5% of 1,204 people answered (see section 2.1)."
 ROWS, COLUMNS, PICTURE = 500, 12, 75_000

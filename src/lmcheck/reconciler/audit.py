@@ -18,7 +18,7 @@ from lmcheck.reconciler.storage import read_check, read_finding, stored_check, s
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lmcheck.sources.text.document import Block
+    from lmcheck.documents.blocks import Block
 
 FORMAT_VERSION = 1
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lmcheck.core.findings import Check
+from lmcheck.documents.blocks import Block, Cell, Grid
 from lmcheck.reconciler import Audit
-from lmcheck.sources.text.document import Block, Cell, Grid
 
 _ABOVE, _BELOW = 5, 3  # lines that are shown round a model's numbers, for its command, title and notes
 _UNREAD = 20  # lines that are shown of something in which no number was read

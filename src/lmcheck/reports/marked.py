@@ -6,13 +6,13 @@ from html import escape
 from itertools import groupby
 
 from lmcheck.core.text import number, printable
+from lmcheck.documents.blocks import Cell, Grid
 from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler import Audit
 from lmcheck.reports import audits
 from lmcheck.reports.excerpts import Excerpt, ExcerptRow, Mark, MarkedDocument
 from lmcheck.reports.formats.html import block_markup
 from lmcheck.reports.formats.templates import template
-from lmcheck.sources.text.document import Cell, Grid
 from lmcheck.writing.blocks import Aside, Block
 from lmcheck.writing.prose import Prose
 

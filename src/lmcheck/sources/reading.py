@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lmcheck.claims.claimed import Claimed
+from lmcheck.documents.blocks import Block
 from lmcheck.errors import InputError
 from lmcheck.sources.anova_lm import Tested, is_anova_lm, read_anova_lm
-from lmcheck.sources.text.document import Block
 
 
 class Contents(NamedTuple):
@@ -39,8 +39,8 @@ def read_claims(source: Any, *, encoding: str | None = None, models: Sequence[Te
 
 
 def _document(source: str | Path, encoding: str | None) -> Contents:
-    from lmcheck.sources.text.containers import open_document
+    from lmcheck.documents.containers import open_document
     from lmcheck.sources.text.reading import find_models
 
-    blocks = open_document(source, encoding=encoding)
+    blocks = open_document(source, encoding=encoding).blocks
     return Contents(find_models(blocks), blocks)

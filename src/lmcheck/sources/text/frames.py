@@ -13,8 +13,8 @@ from lmcheck.claims.claimed import Claimed
 from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.core.r_constants import STARS
 from lmcheck.core.text import plain, quoted
+from lmcheck.documents.blocks import Cell
 from lmcheck.errors import InputError
-from lmcheck.sources.text.document import Cell
 from lmcheck.sources.text.headings import STUBS, key, role_of
 from lmcheck.sources.text.layout.headers import Heading
 from lmcheck.sources.text.layout.lines import BLANK

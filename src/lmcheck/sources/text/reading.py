@@ -7,8 +7,8 @@ from lmcheck.claims.claim import Unread
 from lmcheck.claims.claimed import Claimed
 from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.core.findings import note
+from lmcheck.documents.blocks import Block
 from lmcheck.errors import PrintoutError
-from lmcheck.sources.text.document import Block
 from lmcheck.sources.text.layout.journals import Journal
 from lmcheck.sources.text.layout.pages import with_tables_joined
 from lmcheck.sources.text.layout.scanning import Stray, read_layout

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.headings import role_of
 from lmcheck.sources.text.layout.lines import BLANK, Line
 from lmcheck.sources.text.layout.tokens import MAX_LINE

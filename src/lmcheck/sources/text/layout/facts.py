@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.headings import LABELS, role_of
 from lmcheck.sources.text.layout.lines import Line
 from lmcheck.sources.text.layout.phrases import patterns_for

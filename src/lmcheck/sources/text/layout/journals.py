@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.headings import LABELS, role_of
 from lmcheck.sources.text.layout.lines import Extent, Line, nearest
 from lmcheck.sources.text.layout.tokens import MAX_LINE, NUMBER, STARS

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from lmcheck.sources.text.document import Cell, Grid
+from lmcheck.documents.blocks import Cell, Grid
 
 # One character for one, so that a place in the plain text is a place in the document.
 _PLAIN = str.maketrans(

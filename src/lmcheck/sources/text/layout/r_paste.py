@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from lmcheck.core.r_constants import QUARTILES
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.layout.lines import Line
 from lmcheck.sources.text.numbers import Written
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.headings import GROUPS, LABELS, is_intercept, source_of
 from lmcheck.sources.text.layout.headers import Heading
 from lmcheck.sources.text.layout.lines import Line, nearest

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lmcheck.sources.text.document import Block, Grid
+from lmcheck.documents.blocks import Block, Grid
 from lmcheck.sources.text.headings import is_intercept, role_of
 from lmcheck.sources.text.layout.exports import as_printed, single_spaced, with_rows_parted, without_commas
 from lmcheck.sources.text.layout.facts import Facts, read_facts

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.layout.lines import Extent, Line
 
 # With either decimal mark, and any thousands. A tibble writes 1.70e- 2, and 1.7 e- 2 under it.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.headings import LABELS, key, role_of
 from lmcheck.sources.text.layout.journals import Entry, Journal, JournalRow
 from lmcheck.sources.text.meanings.commands import Instruction

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lmcheck.claims.claim import Unread
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.layout.lines import Line
 from lmcheck.sources.text.meanings.commands import Instruction
 from lmcheck.sources.text.meanings.dialects import Dialect

@@ -7,7 +7,7 @@ from statistics import median_high
 
 from lmcheck.claims.claim import Stated
 from lmcheck.core.r_constants import SMALLEST_P
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.meanings.outputs import Output, Pairs, Printed
 from lmcheck.sources.text.numbers import Number, Written, half
 

@@ -5,7 +5,7 @@ import re
 
 from lmcheck.claims.claim import Stated, Unread
 from lmcheck.core.r_constants import STARS
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.meanings.dialects import FRAME, Legend
 from lmcheck.sources.text.meanings.outputs import Output, Pairs
 from lmcheck.sources.text.numbers import Number

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import takewhile
 
 from lmcheck.core.r_constants import QUARTILES
-from lmcheck.sources.text.document import Cell
+from lmcheck.documents.blocks import Cell
 from lmcheck.sources.text.headings import BY_ROW, LABELS, key, role_of, source_of
 from lmcheck.sources.text.layout.facts import Fact
 from lmcheck.sources.text.layout.headers import Heading

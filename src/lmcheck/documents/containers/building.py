@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from lmcheck.core.text import plain
-from lmcheck.sources.text.containers.limits import check_limit
-from lmcheck.sources.text.document import Block, Cell, Grid, Passage
+from lmcheck.documents.blocks import Block, Cell, Grid, Passage
+from lmcheck.documents.containers.limits import check_limit
 
 RAISE, LOWER = "\x0e", "\x0f"  # a reader puts these round a superscript
 MAX_SPAN = 100  # columns; wider cells are notes or rules that mean "all"

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
+from lmcheck.documents.blocks import Cell, Grid, Passage
+from lmcheck.documents.containers import open_document
+from lmcheck.documents.containers.limits import LIMITS
 from lmcheck.errors import InputError
-from lmcheck.sources.text.containers import open_document
-from lmcheck.sources.text.containers.limits import LIMITS
-from lmcheck.sources.text.document import Cell, Grid, Passage
 
 LISTING = """\
             Estimate Std. Error t value Pr(>|t|)
@@ -57,11 +57,15 @@ wt & --3.88^{\ast\ast\ast} & 0.71^* \\
 
 
 def grids(source):
-    return [[list(row) for row in block.rows] for block in open_document(source) if isinstance(block, Grid)]
+    return [
+        [list(row) for row in block.rows] for block in open_document(source).blocks if isinstance(block, Grid)
+    ]
 
 
 def lines(source):
-    return [line for block in open_document(source) if isinstance(block, Passage) for line in block.lines]
+    return [
+        line for block in open_document(source).blocks if isinstance(block, Passage) for line in block.lines
+    ]
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -85,7 +89,7 @@ def test_a_mixture_keeps_its_order_and_its_lines(newline):
 
 @pytest.mark.parametrize("text", [LISTING, STATA, "<none>   195.05 63.840\n<NA>  1", "a <- b$c * d$e # 5%"])
 def test_plain_output_is_left_as_it_is(text):
-    assert [(block.text, block.line) for block in open_document("\n" + text)] == [(text, 2)]
+    assert [(block.text, block.line) for block in open_document("\n" + text).blocks] == [(text, 2)]
 
 
 @pytest.mark.parametrize(
@@ -154,7 +158,7 @@ def test_captions_and_notes():
     assert lines(options) == ["* p < 0.05"]
     box = "+---+---+\n| a | 1 |\n| b | 2 |\n+===+===+\n| * p < |\n| 0.05  |\n+===+===+"
     assert grids(box)[0][2:] == [["* p < 0.05", ""]]
-    assert open_document("<table><caption>OLS</caption><tr><td>1</table>")[0].caption == "OLS"
+    assert open_document("<table><caption>OLS</caption><tr><td>1</table>").blocks[0].caption == "OLS"
 
 
 def test_a_table_that_was_cut_short_ends_with_its_paragraph():
@@ -177,7 +181,7 @@ def test_damaged_markup_raises_nothing():
         for _ in range(4):
             at = rng.randrange(len(text))
             text = text[:at] + rng.choice(["", "\n", "{", "}", "<", "\\", "|", "+"]) + text[at + 2 :]
-        for block in open_document(text):
+        for block in open_document(text).blocks:
             rows = block.rows if isinstance(block, Grid) else [block.lines]
             assert len({len(row) for row in rows}) == 1
             assert all(1 <= cell.line <= text.count("\n") + 1 for row in rows for cell in row)
@@ -197,12 +201,12 @@ def test_damaged_markup_raises_nothing():
 def test_limits(monkeypatch, unit, text):
     monkeypatch.setitem(LIMITS, unit, 50)
     with pytest.raises(InputError, match=f"over the limit of 50 {unit}"):
-        open_document(text)
+        open_document(text).blocks
 
 
 def test_text_needs_no_heavy_package():
     code = (
-        "import sys; from lmcheck.sources.text.containers import open_document; open_document(sys.argv[1]);"
+        "import sys; from lmcheck.documents.containers import open_document; open_document(sys.argv[1]).blocks;"
         "print({'pandas', 'numpy', 'docx', 'lxml', 'pypdfium2'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", code, "\n\n".join(TABLES.values())], capture_output=True)

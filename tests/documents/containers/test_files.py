@@ -12,9 +12,9 @@ from matplotlib import rc_context
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
+from lmcheck.documents.blocks import Grid
+from lmcheck.documents.containers import open_document
 from lmcheck.errors import InputError
-from lmcheck.sources.text.containers import open_document
-from lmcheck.sources.text.document import Grid
 
 LISTING = [
     "            Estimate Std. Error",
@@ -28,7 +28,7 @@ TEXT = "\n".join(LISTING)
 def contents(path, **options):
     return [
         [list(row) for row in block.rows] if isinstance(block, Grid) else block.text
-        for block in open_document(path, **options)
+        for block in open_document(path, **options).blocks
     ]
 
 
@@ -72,7 +72,7 @@ def test_a_str_is_never_a_path(tmp_path):
 def test_what_cannot_be_read_says_why(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
-        open_document(tmp_path / name)
+        open_document(tmp_path / name).blocks
 
 
 @pytest.mark.parametrize("name", ["a.docx", "a.xlsx"])
@@ -81,7 +81,7 @@ def test_an_archive_that_would_grow_too_far_is_not_unpacked(tmp_path, monkeypatc
     with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", b" " * 2**21)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
-        open_document(tmp_path / name)
+        open_document(tmp_path / name).blocks
 
 
 def test_a_notebook_gives_each_output_once_and_no_code(tmp_path):
@@ -103,7 +103,7 @@ def test_a_notebook_gives_each_output_once_and_no_code(tmp_path):
     path = tmp_path / "a.ipynb"
     path.write_text(json.dumps({"cells": cells, "nbformat": 4}, indent=1))
     assert contents(path) == ['A "model": \\ one', "\n".join(LISTING[:2]), [["b", "2.5"]]]
-    _, printed, grid = open_document(path)
+    _, printed, grid = open_document(path).blocks
     source = path.read_text().split("\n")
     assert "(Intercep" in source[printed.lines[1].line - 1]
     assert "<td>2.5" in source[grid.rows[0][1].line - 1]
@@ -123,7 +123,7 @@ def test_word(tmp_path):
     document.add_table(1, 1).cell(0, 0).text = TEXT
     document.save(tmp_path / "a.docx")
     assert contents(tmp_path / "a.docx") == [TEXT, [["", "mpg", ""], ["R2", "-3.88 (0.63)", ".000"]], TEXT]
-    assert open_document(tmp_path / "a.docx")[1].line == 5
+    assert open_document(tmp_path / "a.docx").blocks[1].line == 5
 
 
 def test_a_sheet_is_cut_at_its_empty_rows(tmp_path):
@@ -134,7 +134,7 @@ def test_a_sheet_is_cut_at_its_empty_rows(tmp_path):
     book.save(tmp_path / "a.xlsx")
     expected = ["SUMMARY OUTPUT", [["Observations", "32"]], [["", "t Stat"], ["wt", "0.3"]]]
     assert contents(tmp_path / "a.xlsx") == [*expected, [["p", "7.46229e-05"]]]
-    assert [block.line for block in open_document(tmp_path / "a.xlsx")] == [1, 3, 5, 8]
+    assert [block.line for block in open_document(tmp_path / "a.xlsx").blocks] == [1, 3, 5, 8]
 
 
 @pytest.mark.parametrize("data_first", [True, False])
@@ -159,7 +159,7 @@ def test_output_beside_its_data_is_a_table_of_its_own(tmp_path, data_first):
 def test_exports(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     assert contents(tmp_path / name) == [[["", "a b"], ["wt", "1,50"]]]
-    assert open_document(tmp_path / name)[0].rows[1][1].line == text.count("\n") + 1
+    assert open_document(tmp_path / name).blocks[0].rows[1][1].line == text.count("\n") + 1
 
 
 def test_smcl():
@@ -194,7 +194,7 @@ def test_a_pdf_keeps_the_columns_of_a_typeset_table(tmp_path):
     texts = [(50, 500, "Weight in tons", {}), (200, 500, "−3.88", {}), (300, 500, "0.71", {})]
     texts += [(50, 488, "Power", {}), (300, 488, "0.52", {}), (323, 492, "1", {"size": 7})]
     write_pdf(tmp_path / "a.pdf", [texts])
-    first, second = open_document(tmp_path / "a.pdf")[0].lines
+    first, second = open_document(tmp_path / "a.pdf").blocks[0].lines
     assert [first.split()[-2:], second.split()] == [["-3.88", "0.71"], ["Power", "0.52"]]
     assert first.index("0.71") == second.index("0.52")
     assert first.startswith("Weight in tons  ")
@@ -203,7 +203,7 @@ def test_a_pdf_keeps_the_columns_of_a_typeset_table(tmp_path):
 def test_a_pdf_with_no_text_says_so(tmp_path):
     write_pdf(tmp_path / "a.pdf", [[]])
     with pytest.raises(InputError, match="has no text"):
-        open_document(tmp_path / "a.pdf")
+        open_document(tmp_path / "a.pdf").blocks
 
 
 @pytest.mark.parametrize("text", [",b\nwt,1.5\nhp,2\n", ";b\nwt;1.5\nhp;2\n", '"a" "b"\n"wt" 1.5\n"hp" 2\n'])
@@ -215,7 +215,7 @@ def test_an_export_is_known_without_its_suffix(text):
 def test_lines_that_stata_wrapped_are_joined():
     row = "weight" + "   1.747**" * 10
     log = f". esttab ///\n> , wide\n{row[:50]}\n> {row[50:98]}\n> {row[98:]}\nN"
-    assert [(line, line.line) for line in open_document(log)[0].lines[1:]] == [
+    assert [(line, line.line) for line in open_document(log).blocks[0].lines[1:]] == [
         ("> , wide", 2),
         (row, 3),
         ("N", 6),

@@ -13,11 +13,11 @@ from textwrap import dedent
 from typing import Any, NamedTuple
 
 from lmcheck.datafiles.sources import reading
+from lmcheck.documents.blocks import Block
+from lmcheck.documents.containers.building import LOWER, RAISE, on_one_level, passage
+from lmcheck.documents.containers.limits import check_limit
+from lmcheck.documents.containers.text import printed_tables
 from lmcheck.errors import InputError, require
-from lmcheck.sources.text.containers.building import LOWER, RAISE, on_one_level, passage
-from lmcheck.sources.text.containers.limits import check_limit
-from lmcheck.sources.text.containers.text import printed_tables
-from lmcheck.sources.text.document import Block
 
 # Distances, as shares of the size of the type.
 _SPACE = 0.15  # parts two words

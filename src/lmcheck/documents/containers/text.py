@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from lmcheck.sources.text.containers.building import Flow, on_one_level, passage
-from lmcheck.sources.text.containers.drawn import find_drawn
-from lmcheck.sources.text.containers.html import read_html
-from lmcheck.sources.text.containers.latex import LISTINGS, TABULARS, read_latex
-from lmcheck.sources.text.containers.markdown import without_tags
-from lmcheck.sources.text.containers.stata import unwrapped
-from lmcheck.sources.text.document import Block, Passage
+from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.containers.building import Flow, on_one_level, passage
+from lmcheck.documents.containers.drawn import find_drawn
+from lmcheck.documents.containers.html import read_html
+from lmcheck.documents.containers.latex import LISTINGS, TABULARS, read_latex
+from lmcheck.documents.containers.markdown import without_tags
+from lmcheck.documents.containers.stata import unwrapped
 
 Reader = Callable[[Passage], list[Block]]
 

@@ -2,8 +2,8 @@
 
 import re
 
-from lmcheck.sources.text.containers.building import Flow
-from lmcheck.sources.text.document import Block, Passage
+from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.containers.building import Flow
 
 _WIDTH = 78  # of a rule that gives none
 _BRACE = re.compile(r"\{([a-z.]+|[-*])(?: +([^{}:]{0,200}))?([:}])|\}|\{")

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.containers.building import Flow, without_controls
+from lmcheck.documents.containers.html import read_html
+from lmcheck.documents.containers.text import Reader, printed_tables, read_text
 from lmcheck.errors import InputError
-from lmcheck.sources.text.containers.building import Flow, without_controls
-from lmcheck.sources.text.containers.html import read_html
-from lmcheck.sources.text.containers.text import Reader, printed_tables, read_text
-from lmcheck.sources.text.document import Block, Passage
 
 _STRING = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|\n')
 _TABLE = re.compile(r"<table|\\begin\{|\|")

@@ -10,11 +10,11 @@ from typing import Any
 
 from lmcheck.datafiles.archives import refuse_oversized_archive, refuse_oversized_sheet
 from lmcheck.datafiles.sources import reading
+from lmcheck.documents.blocks import Block
+from lmcheck.documents.containers.building import Flow, grid
+from lmcheck.documents.containers.limits import check_limit
+from lmcheck.documents.containers.text import printed_tables
 from lmcheck.errors import InputError, require
-from lmcheck.sources.text.containers.building import Flow, grid
-from lmcheck.sources.text.containers.limits import check_limit
-from lmcheck.sources.text.containers.text import printed_tables
-from lmcheck.sources.text.document import Block
 
 _Row = tuple[int, list[str]]  # its line and its cells
 

@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
-from lmcheck.sources.text.containers.building import Flow, grid, spanning
-from lmcheck.sources.text.containers.latex_text import arguments, to_text
-from lmcheck.sources.text.containers.limits import check_limit
-from lmcheck.sources.text.document import Block, Passage
+from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.containers.building import Flow, grid, spanning
+from lmcheck.documents.containers.latex_text import arguments, to_text
+from lmcheck.documents.containers.limits import check_limit
 
 TABULARS = (
     r"tabular[*xy]?|longtable\*?|longtabu|tabu|(?:long|tall)?tblr|(?:super|x)tabular|xltabular|NiceTabular"

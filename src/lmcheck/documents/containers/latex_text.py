@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from lmcheck.sources.text.containers.building import LOWER, RAISE
+from lmcheck.documents.containers.building import LOWER, RAISE
 
 MAX_ARGUMENT = 2_000  # characters: a brace that is not closed by then is taken for a stray one
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from lmcheck.sources.text.containers.building import grid, passage
-from lmcheck.sources.text.containers.markdown import inline_text
-from lmcheck.sources.text.document import Block, Passage
+from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.containers.building import grid, passage
+from lmcheck.documents.containers.markdown import inline_text
 
 _BOXES = {
     **dict.fromkeys(range(0x2500, 0x2580), "+"),

@@ -1,9 +1,13 @@
-"""A document with its container taken off: passages of text and grids of cells, each with its line."""
+"""A document with its container taken off: prose, code, listings and grids, each with its place."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
+
+# "text" is any of the others, where the container cannot tell, as in a log or a PDF.
+Kind = Literal["prose", "code", "listing", "text"]
 
 
 class Cell(str):
@@ -29,11 +33,14 @@ class Cell(str):
 
 @dataclass(frozen=True)
 class Passage:
-    """Lines of prose or of fixed-width output, with their spacing."""
+    """Lines of prose, of code or of fixed-width output, with their spacing."""
 
     text: str
     line: int
     places: Sequence[int] = ()  # the file's line for each of its own, if they do not simply follow ``line``
+    kind: Kind = "text"
+    language: str = ""  # of code, in lower case, where the container names it
+    order: int | None = None  # of code, when a notebook ran it
 
     @property
     def numbers(self) -> Sequence[int]:
@@ -52,4 +59,24 @@ class Grid(NamedTuple):
     caption: str = ""
 
 
-Block = Passage | Grid
+class Gap(NamedTuple):
+    """What a container hides or cannot give, such as a scanned page. It keeps the verdict from OK."""
+
+    line: int
+    reason: str  # a sentence, with the remedy
+
+
+Block = Passage | Grid | Gap
+
+
+@dataclass(frozen=True)
+class Document:
+    file: str | None  # None for text that was given as it is
+    blocks: Sequence[Block]
+    # Where a reader cannot see lines: the first line of each page, cell or sheet, and what to call it.
+    landmarks: Sequence[tuple[int, str]] = ()
+
+    def place(self, line: int) -> str:
+        """Such as "line 12", "page 3" or "cell 7"."""
+        passed = bisect_right(self.landmarks, line, key=lambda landmark: landmark[0])
+        return self.landmarks[passed - 1][1] if passed else f"line {line:,}"

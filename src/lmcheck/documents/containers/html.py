@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from html import unescape
 from html.parser import HTMLParser
 
-from lmcheck.sources.text.containers.building import LOWER, MAX_SPAN, RAISE, Flow, grid, spanning
-from lmcheck.sources.text.containers.limits import check_limit
-from lmcheck.sources.text.document import Block, Passage
+from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.containers.building import LOWER, MAX_SPAN, RAISE, Flow, grid, spanning
+from lmcheck.documents.containers.limits import check_limit
 
 BLOCK_TAG = re.compile(
     "article|aside|blockquote|body|center|d[dlt]|details|div|figcaption|figure|footer|h[1-6r]|header|html|li|"

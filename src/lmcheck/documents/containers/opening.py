@@ -5,18 +5,18 @@ import unicodedata
 from pathlib import Path
 
 from lmcheck.datafiles.sources import DECOMPRESSORS, byte_blocks, local_path, source_name
+from lmcheck.documents.blocks import Block, Document, Passage
+from lmcheck.documents.containers.building import without_controls
+from lmcheck.documents.containers.html import read_html
+from lmcheck.documents.containers.latex import read_latex
+from lmcheck.documents.containers.limits import LIMITS, check_limit
+from lmcheck.documents.containers.notebook import read_notebook
+from lmcheck.documents.containers.pdf import read_pdf
+from lmcheck.documents.containers.sheets import is_delimited, read_delimited, read_workbook
+from lmcheck.documents.containers.stata import read_smcl
+from lmcheck.documents.containers.text import printed_tables, read_text
+from lmcheck.documents.containers.word import read_word
 from lmcheck.errors import InputError, PrintoutError
-from lmcheck.sources.text.containers.building import without_controls
-from lmcheck.sources.text.containers.html import read_html
-from lmcheck.sources.text.containers.latex import read_latex
-from lmcheck.sources.text.containers.limits import LIMITS, check_limit
-from lmcheck.sources.text.containers.notebook import read_notebook
-from lmcheck.sources.text.containers.pdf import read_pdf
-from lmcheck.sources.text.containers.sheets import is_delimited, read_delimited, read_workbook
-from lmcheck.sources.text.containers.stata import read_smcl
-from lmcheck.sources.text.containers.text import printed_tables, read_text
-from lmcheck.sources.text.containers.word import read_word
-from lmcheck.sources.text.document import Block, Passage
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # of which any program's log has one
 _BINARY = {
@@ -27,8 +27,12 @@ _BINARY = {
 _NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat\w*)"\s*:')
 
 
-def open_document(source: str | Path, *, encoding: str | None = None) -> list[Block]:
+def open_document(source: str | Path, *, encoding: str | None = None) -> Document:
     """The passages and tables of a text, or of the file at a ``Path``, in their order."""
+    return Document(None if isinstance(source, str) else str(source), _blocks(source, encoding))
+
+
+def _blocks(source: str | Path, encoding: str | None) -> list[Block]:
     if isinstance(source, str):
         return _read(source, "")
     path = local_path(source)

@@ -7,11 +7,11 @@ from typing import Any
 
 from lmcheck.datafiles.archives import refuse_oversized_archive
 from lmcheck.datafiles.sources import reading
+from lmcheck.documents.blocks import Block
+from lmcheck.documents.containers.building import LOWER, RAISE, Flow, grid, spanning
+from lmcheck.documents.containers.limits import check_limit
+from lmcheck.documents.containers.text import printed_tables
 from lmcheck.errors import require
-from lmcheck.sources.text.containers.building import LOWER, RAISE, Flow, grid, spanning
-from lmcheck.sources.text.containers.limits import check_limit
-from lmcheck.sources.text.containers.text import printed_tables
-from lmcheck.sources.text.document import Block
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}

@@ -3,9 +3,9 @@
 import re
 from html import unescape
 
-from lmcheck.sources.text.containers.building import LOWER, RAISE
-from lmcheck.sources.text.containers.html import BLOCK_TAG
-from lmcheck.sources.text.containers.latex_text import to_text
+from lmcheck.documents.containers.building import LOWER, RAISE
+from lmcheck.documents.containers.html import BLOCK_TAG
+from lmcheck.documents.containers.latex_text import to_text
 
 _INLINE_TAG = "a|b|big|br|code|em|font|i|img|small|span|strong|sub|sup|tt|u"
 _TAG = re.compile(
