@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import CLASSICAL, Covariance
 from lmcheck.manual import CATALOGUE
+
+if TYPE_CHECKING:
+    from lmcheck.documents.steps.steps import Inspector, Step
 
 FULL_DIGITS = 11  # numbers with this many digits were not rounded for a reader
 
@@ -68,6 +71,13 @@ class Unread(NamedTuple):
     stated: str | None = None  # the text, if it is one number
 
 
+class Preparation(Protocol):
+    """The steps of a document that lead from its data files to the frame that a fit saw."""
+
+    def finish(self, told: "Specification", inspector: "Inspector") -> "tuple[Step, Specification]":
+        """The last step, and the model with whatever only the data can tell, such as the columns of ``X``."""
+
+
 class Specification(NamedTuple):
     """What a source tells of its model, as R text. It is parsed, and never run as Python."""
 
@@ -89,6 +99,7 @@ class Specification(NamedTuple):
     single_precision: bool = False  # whether it stored the data as 32-bit floats
     weighted: bool = False  # whether it says so, though it may not say by what
     lacking: str = ""  # a sentence on why there is no formula
+    preparation: Preparation | None = None  # None where the source has no code
 
 
 class Conventions(NamedTuple):

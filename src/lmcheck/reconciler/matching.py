@@ -39,6 +39,8 @@ class Match:
     doubts: Sequence[Finding] = ()  # notes that matter only if something is wrong
     data: Surroundings | None = None
     wrong: int = 0  # how many estimates and errors disagreed while the model was being recovered
+    uncertain: str = ""  # why a mismatch would not convict: the step that was not followed, and the remedy
+    steps: Sequence[str] = ()  # of the document, on which the model rests
 
     @property
     def unplaced(self) -> list[int]:
