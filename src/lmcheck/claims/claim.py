@@ -74,8 +74,10 @@ class Unread(NamedTuple):
 class Preparation(Protocol):
     """The steps of a document that lead from its data files to the frame that a fit saw."""
 
-    def finish(self, told: "Specification", inspector: "Inspector") -> "tuple[Step, Specification]":
-        """The last step, and the model with whatever only the data can tell, such as the columns of ``X``."""
+    def candidates(
+        self, told: "Specification", inspector: "Inspector"
+    ) -> "Sequence[tuple[Step, Specification]]":
+        """The last step, and the model with what only the data tell. Several if it is one of a loop's."""
 
 
 class Specification(NamedTuple):

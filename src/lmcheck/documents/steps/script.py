@@ -7,7 +7,7 @@ from lmcheck.claims.claim import Preparation, Specification
 from lmcheck.documents.statement import Language, Statement
 from lmcheck.documents.steps.session import FitStep, Session, Use
 
-# Each has ``parse(statements) -> Session``.
+# Each has ``parse(statements, session)``.
 _PARSERS: dict[Language, str] = {}
 
 
@@ -48,10 +48,9 @@ def read_script(statements: Sequence[Statement]) -> Script:
     sessions = {}
     for language in dict.fromkeys(statement.language for statement in ran):
         own = [statement for statement in ran if statement.language == language]
-        if language in _PARSERS:
-            sessions[language] = import_module(f"{__package__}.{_PARSERS[language]}").parse(own)
-        else:
-            sessions[language] = Session(language)
+        module = _PARSERS.get(language)
+        parse = import_module(f"{__package__}.{module}").parse if module else lambda *_: None
+        sessions[language] = Session(language, parse, own)
     return Script(statements, sessions)
 
 

@@ -1,8 +1,12 @@
-"""What a language's parser finds: the fits, what is printed of them, and what each name stood for when."""
+"""What a language's parser finds: the fits, what is printed of them, and what each name stood for when.
+
+Code is read twice. The first reading has no data, and finds the fits. When a model is refitted, the second
+can ask what the data hold, as it must for a range of columns or a dummy for each level.
+"""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from lmcheck.claims.claim import Preparation, Specification
@@ -37,34 +41,45 @@ class Use(NamedTuple):
     text: str
 
 
-class AsPrepared(NamedTuple):
-    """The preparation of a model that is fitted to the data just as a step leaves them."""
-
-    data: Step
-
-    def finish(self, told: Specification, inspector: Inspector) -> tuple[Step, Specification]:
-        return self.data, told
-
-
 class Session:
-    """One language's part of a document. Its parser calls ``begin`` at each piece of code, in running order."""
+    """One reading of one language's code. Its parser calls ``begin`` at each piece, in running order."""
 
-    def __init__(self, language: Language) -> None:
+    def __init__(
+        self,
+        language: Language,
+        parse: "Callable[[Sequence[Statement], Session], None]",
+        statements: Sequence[Statement],
+        inspector: Inspector | None = None,
+    ) -> None:
         self.language = language
+        self.inspector = inspector  # None in the first reading
         self.fits: list[FitStep] = []
         self.uses: dict[Statement, list[Use]] = {}
         self.now = 0  # how many pieces of code have begun
+        self._parse, self._statements = parse, statements
         self._moments: dict[int, int] = {}  # by line, the last that began there
-        self._lines: list[int] = []
         self._history: dict[str, list[tuple[int, Any]]] = {}
+        self._fitted: dict[Hashable, list[tuple[Step, Specification]]] = {}  # by place, once for each pass
+        self._second: Session | None = None
+        parse(statements, self)
+        self._lines = sorted(self._moments)
 
     def begin(self, line: int) -> None:
         self.now += 1
         self._moments[line] = self.now
 
     def bind(self, name: str, meaning: Any) -> None:
-        """Stata's data in memory have the empty name."""
+        """A ``Step`` for a frame, and a ``FitStep`` for a fit. Stata's data in memory have the empty name."""
         self._history.setdefault(name, []).append((self.now, meaning))
+
+    def record(self, fit: FitStep, data: Step, place: Hashable = None) -> FitStep:
+        """Add a fit, and give it its preparation. ``place`` tells apart the fits that share a line of code."""
+        place = (fit.line, place)
+        passes = self._fitted.setdefault(place, [])
+        preparation = _OfFit(self, place, len(passes))
+        passes.append((data, fit.specification))
+        self.fits.append(replace(fit, specification=fit.specification._replace(preparation=preparation)))
+        return self.fits[-1]
 
     def meaning(self, name: str, moment: int | None = None) -> Any:
         """What a name stands for, by default now. None if nothing."""
@@ -77,8 +92,6 @@ class Session:
 
     def moment_at(self, line: int) -> int:
         """That of the last code that stands at or above a line."""
-        if len(self._lines) != len(self._moments):
-            self._lines = sorted(self._moments)
         count = bisect_right(self._lines, line)
         return self._moments[self._lines[count - 1]] if count else 0
 
@@ -86,7 +99,44 @@ class Session:
         found = self.meaning(name, self.moment_at(line))
         return found if isinstance(found, FitStep) else None
 
-    def preparation_at(self, line: int, name: str | None) -> Preparation | None:
-        found = self.meaning(name or "", self.moment_at(line))
-        unmade = Load(Origin(line, ""), name or "", self.language, shown=False)
-        return AsPrepared(found if isinstance(found, Step) else unmade)
+    def preparation_at(self, line: int, name: str | None) -> Preparation:
+        return _AtLine(self, line, name or "")
+
+    def with_data(self, inspector: Inspector) -> "Session":
+        """The second reading."""
+        if self._second is None or self._second.inspector is not inspector:
+            self._second = Session(self.language, self._parse, self._statements, inspector)
+        return self._second
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _OfFit:
+    session: Session
+    place: Hashable
+    turn: int
+
+    def candidates(self, told: Specification, inspector: Inspector) -> list[tuple[Step, Specification]]:
+        first = self.session._fitted[self.place]
+        second = self.session.with_data(inspector)._fitted.get(self.place, first)
+        if len(second) == len(first):  # else the data decide how often its loop runs
+            second = [second[self.turn]]
+        return [(data, revised(told, first[self.turn][1], model)) for data, model in second]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _AtLine:
+    session: Session
+    line: int
+    name: str
+
+    def candidates(self, told: Specification, inspector: Inspector) -> list[tuple[Step, Specification]]:
+        session = self.session.with_data(inspector)
+        found = session.meaning(self.name, session.moment_at(self.line))
+        unmade = Load(Origin(self.line, ""), self.name, session.language, shown=False)
+        return [(found if isinstance(found, Step) else unmade, told)]
+
+
+def revised(told: Specification, first: Specification, second: Specification) -> Specification:
+    """What the output told, with whatever the second reading of the code added to the first."""
+    fields = zip(Specification._fields, first, second, strict=True)
+    return told._replace(**{name: new for name, old, new in fields if new != old})

@@ -4,7 +4,7 @@ A step stands for the data as they are after it, and points to the step before. 
 out until a model is refitted. Expressions are R's, as trees of ``design``, and a plain name is a column.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
@@ -151,16 +151,8 @@ class Inspector(Protocol):
 
     def value_labels(self, data: Step, name: str) -> Mapping[float, str]: ...
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Deferred(Change):
-    """Steps that only the data can spell out, as for a range of columns or a dummy for each level.
-
-    ``expand`` builds them on ``data``. If it raises ``InputError``, the step is unknown.
-    """
-
-    expand: Callable[[Inspector], Step]
-    columns: tuple[str, ...] | None = None  # what is then in doubt, as in ``Unknown``
+    def is_certain(self, data: Step, expression: Node | None = None) -> bool:
+        """Whether no unknown step bears on an expression or, without one, on which columns there are."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
