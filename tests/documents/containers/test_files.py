@@ -72,7 +72,7 @@ def test_a_str_is_never_a_path(tmp_path):
 def test_what_cannot_be_read_says_why(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
-        open_document(tmp_path / name).blocks
+        open_document(tmp_path / name)
 
 
 @pytest.mark.parametrize("name", ["a.docx", "a.xlsx"])
@@ -81,10 +81,10 @@ def test_an_archive_that_would_grow_too_far_is_not_unpacked(tmp_path, monkeypatc
     with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", b" " * 2**21)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
-        open_document(tmp_path / name).blocks
+        open_document(tmp_path / name)
 
 
-def test_a_notebook_gives_each_output_once_and_no_code(tmp_path):
+def test_a_notebook_gives_its_code_and_each_output_once(tmp_path):
     table = {
         "text/plain": ["b  2.5"],
         "text/html": ["<table>\n", "<tr><td>b<td>2.5</table>"],
@@ -98,12 +98,21 @@ def test_a_notebook_gives_each_output_once_and_no_code(tmp_path):
     ]
     cells = [
         {"cell_type": "markdown", "source": ['A "model": \\ one']},
-        {"cell_type": "code", "source": ["print(9.9)"], "outputs": outputs},
+        {"cell_type": "code", "source": ["print(9.9)"], "execution_count": 7, "outputs": outputs},
     ]
     path = tmp_path / "a.ipynb"
     path.write_text(json.dumps({"cells": cells, "nbformat": 4}, indent=1))
-    assert contents(path) == ['A "model": \\ one', "\n".join(LISTING[:2]), [["b", "2.5"]]]
-    _, printed, grid = open_document(path).blocks
+    assert contents(path) == ['A "model": \\ one', "print(9.9)", "\n".join(LISTING[:2]), [["b", "2.5"]]]
+    document = open_document(path)
+    prose, code, printed, grid = document.blocks
+    assert [prose.kind, code.kind, printed.kind, code.language, code.order] == [
+        "prose",
+        "code",
+        "listing",
+        "python",
+        7,
+    ]
+    assert [document.place(block.line) for block in document.blocks] == ["cell 1", *["cell 2"] * 3]
     source = path.read_text().split("\n")
     assert "(Intercep" in source[printed.lines[1].line - 1]
     assert "<td>2.5" in source[grid.rows[0][1].line - 1]
@@ -203,7 +212,7 @@ def test_a_pdf_keeps_the_columns_of_a_typeset_table(tmp_path):
 def test_a_pdf_with_no_text_says_so(tmp_path):
     write_pdf(tmp_path / "a.pdf", [[]])
     with pytest.raises(InputError, match="has no text"):
-        open_document(tmp_path / "a.pdf").blocks
+        open_document(tmp_path / "a.pdf")
 
 
 @pytest.mark.parametrize("text", [",b\nwt,1.5\nhp,2\n", ";b\nwt;1.5\nhp;2\n", '"a" "b"\n"wt" 1.5\n"hp" 2\n'])

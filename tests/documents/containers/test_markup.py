@@ -152,12 +152,12 @@ def test_bars_and_stars_that_are_not_markup():
 def test_captions_and_notes():
     grid, note = open_document(
         "\\begin{table}[h]\\caption{Fuel \\& weight}\n" + TABLES["latex"] + "\n$^{*}p<0.05$\\end{table}"
-    )[-2:]
+    ).blocks[-2:]
     assert (grid.caption, note.text, note.line) == ("Fuel & weight", "*p<0.05", 7)
     options = "\\begin{talltblr}[note{}={* p \\num{< 0.05}}]{colspec={ll}} a & 1 \\end{talltblr}"
     assert lines(options) == ["* p < 0.05"]
     box = "+---+---+\n| a | 1 |\n| b | 2 |\n+===+===+\n| * p < |\n| 0.05  |\n+===+===+"
-    assert grids(box)[0][2:] == [["* p < 0.05", ""]]
+    assert lines(box) == ["* p < 0.05"]
     assert open_document("<table><caption>OLS</caption><tr><td>1</table>").blocks[0].caption == "OLS"
 
 
@@ -201,12 +201,12 @@ def test_damaged_markup_raises_nothing():
 def test_limits(monkeypatch, unit, text):
     monkeypatch.setitem(LIMITS, unit, 50)
     with pytest.raises(InputError, match=f"over the limit of 50 {unit}"):
-        open_document(text).blocks
+        open_document(text)
 
 
 def test_text_needs_no_heavy_package():
     code = (
-        "import sys; from lmcheck.documents.containers import open_document; open_document(sys.argv[1]).blocks;"
+        "import sys; from lmcheck.documents.containers import open_document; open_document(sys.argv[1]);"
         "print({'pandas', 'numpy', 'docx', 'lxml', 'pypdfium2'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", code, "\n\n".join(TABLES.values())], capture_output=True)

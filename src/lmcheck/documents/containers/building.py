@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from lmcheck.core.text import plain
-from lmcheck.documents.blocks import Block, Cell, Grid, Passage
+from lmcheck.documents.blocks import Block, Cell, Grid, Kind, Passage
 from lmcheck.documents.containers.limits import check_limit
 
 RAISE, LOWER = "\x0e", "\x0f"  # a reader puts these round a superscript
 MAX_SPAN = 100  # columns; wider cells are notes or rules that mean "all"
+TEXT = Passage("", 1)  # its kind is that of a passage which is given no other
+PROSE = Passage("", 1, kind="prose")
 
 _SUPERSCRIPT = re.compile(f"{RAISE}([^{RAISE}{LOWER}]*){LOWER}")
 _TIMES_TEN = re.compile(rf"(?<=\d) ?[×x·*] ?10{RAISE} ?([-+−]?\d+) ?{LOWER}")
@@ -17,6 +20,8 @@ _FOOTNOTE = re.compile(r"(?:[a-z]|\d\d?)(?:, ?(?:[a-z]|\d\d?))*")
 _SIGNS = str.maketrans(
     {"∗": "*", "⁎": "*", "ˆ": "^", "\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " ", "\N{SOFT HYPHEN}": ""}
 )
+_NUMBER = re.compile(r"(?<![\w.])(?<!Table )\d*\.\d")
+_NOTE = re.compile(r"Notes?(?:[:.]|$)")
 _MARKS = re.compile(f"[{RAISE}{LOWER}]")
 _CONTROLS = re.compile(r"\x1b\[[\d;]{0,20}[mK]|[\x00\x0e\x0f\ufeff\u200b]")
 
@@ -51,7 +56,7 @@ def cell_text(text: str) -> str:
 
 
 def grid(rows: Iterable[Sequence[tuple[str, int]]], caption: str = "") -> list[Block]:
-    """A grid from each cell's text and line, without empty rows. Nothing, if all are empty."""
+    """A grid from each cell's text and line, without empty rows. Its notes follow as a passage."""
     cleaned = (
         [Cell(text and cell_text(text), line, column) for column, (text, line) in enumerate(row)]
         for row in rows
@@ -59,38 +64,75 @@ def grid(rows: Iterable[Sequence[tuple[str, int]]], caption: str = "") -> list[B
     kept = [row for row in cleaned if any(row)]
     if not kept:
         return []
-    width = 1 + max(cell.column for row in kept for cell in row if cell)
-    if width == 1 and not caption:  # a frame round a title or a note
-        return passage([row[0] for row in kept], [row[0].line for row in kept])
-    check_limit(width * len(kept), "cells in tables")
-    for row in kept:
+    filled = [k for k, row in enumerate(kept) if any(row[1:])]
+    if not filled and not caption:  # a frame round a title or a note
+        return _as_lines(kept)
+    start, end = (filled[0], filled[-1] + 1) if filled else (0, len(kept))
+    end = next(
+        (k for k in range(start + 1, end) if _NOTE.match(kept[k][0]) and not _has_numbers(kept[k:])), end
+    )
+    title = " ".join([cell_text(caption), *(row[0] for row in kept[:start])]).strip()
+    body = kept[start:end]
+    width = 1 + max(cell.column for row in body for cell in row if cell)
+    check_limit(width * len(body), "cells in tables")
+    for row in body:
         row[width:] = []
         row.extend(Cell("", row[-1].line, column) for column in range(len(row), width))
-    return [Grid(kept, kept[0][0].line, cell_text(caption))]
+    if any(_NUMBER.search(row[0]) for row in kept[:start]):  # no title, but results
+        return [
+            *_as_lines(kept[:start]),
+            Grid(body, body[0][0].line, cell_text(caption)),
+            *_as_lines(kept[end:]),
+        ]
+    return [Grid(body, kept[0][0].line, title), *_as_lines(kept[end:])]
+
+
+def _has_numbers(rows: Sequence[Sequence[Cell]]) -> bool:
+    return any(_NUMBER.match(cell.lstrip("-(")) for row in rows for cell in row[1:])
+
+
+def _as_lines(rows: Sequence[Sequence[Cell]]) -> list[Block]:
+    return passage([" ".join(filter(None, row)) for row in rows], [row[0].line for row in rows])
 
 
 def spanning(text: str, line: int, columns: int) -> list[tuple[str, int]]:
     return [(text, line)] + [("", line)] * (min(columns, MAX_SPAN) - 1)
 
 
-def passage(lines: Sequence[str], numbers: Sequence[int]) -> list[Block]:
+def passage(lines: Sequence[str], numbers: Sequence[int], like: Passage = TEXT) -> list[Block]:
     """A passage of these lines, without the empty ones at its ends. Nothing, if all are empty."""
     start = next((k for k, line in enumerate(lines) if line.strip()), None)
     if start is None:
         return []
     end = next(k for k in range(len(lines), 0, -1) if lines[k - 1].strip())
-    return [Passage("\n".join(lines[start:end]), numbers[start], numbers[start:end])]
+    return [replace(like, text="\n".join(lines[start:end]), line=numbers[start], places=numbers[start:end])]
+
+
+def excerpt(source: Passage, start: int, end: int | None = None) -> list[Block]:
+    return passage(source.lines[start:end], source.numbers[start:end], source)
 
 
 class Flow:
     """Blocks in order, from text that comes piece by piece with tables between."""
 
-    def __init__(self) -> None:
+    def __init__(self, like: Passage = TEXT) -> None:
+        self._like = like
         self._blocks: list[Block] = []
         self._lines: list[list[str]] = []
         self._numbers: list[int] = []
         self._open = False
         self._cells = 0
+
+    def turn_to(self, kind: Kind, language: str = "", order: int | None = None) -> None:
+        """What is written next is of this kind."""
+        like = Passage("", 1, (), kind, language, order)
+        if like != self._like:
+            self.finish()
+            self._like = like
+
+    def write_line(self, text: str, line: int) -> None:
+        self.write(text, line)
+        self.end_line()
 
     def write(self, text: str, line: int) -> None:
         """Go on with the present line, which stands where its first word does."""
@@ -125,6 +167,8 @@ class Flow:
         return next((block for block in self.finish() if isinstance(block, Passage)), Passage("", 1))
 
     def finish(self) -> list[Block]:
-        self._blocks += passage([on_one_level("".join(line)) for line in self._lines], self._numbers)
+        self._blocks += passage(
+            [on_one_level("".join(line)) for line in self._lines], self._numbers, self._like
+        )
         self._lines, self._numbers, self._open = [], [], False
         return self._blocks

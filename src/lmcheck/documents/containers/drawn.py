@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from lmcheck.documents.blocks import Block, Passage
-from lmcheck.documents.containers.building import grid, passage
-from lmcheck.documents.containers.markdown import inline_text
+from lmcheck.documents.containers.building import excerpt, grid
+from lmcheck.documents.containers.inline import inline_text
 
 _BOXES = {
     **dict.fromkeys(range(0x2500, 0x2580), "+"),
@@ -39,9 +39,9 @@ def find_drawn(source: Passage) -> list[Block]:
         start, *others = run
         end = start + len(others) + 1
         if is_drawn and (table := _table(drawn[start:end], numbers[start:end])):
-            blocks += passage(lines[at:start], numbers[at:start]) + table
+            blocks += excerpt(source, at, start) + table
             at = end
-    return blocks + passage(lines[at:], numbers[at:]) if blocks else [source]
+    return blocks + excerpt(source, at) if blocks else [source]
 
 
 def _drawn_lines(lines: Sequence[str]) -> list[str]:

@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass, field
 from html import unescape
 from html.parser import HTMLParser
+from itertools import chain
 
 from lmcheck.documents.blocks import Block, Passage
-from lmcheck.documents.containers.building import LOWER, MAX_SPAN, RAISE, Flow, grid, spanning
+from lmcheck.documents.containers.building import LOWER, MAX_SPAN, PROSE, RAISE, Flow, grid, spanning
+from lmcheck.documents.containers.code import language_among
 from lmcheck.documents.containers.limits import check_limit
 
 BLOCK_TAG = re.compile(
@@ -16,6 +18,7 @@ BLOCK_TAG = re.compile(
 _UNSEEN = frozenset(["script", "style", "title", "template", "svg", "annotation"])
 _NOT_TAGS = frozenset(["none", "na", "dbl", "chr", "int", "fct", "lgl"])  # R prints these in angle brackets
 _WHITE = re.compile(r"[ \t\n\f]+")
+_PROMPT = re.compile(r"\s*In\s\[(\d{1,9})\]:\s*")
 _PICTURE = re.compile(r"base64,[A-Za-z0-9+/=]{200,}")
 
 
@@ -65,7 +68,9 @@ class _Reader(HTMLParser):
     def __init__(self, source: Passage) -> None:
         super().__init__()
         self.numbers = source.numbers
-        self.flow = Flow()
+        self.flow = Flow(PROSE)
+        self.divisions: list[list[str]] = []  # the classes of each open div
+        self.order: int | None = None  # from the last prompt of a notebook
         self.tables: list[_Table] = []
         self.unseen: str | None = None
         self.preformatted = False
@@ -73,6 +78,9 @@ class _Reader(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self.unseen:
             return
+        classes = (dict(attrs).get("class") or "").split()
+        if tag == "div":
+            self.divisions.append(classes)
         if tag in _UNSEEN:
             self.unseen = tag
         elif tag in _NOT_TAGS:
@@ -82,6 +90,10 @@ class _Reader(HTMLParser):
             self.preformatted = tag == "pre"
             if tag == "table":
                 self.tables.append(_Table())
+            else:
+                self._start_listing([*classes, *chain(*self.divisions[-2:])])
+        elif tag == "code" and self.preformatted and language_among(classes):
+            self._start_listing(classes)
         elif self.tables and tag == "tr":
             self.tables[-1].start_row()
         elif self.tables and tag in ("td", "th"):
@@ -110,13 +122,19 @@ class _Reader(HTMLParser):
         elif tag == "sup":
             self._write(LOWER)
         elif BLOCK_TAG.fullmatch(tag):
-            self.preformatted &= tag != "pre"
+            if tag == "div":
+                del self.divisions[-1:]
+            elif tag == "pre":
+                self.preformatted, self.order = False, None
+                self.flow.turn_to("prose")
             self._break(always=False)
 
     def handle_data(self, data: str) -> None:
         if self.unseen:
             return
-        if self._cell() is not None:
+        if not self.preformatted and (prompt := _PROMPT.fullmatch(data)):
+            self.order = int(prompt[1])
+        elif self._cell() is not None:
             self._write(data)
         elif self.preformatted:
             at, last = self.getpos()[0] - 1, len(self.numbers) - 1
@@ -126,6 +144,12 @@ class _Reader(HTMLParser):
             self._write(_WHITE.sub(" ", data))
         elif words := data.lstrip(" \t\n\f"):
             self.flow.write(_WHITE.sub(" ", words), self._line(data.count("\n", 0, len(data) - len(words))))
+
+    def _start_listing(self, classes: list[str]) -> None:
+        if language := language_among(classes):
+            self.flow.turn_to("code", language, self.order)
+        else:
+            self.flow.turn_to("listing")
 
     def _cell(self) -> list[str] | None:
         return self.tables[-1].text if self.tables else None

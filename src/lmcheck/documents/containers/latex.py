@@ -5,19 +5,24 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
-from lmcheck.documents.blocks import Block, Passage
-from lmcheck.documents.containers.building import Flow, grid, spanning
+from lmcheck.documents.blocks import Block, Kind, Passage
+from lmcheck.documents.containers.building import PROSE, Flow, grid, spanning
+from lmcheck.documents.containers.code import language_among
 from lmcheck.documents.containers.latex_text import arguments, to_text
 from lmcheck.documents.containers.limits import check_limit
 
 TABULARS = (
     r"tabular[*xy]?|longtable\*?|longtabu|tabu|(?:long|tall)?tblr|(?:super|x)tabular|xltabular|NiceTabular"
 )
-LISTINGS = r"[Vv]erbatim\*?|lstlisting|minted|alltt|Soutput|Sinput|CodeOutput|CodeInput|stlog"
-_WITH_COMMANDS = ("alltt", "stlog")
+LISTINGS = r"[Vv]erbatim\*?|lstlisting|minted|alltt|Soutput|Sinput|CodeOutput|CodeInput|stlog|Highlighting"
+_WITH_COMMANDS = ("alltt", "stlog", "Highlighting")
+_R_INPUT = ("Sinput", "CodeInput")
 _WITH_WIDTH = ("tabular*", "tabularx", "tabulary", "xltabular")
 
-_LISTING = re.compile(rf"\\begin\{{({LISTINGS})\}}(?:\[[^\]\n]*\])?|\\[\\%]|%[^\n]*")  # or what hides one
+# A listing, with its options and minted's language, or else what hides one.
+_LISTING = re.compile(
+    rf"\\begin\{{({LISTINGS})\}}(\[[^\]\n]*\])?(?:(?<=minted\}})\{{(\w+)\}})?|\\[\\%]|%[^\n]*"
+)
 _COMMENT = re.compile(r"(\\.)|%[^\n]*")
 _EDGE = re.compile(rf"\\(begin|end)\{{({TABULARS})\}}")
 _STRUCTURE = re.compile(
@@ -32,22 +37,31 @@ _SECTION_END = re.compile(r"\\end(firsthead|head|foot|lastfoot)\b")
 
 def read_latex(source: Passage) -> list[Block]:
     check_limit(source.text.count("\\"), "tags")
-    flow, text, numbers = Flow(), source.text, source.numbers
+    flow, text, numbers = Flow(PROSE), source.text, source.numbers
     at = max(text.find("\\begin{document}"), 0)
     line = text.count("\n", 0, at)
     while found := next((each for each in _LISTING.finditer(text, at) if each[1]), None):
         end = text.find(f"\\end{{{found[1]}}}", found.end())
         end = len(text) if end < 0 else end
-        markup, listing = text[at : found.end()], text[found.end() : end]
+        markup, listing = text[at : found.start()], text[found.end() : end]
         _read_markup(flow, Passage(markup, 0, numbers[line : line + markup.count("\n") + 1]))
         line += markup.count("\n")
+        flow.turn_to(*_kind(found, listing))
         if found[1] in _WITH_COMMANDS:
             listing = to_text(listing, typed=True)
         flow.write_lines(listing, numbers[line : line + listing.count("\n") + 1])
-        flow.end_line()
+        flow.turn_to("prose")
         at, line = end, line + listing.count("\n")
     _read_markup(flow, Passage(text[at:], 0, numbers[line:]))
     return flow.finish()
+
+
+def _kind(start: re.Match[str], listing: str) -> tuple[Kind, str]:
+    """knitr marks up code with commands that start with "hl". Pandoc names no language."""
+    if start[1] in _R_INPUT or (start[1] == "alltt" and "\\hl" in listing):
+        return "code", "r"
+    language = language_among(re.findall(r"\w+", f"{start[2]} {start[3]}"))
+    return ("code" if language or start[1] == "Highlighting" else "listing"), language
 
 
 def _read_markup(flow: Flow, source: Passage) -> None:

@@ -1,41 +1,64 @@
-"""The markup within a line of Markdown. Stars after a number are never taken for emphasis."""
+"""Markdown's fences and indented blocks, and the prose between them."""
 
 import re
-from html import unescape
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 
-from lmcheck.documents.containers.building import LOWER, RAISE
-from lmcheck.documents.containers.html import BLOCK_TAG
-from lmcheck.documents.containers.latex_text import to_text
+from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.containers.building import Flow, excerpt
+from lmcheck.documents.containers.code import language_among, looks_printed
+from lmcheck.documents.containers.inline import inline_text
 
-_INLINE_TAG = "a|b|big|br|code|em|font|i|img|small|span|strong|sub|sup|tt|u"
-_TAG = re.compile(
-    rf"<(/?)({BLOCK_TAG.pattern}|{_INLINE_TAG})(?:\s++[\w-]++=[^<>\n]*+|\s*+/?)>", re.IGNORECASE
-)
-_ENTITY = re.compile(r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
-_MATHS = re.compile(r"(?<![\\A-Za-z_])\$(?=\S)([^$]{1,200})\$(?![A-Za-z])|(?<=[A-Za-z])\$(\^[^$]{1,200})\$")
-_EMPHASIS = re.compile(r"(?<![^\s(\[])(\*{1,3}|_{1,2})(?=[^\s*_])([^*]{1,200}?)(?<=\S)\1(?![^\s*)\]:,\\])")
-_LEGEND = re.compile(r"p\s*[<≤=]", re.IGNORECASE)
-_CARETS = re.compile(r"(?<!\\)\^((?:\\?[*+†.])+|\w)\^")
-_ESCAPE = re.compile(r"\\([^\w\s]|_)")
-_MARKUP = re.compile(r"[<&$*_^\\]")
+_FENCE = re.compile(r"([ \t>]{0,80})(`{3,}(?=[^`]*$)|~{3,4}(?=[ \w{}.=]*$))(.*)")
+_ITEM = re.compile(r" {0,3}(?:[-+*]|\d+[.)])\s")
+_INDENT = re.compile(r"    |\t")
 
 
-def without_tags(text: str) -> str:
-    """A line with HTML's entities read and its common tags gone. R's ``<none>`` and ``<2e-16`` stay."""
-    return _ENTITY.sub(lambda entity: unescape(entity[0]).replace("\n", " "), _TAG.sub(_for_tag, text))
+def fenced(source: Passage) -> Iterator[Passage]:
+    """What is in each fence, and what is between them. After a fence that is never closed, all is text."""
+    if "```" not in source.text and "~~~" not in source.text:
+        yield source
+        return
+    start, opening = 0, None
+    for k, line in enumerate(source.lines):
+        if not (fence := _FENCE.fullmatch(line)):
+            continue
+        if opening is None:
+            yield from _passages(excerpt(source, start, k))
+            start, opening = k + 1, fence
+        elif fence[2].startswith(opening[2]):
+            yield from (_inside(opening, each) for each in _passages(excerpt(source, start, k)))
+            start, opening = k + 1, fence if fence[3].strip() else None
+    yield from _passages(excerpt(source, start))
 
 
-def _for_tag(tag: re.Match[str]) -> str:
-    name = tag[2].lower()
-    if name == "sup":
-        return LOWER if tag[1] else RAISE
-    return " " if name == "br" or BLOCK_TAG.fullmatch(name) else ""
+def _passages(blocks: list[Block]) -> list[Passage]:
+    return [block for block in blocks if isinstance(block, Passage)]
 
 
-def inline_text(text: str) -> str:
-    if not _MARKUP.search(text):
-        return text
-    text = _MATHS.sub(lambda maths: to_text(maths[1] or maths[2]), text)
-    if not _LEGEND.search(text):
-        text = _EMPHASIS.sub(r"\2", text)
-    return _ESCAPE.sub(r"\1", without_tags(_CARETS.sub(rf"{RAISE}\1{LOWER}", text)))
+def _inside(fence: re.Match[str], inside: Passage) -> Passage:
+    text = "\n".join(line.removeprefix(fence[1]) for line in inside.text.split("\n"))
+    language = language_among(re.findall(r"[\w-]+", fence[3])[:2])
+    return replace(inside, text=text, kind="code" if language else "listing", language=language)
+
+
+def prose_and_listings(source: Passage) -> list[Block]:
+    """Text outside the fences. Output that was pasted bare is left whole, however its lines are indented."""
+    paragraphs = [list(lines) for _, lines in groupby(source.lines, lambda line: not line.strip())]
+    is_indented = [all(_INDENT.match(line) for line in lines) for lines in paragraphs]
+    unindented = (lines for lines, indented in zip(paragraphs, is_indented, strict=True) if not indented)
+    if any(looks_printed(line) for lines in unindented for line in lines):
+        return [source]
+    flow, in_list = Flow(), False
+    for lines, indented in zip(paragraphs, is_indented, strict=True):
+        is_blank = not lines[0].strip()
+        if indented and not is_blank:
+            is_knitted = lines[0].lstrip().startswith(("##", "#>"))
+            flow.turn_to("text" if in_list and not is_knitted else "listing")
+        elif not is_blank:
+            flow.turn_to("prose")
+            in_list = any(_ITEM.match(line) for line in lines)
+        for line in lines:
+            flow.write_line(_INDENT.sub("", line, count=1) if indented else inline_text(line), line.line)
+    return flow.finish()

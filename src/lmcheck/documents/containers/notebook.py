@@ -1,32 +1,44 @@
-"""Jupyter notebooks: what each cell put out, and the Markdown between. Source code is left out."""
+"""Jupyter notebooks: the code of each cell, what it put out, and the Markdown between."""
 
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.blocks import Block, Document, Passage
 from lmcheck.documents.containers.building import Flow, without_controls
+from lmcheck.documents.containers.code import language_among
 from lmcheck.documents.containers.html import read_html
-from lmcheck.documents.containers.text import Reader, printed_tables, read_text
+from lmcheck.documents.containers.text import Reader, printed_tables, read_markdown, read_text
 from lmcheck.errors import InputError
 
 _STRING = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|\n')
+_MAGIC = re.compile(r"\s*%%(\w+)")
+_OLD = {"html": "html", "markdown": "markdown", "latex": "latex", "text": "plain"}  # format 3's names
 _TABLE = re.compile(r"<table|\\begin\{|\|")
 
 
-def read_notebook(text: str) -> list[Block]:
+def read_notebook(text: str) -> Document:
+    blocks: list[Block] = []
+    landmarks = []
     try:
+        if text.count("\n") < 2:  # each cell needs lines of its own
+            text = json.dumps(json.loads(text), indent=1)
         notebook = json.loads(_with_lines(text))
-        cells = notebook["cells"]
-        return [block for cell in cells for piece, read in _shown(cell) for block in read(piece)]
+        language = _language(notebook)
+        sheets = notebook.get("worksheets") or [notebook]  # format 3 has these
+        for number, cell in enumerate((cell for sheet in sheets for cell in sheet["cells"]), 1):
+            shown = [block for piece, read in _shown(cell, language) if piece.text for block in read(piece)]
+            if shown:
+                landmarks.append((min(block.line for block in shown), f"cell {number:,}"))
+            blocks += shown
+        return Document(None, blocks, landmarks)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise InputError(
-            f"The notebook is damaged{where}, or older than format 4. Open it in Jupyter and save it again."
-        ) from error
+        raise InputError(f"The notebook is damaged{where}. Open it in Jupyter and save it again.") from error
 
 
 def _with_lines(text: str) -> str:
@@ -43,18 +55,38 @@ def _with_lines(text: str) -> str:
     return _STRING.sub(numbered, text)
 
 
-def _shown(cell: Any) -> Iterator[tuple[Passage, Reader]]:
-    if cell["cell_type"].endswith(":markdown"):
-        yield _joined(cell["source"]), read_text
+def _language(notebook: Any) -> str:
+    metadata = notebook.get("metadata", {})
+    name = metadata.get("kernelspec", {}).get("language") or metadata.get("language_info", {}).get("name")
+    return _joined(name or "1:python").text.lower()
+
+
+def _shown(cell: Any, language: str) -> Iterator[tuple[Passage, Reader]]:
+    source = _joined(cell.get("source") or cell.get("input") or [])
+    if not cell["cell_type"].endswith(":code"):
+        yield source, read_text if cell["cell_type"].endswith(":raw") else read_markdown
+        return
+    if magic := _MAGIC.match(source.text):
+        language = language_among([magic[1]]) or language
+    order = cell.get("execution_count") or cell.get("prompt_number")
+    code = replace(source, kind="code", language=language, order=order if isinstance(order, int) else None)
+    yield code, lambda code: printed_tables([code])
     printed: list[str] = []  # a stream may be cut anywhere, even within a line
     for output in cell.get("outputs", ()):
-        if "text" in output and output.get("name", "").endswith(":stdout"):
-            printed += _pieces(output["text"])
-        elif forms := output.get("data"):
-            yield _joined(printed), read_text
+        stream = output.get("name") or output.get("stream") or ""
+        if stream.endswith(":stdout"):
+            printed += _pieces(output.get("text", []))
+        elif not stream:
+            yield _listing(printed), read_text
             printed = []
-            yield _best(forms)
-    yield _joined(printed), read_text
+            yield _best(
+                output.get("data") or {f"text/{form}": output.get(key, []) for key, form in _OLD.items()}
+            )
+    yield _listing(printed), read_text
+
+
+def _listing(text: str | list[str]) -> Passage:
+    return replace(_joined(text), kind="listing")
 
 
 def _best(forms: dict[str, Any]) -> tuple[Passage, Reader]:
@@ -68,7 +100,7 @@ def _best(forms: dict[str, Any]) -> tuple[Passage, Reader]:
     others = [
         form for form in (markdown, latex, page) if form.text and (only_a_name or _TABLE.search(form.text))
     ]
-    return (others[0] if others else plain), read_text
+    return (others[0] if others else replace(plain, kind="listing")), read_text
 
 
 def _pieces(text: str | list[str]) -> list[str]:
@@ -81,8 +113,7 @@ def _joined(text: str | list[str]) -> Passage:
         line, _, content = piece.partition(":")
         *whole, rest = without_controls(content).split("\n")
         for part in whole:
-            flow.write(part, int(line))
-            flow.end_line()
+            flow.write_line(part, int(line))
         if rest:
             flow.write(rest, int(line))
     return flow.passage()

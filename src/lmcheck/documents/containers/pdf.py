@@ -13,7 +13,7 @@ from textwrap import dedent
 from typing import Any, NamedTuple
 
 from lmcheck.datafiles.sources import reading
-from lmcheck.documents.blocks import Block
+from lmcheck.documents.blocks import Document
 from lmcheck.documents.containers.building import LOWER, RAISE, on_one_level, passage
 from lmcheck.documents.containers.limits import check_limit
 from lmcheck.documents.containers.text import printed_tables
@@ -44,7 +44,7 @@ class _Line(NamedTuple):
     size: float = math.nan
 
 
-def read_pdf(path: Path) -> list[Block]:
+def read_pdf(path: Path) -> Document:
     pdfium = require("pypdfium2", extra="documents", purpose="Reading a PDF")
     pages: list[list[_Line]] = []
     glyphs = 0
@@ -65,8 +65,13 @@ def read_pdf(path: Path) -> list[Block]:
             f"{path} has no text, only pictures, as a scan has. Give the file that it was made from, or a "
             "copy that has been through text recognition."
         )
-    lines = dedent("\n".join(_without_running_heads(pages))).lstrip("\n").split("\n")
-    return printed_tables(passage(lines, range(1, len(lines) + 1)))
+    lines: list[str] = []
+    landmarks = []
+    for number, kept in enumerate(_without_running_heads(pages), 1):
+        landmarks.append((len(lines) + 1, f"page {number:,}"))
+        lines += kept
+    lines = dedent("\n".join(lines)).split("\n")
+    return Document(None, printed_tables(passage(lines, range(1, len(lines) + 1))), landmarks)
 
 
 def _glyphs(raw: Any, page: Any) -> Iterator[_Glyph]:
@@ -102,7 +107,7 @@ def _on_their_lines(glyphs: list[_Glyph]) -> list[_Glyph]:
     return glyphs
 
 
-def _without_running_heads(pages: Sequence[list[_Line]]) -> Iterator[str]:
+def _without_running_heads(pages: Sequence[list[_Line]]) -> Iterator[list[str]]:
     """A table runs on over a page's number, and over a line set apart at the top or foot of each page."""
 
     def edges(number: int) -> dict[_Line, str]:
@@ -127,9 +132,7 @@ def _without_running_heads(pages: Sequence[list[_Line]]) -> Iterator[str]:
     last = ""
     for page, edge in zip(pages, found, strict=True):
         lines = "\n".join(line.text for line in page if edge.get(line) not in running).strip("\n").split("\n")
-        if not (_DECIMAL.search(last) and _DECIMAL.search(lines[0])):
-            yield ""
-        yield from lines
+        yield lines if not last or (_DECIMAL.search(last) and _DECIMAL.search(lines[0])) else ["", *lines]
         last = lines[-1]
 
 

@@ -1,22 +1,20 @@
-"""Workbooks and their exports as CSV. A sheet is cut into tables at its empty rows."""
+"""Workbooks and their exports as CSV."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lmcheck.datafiles.archives import refuse_oversized_archive, refuse_oversized_sheet
 from lmcheck.datafiles.sources import reading
-from lmcheck.documents.blocks import Block
-from lmcheck.documents.containers.building import Flow, grid
+from lmcheck.documents.blocks import Block, Document
+from lmcheck.documents.containers.areas import Row, side_by_side, tables_among
+from lmcheck.documents.containers.building import Flow
 from lmcheck.documents.containers.limits import check_limit
 from lmcheck.documents.containers.text import printed_tables
 from lmcheck.errors import InputError, require
-
-_Row = tuple[int, list[str]]  # its line and its cells
 
 _SAMPLE = 2**16  # characters
 _QUOTED_WORDS = re.compile(r'"[^"\n]*" "')
@@ -24,10 +22,11 @@ _NO_HEADING = re.compile(r"[,;] |  |<\w|\\|&\w+;")  # prose, fixed width or mark
 _GUARD = re.compile(r'(?<![^,;\t\n])=(?=")')  # esttab writes ="0.50", so that a spreadsheet keeps the digits
 
 
-def read_workbook(path: Path) -> list[Block]:
+def read_workbook(path: Path) -> Document:
     """Lines are the rows of the first sheet, and those of later sheets are counted on from there."""
     calamine = require("python_calamine", extra="documents", purpose="Reading a workbook")
     flow, first, cells = Flow(), 1, 0
+    landmarks: list[tuple[int, str]] = []
     with reading(path, "a workbook"):
         refuse_oversized_archive(path)
         with path.open("rb") as stream, calamine.load_workbook(stream) as book:
@@ -38,30 +37,10 @@ def read_workbook(path: Path) -> list[Block]:
                     check_limit(cells := cells + (sheet.end[0] + 1) * (sheet.end[1] + 1), "cells in tables")
                     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
                     rows = [(line, list(map(_shown, row))) for line, row in enumerate(values, first)]
-                    flow.add([block for area in _side_by_side(rows) for block in _blocks(area)])
+                    flow.add([block for area in side_by_side(rows) for block in _blocks(area)])
+                    landmarks += [(line, f"sheet {name}, row {line - first + 1:,}") for line, _ in rows]
                     first += len(rows) + 1
-    return flow.finish()
-
-
-def _side_by_side(rows: list[_Row]) -> Iterator[list[_Row]]:
-    """Output often stands beside its data. An empty column parts them, unless it spaces out one table."""
-    columns = list(zip(*(cells for _, cells in rows), strict=True))
-    used = [k for k, column in enumerate(columns) if any(column)]
-    starts = [0]
-    for left, right in pairwise(used):
-        if right > left + 1 and _starts_another(columns[starts[-1] : left + 1], columns[right]):
-            starts.append(right)
-    for start, end in pairwise([*starts, len(columns)]):
-        yield [(line, cells[start:end]) for line, cells in rows]
-
-
-def _starts_another(before: Sequence[Sequence[str]], column: Sequence[str]) -> bool:
-    """Whether a column has names of its own for its rows, or runs on unbroken past the gaps beside it."""
-    filled = [k for k, cell in enumerate(column) if cell]
-    if 2 * sum(column[k][0].isalpha() for k in filled) > len(filled):
-        return True
-    is_unbroken = filled[-1] - filled[0] + 1 == len(filled)
-    return is_unbroken and sum(not any(other[k] for other in before) for k in filled) > 2
+    return Document(None, flow.finish(), landmarks)
 
 
 def _shown(value: Any) -> str:
@@ -104,16 +83,5 @@ def read_delimited(text: str) -> list[Block]:
     return _blocks(rows)
 
 
-def _blocks(rows: Iterable[_Row]) -> list[Block]:
-    flow = Flow()
-    for _, group in groupby(rows, lambda row: any(map(str.strip, row[1]))):
-        run = list(group)
-        used = sorted({column for _, row in run for column, cell in enumerate(row) if cell.strip()})
-        if len(used) > 1:
-            flow.add(grid([(cell, line) for cell in row[used[0] :]] for line, row in run))
-            continue
-        for line, row in run:  # a title, or a listing that was pasted into one column
-            for text in "".join(row).split("\n"):
-                flow.write(text, line)
-                flow.end_line()
-    return printed_tables(flow.finish())
+def _blocks(rows: Sequence[Row]) -> list[Block]:
+    return printed_tables(tables_among(rows))

@@ -1,16 +1,15 @@
 """Word's documents, through python-docx. Each paragraph and each row of a table counts as a line."""
 
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from lmcheck.datafiles.archives import refuse_oversized_archive
 from lmcheck.datafiles.sources import reading
-from lmcheck.documents.blocks import Block
-from lmcheck.documents.containers.building import LOWER, RAISE, Flow, grid, spanning
+from lmcheck.documents.blocks import Document
+from lmcheck.documents.containers.building import LOWER, MAX_SPAN, RAISE
 from lmcheck.documents.containers.limits import check_limit
-from lmcheck.documents.containers.text import printed_tables
+from lmcheck.documents.containers.paragraphs import Paragraphs, is_fixed_width
 from lmcheck.errors import require
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -19,15 +18,15 @@ _CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreak
 _UNSEEN = {"del", "moveFrom", "pPr", "Fallback"}
 
 
-def read_word(path: Path) -> list[Block]:
+def read_word(path: Path) -> Document:
     docx = require("docx", extra="documents", purpose="Reading a Word document")
     with reading(path, "a Word document"):
         refuse_oversized_archive(path, "Give the part that holds the models.")
         body = docx.Document(str(path)).element.body
     check_limit(int(body.xpath("count(//w:p)")), "lines")
-    flow = Flow()
-    _read(body, flow, count(1))
-    return printed_tables(flow.finish())
+    paragraphs = Paragraphs()
+    _read(body, paragraphs)
+    return paragraphs.finish()
 
 
 def _find(parent: Any, *names: str) -> Iterator[Any]:
@@ -40,19 +39,17 @@ def _find(parent: Any, *names: str) -> Iterator[Any]:
             yield from _find(child, *names)
 
 
-def _read(parent: Any, flow: Flow, lines: Iterator[int]) -> None:
+def _read(parent: Any, paragraphs: Paragraphs) -> None:
     for element in _find(parent, "p", "tbl"):
         if element.tag == f"{_W}p":
-            line = next(lines)
-            for text in _text(element).split("\n"):
-                flow.write(text, line)
-                flow.end_line()
+            fonts = element.xpath("w:r/w:rPr/w:rFonts/@w:ascii | w:pPr/w:pStyle/@w:val")
+            paragraphs.add(_text(element), typed=any(map(is_fixed_width, fonts)))
             for box in _find(element, "txbxContent"):
-                _read(box, flow, lines)
+                _read(box, paragraphs)
         elif _is_frame(element):
-            _read(element, flow, lines)
+            _read(element, paragraphs)
         else:
-            flow.add(grid([_row(row, next(lines)) for row in _find(element, "tr")]))
+            paragraphs.add_table([_row(row) for row in _find(element, "tr")])
 
 
 def _is_frame(table: Any) -> bool:
@@ -61,11 +58,11 @@ def _is_frame(table: Any) -> bool:
     return one_column or any(True for _ in _find(table, "tbl"))
 
 
-def _row(row: Any, line: int) -> list[tuple[str, int]]:
-    cells = spanning("", line, 1 + _setting(row, f"{_W}trPr/{_W}gridBefore"))[1:]
+def _row(row: Any) -> list[str]:
+    cells = [""] * min(_setting(row, f"{_W}trPr/{_W}gridBefore"), MAX_SPAN)
     for cell in _find(row, "tc"):
-        text = " ".join(map(_text, _find(cell, "p")))
-        cells += spanning(text, line, _setting(cell, f"{_W}tcPr/{_W}gridSpan"))
+        span = min(_setting(cell, f"{_W}tcPr/{_W}gridSpan"), MAX_SPAN)
+        cells += [" ".join(map(_text, _find(cell, "p"))), *[""] * (span - 1)]
     return cells
 
 
