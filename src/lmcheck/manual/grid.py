@@ -111,10 +111,7 @@ class ReferenceGrid:
         for name, nesting in self.nestings.items():
             if name not in grid or (name in self.shown and not nesting.own_parents):
                 continue
-            shares = nesting.occurs.astype(float)
-            if name not in self.shown:
-                held = np.maximum(nesting.occurs.sum(axis=0), 1)
-                shares *= float(math.lcm(*np.unique(held).tolist())) / held
+            shares = nesting.occurs if name in self.shown else equal_shares(nesting.occurs)
             weights *= shares[tuple(grid.get(one, 0) for one in (name, *nesting.parents))]
         return weights
 
@@ -163,6 +160,19 @@ def column_sources(design: Design) -> list[frozenset[str]]:
     return [frozenset(s for part in column.parts for s in part.variable.sources) for column in design.columns]
 
 
+def written_parents(name: str, terms: set[frozenset[str]]) -> list[str]:
+    """What a variable is nested in by the formula: those that are in each of its terms, and in another."""
+    own = [term for term in terms if name in term]
+    elsewhere = frozenset().union(*terms.difference(own))
+    return sorted(elsewhere.intersection(*own)) if own else []
+
+
+def equal_shares(occurs: NDArray[np.bool_]) -> Floats:
+    """Whole weights for the levels that occur, by level and parent, with the same total in every parent."""
+    held = np.maximum(occurs.sum(axis=0), 1)
+    return np.asarray(occurs * (float(math.lcm(*np.unique(held).tolist())) / held))
+
+
 def _nestings(design: Design, axes: Mapping[str, Axis], *, aliased: bool) -> dict[str, Nesting]:
     """A factor is nested in another that is in each of its terms, or that each of its levels settles.
 
@@ -172,15 +182,9 @@ def _nestings(design: Design, axes: Mapping[str, Axis], *, aliased: bool) -> dic
     terms = set(column_sources(design))
     found = {}
     for name, axis in factors.items():
-        own = [term for term in terms if name in term]
         settled = [other for other, parent in factors.items() if aliased and axis.is_finer_than(parent)]
-        written = [
-            other
-            for other in factors
-            if own
-            and all(other in term for term in own)
-            and any(other in term for term in terms.difference(own))
-        ]
+        in_formula = written_parents(name, terms)
+        written = [other for other in factors if other in in_formula]
         if parents := tuple(dict.fromkeys(settled + written)):
             family = [axis, *(factors[parent] for parent in parents)]
             if math.prod(len(one.labels) for one in family) <= MAX_GRID_CELLS:
