@@ -18,6 +18,8 @@ write_cases <- function(name, cases, packages = character()) {
 source("scripts/data.R")
 source("scripts/sandwich.R")
 source("scripts/fixest.R")
+source("scripts/indicators.R")
+source("scripts/nested.R")
 source("scripts/models.R")
 source("scripts/numbers.R")
 source("scripts/inference.R")

@@ -86,3 +86,8 @@ def test_sums_are_exact(spread):
         rng.normal(size=500) * 10.0 ** rng.integers(-spread, spread + 1, 500), [5e-324, 1.7e308] * 2
     )
     assert exact_sum(values) == sum(map(Fraction, values))
+
+
+def test_the_cells_of_i_are_those_of_the_whole_data():
+    frame = split(DATA, [(0, 1), (1, 4), (4, 30), (30, 48)])
+    assert_same("y ~ i(a, i.k) + i(k, x, ref = TRUE)", DATA, frame)

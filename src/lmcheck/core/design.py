@@ -40,6 +40,7 @@ class Part:
     # "contrast": any other coding of a factor; "basis": one column of several, as in poly().
     coding: Literal["numeric", "treatment", "indicator", "contrast", "basis"] = "numeric"
     level: str | None = None  # or the suffix of a contrast or basis column
+    # A "contrast" has one if it is a dummy of i(), which leaves out this level among others, or a cell of it.
     reference: str | None = None
 
 

@@ -21,6 +21,7 @@ from lmcheck.design.frame import (
     own_numbers,
     undefined_results,
 )
+from lmcheck.design.indicators import select
 from lmcheck.design.layout import Layout, describe, fill, lay_out
 from lmcheck.design.levels import as_coded, check_text, on_used_levels
 from lmcheck.design.memory import Memory, gather
@@ -89,7 +90,9 @@ def assemble(request: Request, evaluator: Evaluator, *, singletons: bool = False
     messages += [f"`{name}` is not in the formula, so its contrasts are ignored." for name in sorted(absent)]
     settled = gather(lambda i: _settle(request, evaluator, frame, i, messages), predictors)
     values = dict(zip(predictors, settled, strict=True))
-    layout = lay_out(terms, values)
+    calls = {one.indicators: one.variables for term in terms.terms for one in term.members if one.indicators}
+    selections = gather(lambda call: select(call, calls[call], evaluator, frame), calls)
+    layout = lay_out(terms, values, dict(zip(calls, selections, strict=True)))
     matrix = fill(layout, values, len(response))
     for block in layout.blocks:
         if sum(piece.coding is None or piece.coding.matrix is not None for piece in block.pieces) > 1:

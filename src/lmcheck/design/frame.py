@@ -38,6 +38,7 @@ class Frame:
     n_missing: int
     n_excluded: int
     incomplete: list[int]  # the variables that have missing values
+    selected: Codes | None  # the positions of the rows that ``subset`` leaves, complete or not
 
     def used(self, variable: int) -> Value:
         value = self.values[variable]
@@ -61,6 +62,7 @@ def evaluate_frame(evaluator: Evaluator, inputs: Sequence[Input], subset: Input 
         None if subset is None or condition is None else _selected(evaluator, subset, condition, length)
     )
     n_selected = length if positions is None else len(positions)
+    selected = None if positions is None else positions[positions >= 0]
     if gaps or positions is not None:
         complete: Mask = np.ones(length + 1, bool)
         complete[-1] = False  # where the subset's condition is missing, R counts the row as missing
@@ -68,7 +70,7 @@ def evaluate_frame(evaluator: Evaluator, inputs: Sequence[Input], subset: Input 
             complete[:-1] &= ~gap
         positions = np.flatnonzero(complete) if positions is None else positions[complete[positions]]
     rows = labels if positions is None else labels[positions]
-    frame = Frame(values, positions, rows, n_selected - len(rows), length - n_selected, list(gaps))
+    frame = Frame(values, positions, rows, n_selected - len(rows), length - n_selected, list(gaps), selected)
     for i in irregular:
         if isinstance(value := values[i], Vector) and np.isinf(value.values).any():
             check_finite(

@@ -101,9 +101,10 @@ class _DesignInfo(patsy.DesignInfo):  # type: ignore[misc]
         return self._factors.setdefault(key, _Factor(self._arguments[0], piece, key[1]))
 
     def _subterms(self, block: Block, cells: list[tuple[int, ...]]) -> list[Any]:
-        """One subterm for the whole term, or one for each column if some are aliased or from a matrix."""
+        """One subterm for the whole term, or one for each column if some are left out or from a matrix."""
         matrices = [piece.coding.dense() if piece.coding else None for piece in block.pieces]
-        whole = len(cells) == block.width and all(p.coding or len(p.suffixes) == 1 for p in block.pieces)
+        every_cell = len(cells) == block.width and block.chosen is None
+        whole = every_cell and all(p.coding or len(p.suffixes) == 1 for p in block.pieces)
         subterms = []
         for cell in cells[:1] if whole else cells:
             factors = [self._factor(piece, j) for piece, j in zip(block.pieces, cell, strict=True)]

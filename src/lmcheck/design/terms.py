@@ -1,17 +1,19 @@
 """Expand a formula into its terms, in R's order.
 
 In ``y ~ a * x - a``, the variables are y, a and x, and the terms are x and a:x. While a formula is
-expanded, a term is an integer whose bits stand for its variables.
+expanded, a term is an integer whose bits stand for the expressions that it multiplies.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
 from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.design.deparse import deparse, label
 from lmcheck.design.effects import Effect, read_effects, split_effects
+from lmcheck.design.indicators import Indicators, read_indicators
 from lmcheck.design.limits import MAX_CROSSINGS
 from lmcheck.design.parser import parse_formula
 from lmcheck.design.syntax import Call, Chain, Group, Name, Node, Numeral, Text, Unary, names_in, walk
@@ -21,12 +23,24 @@ _OPERATORS = frozenset({"+", "-", "*", "/", ":", "^", "%in%"})
 _RESPONSE = 1
 
 
+class Member(NamedTuple):
+    """One of the expressions whose product is a term."""
+
+    node: Node
+    variables: tuple[int, ...]  # one, but for a call of i() that has two
+    indicators: Indicators | None
+
+
 @dataclass(frozen=True)
 class Term:
     label: str
-    variables: tuple[int, ...]
-    # For each variable, whether earlier terms cover the rest of this one, so that a factor needs contrasts.
+    members: tuple[Member, ...]
+    # For each member, whether earlier terms cover the rest of this one, so that a factor needs contrasts.
     covered: tuple[bool, ...]
+
+    @property
+    def variables(self) -> list[int]:
+        return [variable for member in self.members for variable in member.variables]
 
 
 @dataclass(frozen=True)
@@ -52,10 +66,9 @@ def expand(formula: str, columns: Sequence[str] | None) -> Terms:
     right = _replace_dot(right, columns, {*names_in(Chain(response, bar)), *functions}, bare=True)
     expansion = _Expansion(response)
     masks = expansion.terms(right, adding=True)
-    labels, variables = tuple(expansion.bits), tuple(expansion.variables)
-    offsets = tuple(
-        i for i, node in enumerate(variables) if isinstance(node, Call) and node.function == "offset"
-    )
+    members, variables = _members(expansion.expressions)
+    labels = tuple(variables)
+    offsets = [i for i, node in enumerate(expansion.expressions) if _is_offset(node)]
     offset_bits = sum(1 << i for i in offsets)
     masks = sorted((mask for mask in masks if not mask & offset_bits), key=int.bit_count)
     if _RESPONSE in masks:
@@ -65,27 +78,48 @@ def expand(formula: str, columns: Sequence[str] | None) -> Terms:
     return Terms(
         written=Chain(response, (("~", written),)),
         text=deparse(Chain(response, (("~", Chain(right, bar) if bar else right),))),
-        variables=variables,
+        variables=tuple(variables.values()),
         labels=labels,
-        terms=tuple(_described(masks, labels)),
-        offsets=offsets,
+        terms=tuple(_described(masks, members, tuple(expansion.bits))),
+        offsets=tuple(members[i].variables[0] for i in offsets),
         intercept=expansion.intercept or bool(effects),
         warnings=tuple(expansion.warnings),
         effects=effects,
     )
 
 
-def _described(masks: list[int], labels: tuple[str, ...]) -> Iterable[Term]:
+def _is_offset(node: Node) -> bool:
+    return isinstance(node, Call) and node.function == "offset"
+
+
+def _members(expressions: list[Node]) -> tuple[list[Member], dict[str, Node]]:
+    """Each expression with the places of its variables; and those variables, by label."""
+    members: list[Member] = []
+    variables: dict[str, Node] = {}
+    places: dict[str, int] = {}
+    for expression in expressions:
+        indicators = read_indicators(expression) if members else None  # the response is only evaluated
+        own = {label(node): node for node in (indicators.variables if indicators else [expression])}
+        variables.update(own)
+        found = tuple(places.setdefault(name, len(places)) for name in own)
+        members.append(Member(expression, found, indicators))
+    return members, variables
+
+
+def _described(masks: list[int], members: list[Member], labels: tuple[str, ...]) -> Iterable[Term]:
     covered = {0}  # earlier terms, and what is left of them without one variable; no degree is higher
     for mask in masks:
-        members, rest = [], mask
+        bits, rest = [], mask
         while rest:
-            members.append((rest & -rest).bit_length() - 1)
+            bits.append((rest & -rest).bit_length() - 1)
             rest &= rest - 1
-        margins = [mask ^ (1 << i) for i in members]
+        margins = [mask ^ (1 << i) for i in bits]
         if mask != _RESPONSE:
-            name = ":".join(labels[i] for i in members)
-            yield Term(name, tuple(members), tuple(margin in covered for margin in margins))
+            name = ":".join(labels[i] for i in bits)
+            term = Term(name, tuple(members[i] for i in bits), tuple(margin in covered for margin in margins))
+            if len(set(term.variables)) < len(term.variables):
+                raise FormulaError(f"`{name}` has a variable both inside i() and beside it. Name it once.")
+            yield term
         covered.update(margins, [mask])
 
 
@@ -114,7 +148,7 @@ def _replace_dot(node: Node, columns: Sequence[str] | None, taken: set[str], *, 
 
 class _Expansion:
     def __init__(self, response: Node) -> None:
-        self.variables = [response]
+        self.expressions = [response]
         self.bits = {label(response): _RESPONSE}
         self.intercept = True
         self.warnings: list[str] = []
@@ -149,9 +183,9 @@ class _Expansion:
                 raise FormulaError(f"`({label(node)})` is a random effect, which a linear model cannot have.")
         name = label(node)
         if name not in self.bits:
-            self.bits[name] = 1 << len(self.variables)
-            self.variables.append(node)
-            _check_count(len(self.variables) - 1)
+            self.bits[name] = 1 << len(self.expressions)
+            self.expressions.append(node)
+            _check_count(len(self.expressions) - 1)
         return [self.bits[name]]
 
     def chain(self, node: Chain, *, adding: bool) -> list[int]:

@@ -20,12 +20,16 @@ def updated_formula(formula: str, change: str) -> str:
     (old, old_effects), (new, effects) = split_effects(right), split_effects(new_right)
     left = label(_with_dot(new_response, response))
     terms = expand(f"{left} ~ {label(_with_dot(new, Group(old)))}", None)
-    names = [label(Group(node) if isinstance(node, Chain | Unary) else node) for node in terms.variables]
-    products = [*(term.variables for term in terms.terms), *([offset] for offset in terms.offsets)]
-    written = " + ".join(":".join(names[variable] for variable in product) for product in products)
+    products = [[member.node for member in term.members] for term in terms.terms]
+    products += [[terms.variables[offset]] for offset in terms.offsets]
+    written = " + ".join(":".join(map(_as_operand, product)) for product in products)
     effects = old_effects if effects is None else _with_dot(effects, old_effects or Name("."))
     bar = "" if effects is None else f" | {label(effects)}"
     return f"{left} ~ {written or 1}{'' if terms.intercept else ' - 1'}{bar}"
+
+
+def _as_operand(node: Node) -> str:
+    return label(Group(node) if isinstance(node, Chain | Unary) else node)
 
 
 def _with_dot(node: Node, meaning: Node) -> Node:

@@ -57,6 +57,8 @@ def _written(design: Design, term: str) -> str:
     variables = [
         part.variable for part in max((design.columns[j].parts for j in design.terms[term]), key=len)
     ]
+    if design.sources and term != ":".join(variable.label for variable in variables):  # it calls i()
+        return term
     return ":".join(f"({v.label})" if design.sources else quote_name(v.sources[0]) for v in variables)
 
 
