@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import pytest
 
 from lmcheck.errors import MissingExtraError, require
-from lmcheck.testing import marking
+from lmcheck.testing import marker
 
 if TYPE_CHECKING:
     from lmcheck.testing.baselines import Baseline
@@ -42,7 +42,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", marking.USAGE)
+    config.addinivalue_line("markers", marker.USAGE)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -52,13 +52,13 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     if not (auditing or report or rtol is not None or config.getoption("lmcheck_update")):
         return
     from lmcheck.testing.evidence import Evidence
-    from lmcheck.testing.recording import Recorder
+    from lmcheck.testing.recorder import Recorder
 
     recorder = Recorder
     if auditing and not config.pluginmanager.has_plugin("dsession"):  # pytest-xdist's controller fits nothing
         with warnings.catch_warnings():  # statsmodels sets warning filters as it is imported
             warnings.simplefilter("ignore")
-            from lmcheck.testing.auditing import Auditor
+            from lmcheck.testing.auditor import Auditor
         recorder = Auditor
     config.pluginmanager.register(recorder(config, rtol=rtol, reporting=report is not None), _RECORDER)
     if not hasattr(config, "workerinput"):  # a pytest-xdist worker sends its evidence in its reports
@@ -67,7 +67,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
     """A mistyped marker is an error in every run, not only in one that audits."""
-    marking.marks_of(item)
+    marker.marks_of(item)
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from lmcheck.fitting.library_fits import as_fit
 from lmcheck.reconciler import DEFAULT_RTOL, reconcile
 from lmcheck.sources.libraries import FittedTo
 from lmcheck.testing.judgement import Allow, Judgement, allowed_codes
-from lmcheck.testing.listening import LISTENER
+from lmcheck.testing.listener import LISTENER
 
 __tracebackhide__ = __unittest = True
 

@@ -9,11 +9,14 @@ import numpy as np
 
 from lmcheck.claims.claimed import Case, Cause
 from lmcheck.core.findings import Finding
-from lmcheck.reconciler.causes import aliasing, leftovers, structure
-from lmcheck.reconciler.causes.copying import miscopied, misplaced
+from lmcheck.reconciler.causes.aliased_columns import aliased_columns
+from lmcheck.reconciler.causes.degeneracy import degenerate_covariance, perfect_fit
 from lmcheck.reconciler.causes.differences import other_rows, other_terms
+from lmcheck.reconciler.causes.lost_digits import high_polynomials, lost_digits
 from lmcheck.reconciler.causes.other_errors import other_errors
 from lmcheck.reconciler.causes.other_models import other_model
+from lmcheck.reconciler.causes.slips import miscopied, misplaced
+from lmcheck.reconciler.causes.unexplained import unexplained
 from lmcheck.reconciler.matching import Surroundings
 
 
@@ -28,23 +31,23 @@ def findings_for(case: Case, data: Surroundings | None) -> list[Finding]:
     faults: tuple[Cause, ...] = (
         *case.claimed.causes,
         partial(other_terms, data=data),
-        structure.perfect_fit,
-        aliasing.aliased_columns,
-        structure.degenerate_covariance,
+        perfect_fit,
+        aliased_columns,
+        degenerate_covariance,
     )
     for cause in faults:
         record(list(cause(case)))
     last_resorts: tuple[Cause, ...] = (
         *case.claimed.last_resorts,
-        leftovers.lost_digits,
+        lost_digits,
         partial(miscopied, most=1),
         partial(other_errors, data=data),
         partial(other_model, data=data),
         misplaced,
         partial(miscopied, most=2),  # two numbers that moved together may be those of another model
         other_rows,
-        leftovers.high_polynomials,
-        leftovers.unexplained,
+        high_polynomials,
+        unexplained,
     )
     for last_resort in last_resorts:
         if not case.open:

@@ -9,8 +9,8 @@ from lmcheck.claims.claimed import Case
 from lmcheck.claims.labels import subject
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import quoted
-from lmcheck.reconciler.causes.copying import miscopied
-from lmcheck.reconciler.causes.leftovers import unexplained
+from lmcheck.reconciler.causes.slips import miscopied
+from lmcheck.reconciler.causes.unexplained import unexplained
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, relate
 from lmcheck.reconciler.matching import Surroundings
 

@@ -12,7 +12,7 @@ from lmcheck.core.design import Floats
 from lmcheck.core.findings import Check, Finding
 from lmcheck.core.text import quoted
 from lmcheck.manual import Statistics, tails
-from lmcheck.reconciler.causes import nearby
+from lmcheck.reconciler.causes import nearby_models
 from lmcheck.reconciler.causes.trials import LEAST_EVIDENCE, affordable, evidence, gives
 from lmcheck.reconciler.matching import Surroundings
 
@@ -36,7 +36,9 @@ def _refits(case: Case, data: Surroundings | None) -> Iterator[Trial]:
         return
     neighbours = ((what, refit, 0.0) for what, refit in (data.neighbours() if data else ()))
     most = affordable(case)
-    for what, model, tuned in chain(islice(nearby.variants(case), most), islice(neighbours, most // 2)):
+    for what, model, tuned in chain(
+        islice(nearby_models.variants(case), most), islice(neighbours, most // 2)
+    ):
         if model is not None and gives(case, model, ("estimate",)):
             yield what, case.under(model), tuned
 

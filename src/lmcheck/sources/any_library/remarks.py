@@ -10,7 +10,7 @@ from lmcheck.core.design import FIXEST, USUAL
 from lmcheck.core.findings import Finding, note
 from lmcheck.core.text import counted, number
 from lmcheck.manual import Statistics
-from lmcheck.sources.any_library.claiming import centred_r_squared
+from lmcheck.sources.any_library.claims import centred_r_squared
 from lmcheck.sources.any_library.data import FittedData, nominal_effects
 
 

@@ -28,7 +28,7 @@ from lmcheck.manual import panels, tails
 from lmcheck.manual.conditioning import EPSILON
 from lmcheck.manual.hypothesis import Hypothesis
 from lmcheck.sources.any_library import arrays, faults, remarks
-from lmcheck.sources.any_library.claiming import defined, per_term, require_version
+from lmcheck.sources.any_library.claims import defined, per_term, require_version
 from lmcheck.sources.any_library.data import FittedData, absorbed_factor, codes_of, nominal_effects
 from lmcheck.sources.any_library.demeaning import Demeaning
 from lmcheck.sources.any_library.description import describe

@@ -29,7 +29,7 @@ from lmcheck.errors import InputError, UnsupportedModelError
 from lmcheck.manual import Statistics
 from lmcheck.manual.conditioning import EPSILON
 from lmcheck.sources.any_library import faults, remarks
-from lmcheck.sources.any_library.claiming import centred_r_squared, defined, per_term, require_version
+from lmcheck.sources.any_library.claims import centred_r_squared, defined, per_term, require_version
 from lmcheck.sources.any_library.data import FittedData, absorbed_factor, codes_of, nominal_effects
 from lmcheck.sources.any_library.demeaning import Demeaning, are_effects
 from lmcheck.sources.any_library.description import describe

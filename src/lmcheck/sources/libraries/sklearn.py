@@ -27,7 +27,7 @@ from lmcheck.exact.rows import as_floats
 from lmcheck.manual import Statistics, floors
 from lmcheck.manual.dependencies import shortest_estimate
 from lmcheck.sources.any_library import arrays, faults, remarks
-from lmcheck.sources.any_library.claiming import per_term
+from lmcheck.sources.any_library.claims import per_term
 from lmcheck.sources.any_library.data import FittedData
 from lmcheck.sources.any_library.description import describe
 from lmcheck.sources.libraries import ACCEPTED, FittedTo

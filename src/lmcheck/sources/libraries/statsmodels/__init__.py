@@ -13,9 +13,9 @@ from lmcheck.sources.any_library.description import describe
 from lmcheck.sources.any_library.faults import non_finite
 from lmcheck.sources.libraries import FittedTo, refuse_data
 from lmcheck.sources.libraries.statsmodels import misuse, remarks, rounding
+from lmcheck.sources.libraries.statsmodels.refit import update as update
 from lmcheck.sources.libraries.statsmodels.results import SOURCE, Reading
 from lmcheck.sources.libraries.statsmodels.traps import traps
-from lmcheck.sources.libraries.statsmodels.updating import update as update
 
 _LOST_FORMULA = Unread(
     "formula",

@@ -23,8 +23,8 @@ from lmcheck.sources.libraries import FittedTo
 from lmcheck.testing import watching
 from lmcheck.testing.evidence import FIT, TABLE, EvidenceEntry
 from lmcheck.testing.judgement import Judgement
-from lmcheck.testing.marking import Marks, marks_of
-from lmcheck.testing.recording import Recorder, numbered
+from lmcheck.testing.marker import Marks, marks_of
+from lmcheck.testing.recorder import Recorder, numbered
 from lmcheck.testing.watching_libraries import fits_in, watch_libraries
 
 __tracebackhide__ = True

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from lmcheck.testing.evidence import EvidenceEntry, Notes
-from lmcheck.testing.listening import LISTENER
+from lmcheck.testing.listener import LISTENER
 
 if TYPE_CHECKING:
     from lmcheck.testing.judgement import Judgement

@@ -1,10 +1,10 @@
-"""Rounding, which is blamed only for what it could have caused; and what no cause explains."""
+"""Rounding, which is blamed only for what it could have caused."""
 
 import re
 
 from lmcheck.claims.claimed import Case
 from lmcheck.core.findings import Finding
-from lmcheck.core.text import counted, quoted
+from lmcheck.core.text import quoted
 from lmcheck.manual.conditioning import fits_perfectly, floating_point_error, overlap
 
 _FROM_OTHERS = ("p_value", "f_p_value", "stars")  # these magnify the errors of t and F
@@ -47,33 +47,3 @@ def high_polynomials(case: Case) -> list[Finding]:
         "the polynomials that they are named for. Fit it in R with factor(x, ordered = FALSE)."
     )
     return case.error("ill-conditioned", message, case.open)
-
-
-def unexplained(case: Case) -> list[Finding]:
-    others = len(case.open) - 1
-    verb = "differs" if others == 1 else "differ"
-    more = f"{counted(others, 'more number')} {verb}. " if others else ""
-    return case.error("unexplained", f"{case.correction()}{more}{_what_agrees(case)}", case.open)
-
-
-def _what_agrees(case: Case) -> str:
-    """Facts that narrow the search. No cause is guessed at."""
-    estimates = [case.checks[place] for place in case.wrong_among(("estimate",))]
-    if case.claimed.first_hand:
-        advice = case.claimed.advice or "The results object may have been altered: fit again, and audit that."
-        return f"No known cause fits. {advice}"
-    if case.claimed.specification.weighted and case.refit.design.weights is None:
-        return "The fit is said to be weighted, and no weights are known. Pass weights=."
-    if case.wrong == case.wrong_among(("n_missing",)):
-        return (
-            "The fit itself agrees, so the data differ only in rows that are incomplete: give the data as "
-            "they were before any were dropped."
-        )
-    opening = "No cause was found that reproduces the claims."
-    if case.statistics.rows is None:
-        opening += " Other models and robust errors are tried only on data in memory."
-    if not estimates and case.claims_any("estimate"):
-        return f"{opening} The estimates agree: check where the other numbers come from."
-    if estimates and (digits := min(check.digits or 0 for check in estimates)) >= 2:
-        opening += f" Every estimate has its first {digits} digits right."
-    return f"{opening} Check that the data and the model are those that were fitted."
