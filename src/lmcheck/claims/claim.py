@@ -23,8 +23,8 @@ FROM_RESIDUALS = frozenset(
     | {"rmse", "classical_f", "classical_f_p_value", "pooled_f", "pooled_f_p_value"}
 )
 
-# Entries of the catalogue that lend their tolerance to a named number of their kind, which has none.
-AMOUNT, SCORE, CHANCE, COUNT = "total_ms", "skew", "omnibus_p_value", "n"
+# The kinds of a named number that is no statistic of the catalogue. Each has a tolerance of its own.
+AMOUNT, SCORE, CHANCE, COUNT = "an amount", "a score", "a chance", "a count"
 
 
 class Stated(NamedTuple):

@@ -7,12 +7,22 @@ from typing import Any, Generic, Literal, Self, TypeVar, overload
 
 import numpy as np
 
+from lmcheck.manual import floors
+
 Value = TypeVar("Value")
 Shape = Literal["model", "term", "row", "quartile", "pair"]  # what there is one value for
 Kind = Literal["amount", "count", "probability", "condition"]  # which decides how values are compared
 Floor = Callable[[Any], Any]
 
-CATALOGUE: dict[str, "Statistic[Any]"] = {}
+
+class _Catalogue(dict[str, "Statistic[Any]"]):
+    """It lists the statistics, and also answers for each kind of number that only a source defines."""
+
+    def __missing__(self, name: str) -> "Statistic[Any]":
+        return _KINDS_OF_NUMBER[name]
+
+
+CATALOGUE = _Catalogue()
 # For each p-value, the statistic that still has its digits below the range of a double.
 LOGARITHMS = {"p_value": "log_p_value", "f_p_value": "log_f_p_value"}
 
@@ -35,6 +45,8 @@ class Statistic(Generic[Value]):
         per: Shape,
         kind: Kind,
         floor: Floor | None,
+        *,
+        listed: bool = True,
     ) -> None:
         self.compute = compute
         self.per = per
@@ -45,7 +57,8 @@ class Statistic(Generic[Value]):
         self.symbol = symbol
         self.formula = formula
         self.__doc__ = compute.__doc__
-        CATALOGUE[self.name] = self
+        if listed:
+            CATALOGUE[self.name] = self
 
     @property
     def meaning(self) -> str:
@@ -81,3 +94,16 @@ def statistic(
     floor: Floor | None = None,
 ) -> Callable[[Callable[[Any], Value]], Statistic[Value]]:
     return lambda compute: Statistic(compute, label, symbol, formula, per, kind, floor)
+
+
+def _kind_of_number(kind: Kind, floor: Floor | None = None) -> Statistic[None]:
+    """An entry with a tolerance and no value."""
+    return Statistic(lambda statistics: None, kind, "", None, "model", kind, floor, listed=False)
+
+
+_KINDS_OF_NUMBER = {
+    "an amount": _kind_of_number("amount"),
+    "a score": _kind_of_number("amount", floors.unit),  # a test statistic, which may be near 0
+    "a chance": _kind_of_number("probability"),
+    "a count": _kind_of_number("count"),
+}
