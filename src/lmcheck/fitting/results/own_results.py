@@ -4,7 +4,6 @@ Whatever is the same in any columns is read from the inner results. A test or a 
 their columns, and a covariance is carried back.
 """
 
-import sys
 from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
@@ -16,6 +15,7 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLSResults, PredictionResults, RegressionResultsWrapper
 from statsmodels.stats.contrast import MultiCompResult, t_test_multi
 
+from lmcheck.core.callers import callers
 from lmcheck.core.design import Floats
 from lmcheck.errors import InputError, UnsupportedModelError
 from lmcheck.fitting.results.constraints import independent, orthonormal, read_constraints
@@ -129,7 +129,7 @@ class OwnResults(OLSResults):  # type: ignore[misc]
         cov_p: Any = None,
         other: Any = None,
     ) -> Any:
-        if self.cov_type != "nonrobust" and sys._getframe(1).f_code.co_name == "cov_ratio":
+        if self.cov_type != "nonrobust" and next(callers()).function.endswith(".cov_ratio"):
             refuse("OLSInfluence.cov_ratio", Obstacle.ROBUST, "lmcheck.influence(fit)")
         if r_matrix is None or column is not None:
             return super().cov_params(r_matrix, column, scale, cov_p, other)

@@ -5,11 +5,12 @@ methods for the model's arrays, and work with those as if they were unweighted a
 only place to stop them is where they read an array, so those attributes look at who is reading.
 """
 
-import sys
+from collections.abc import Iterator
 from enum import Flag, auto
-from types import FrameType
+from itertools import takewhile
 from typing import Any
 
+from lmcheck.core.callers import Caller, callers
 from lmcheck.core.text import listing
 from lmcheck.errors import UnsupportedModelError
 
@@ -83,23 +84,17 @@ class Guarded:
     def __get__(self, model: Any, owner: type) -> Any:
         if model is None:
             return self
-        reader = sys._getframe(1)
-        module = _module(reader)
-        if module.startswith("statsmodels.") and not module.startswith(_TRUSTED):
-            default = _READERS.get(module.rpartition(".")[2], (_USUAL, "lmcheck.diagnose(fit)"))
-            tripping, instead = _READERS.get(reader.f_code.co_name, default)
-            refuse(_called(reader), model.has(tripping), instead)
+        stack = callers()
+        reader = next(stack)
+        if reader.module.startswith("statsmodels.") and not reader.module.startswith(_TRUSTED):
+            default = _READERS.get(reader.module.rpartition(".")[2], (_USUAL, "lmcheck.diagnose(fit)"))
+            tripping, instead = _READERS.get(reader.function.rpartition(".")[2], default)
+            refuse(_called(reader, stack), model.has(tripping), instead)
         return vars(model)[self.name]
 
 
-def _module(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__"))
-
-
-def _called(frame: FrameType) -> str:
+def _called(reader: Caller, stack: Iterator[Caller]) -> str:
     """The function of statsmodels that the user called."""
-    name = frame.f_code.co_qualname
-    while frame.f_back and _module(frame := frame.f_back).startswith("statsmodels."):
-        if "<locals>" not in frame.f_code.co_qualname:
-            name = frame.f_code.co_qualname
-    return name.removesuffix(".__init__")
+    within = takewhile(lambda caller: caller.module.startswith("statsmodels."), stack)
+    names = [reader.function, *(caller.function for caller in within if "<locals>" not in caller.function)]
+    return names[-1].removesuffix(".__init__")
