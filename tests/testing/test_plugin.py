@@ -299,7 +299,7 @@ def test_many_wrong_fits_in_threads_give_a_short_failure(project, pytester):
 def test_a_fault_in_the_audit_does_not_reach_the_test(project, pytester):
     project("""
         def test_a(monkeypatch):
-            monkeypatch.setattr("lmcheck.testing.watching.audit", lambda *_: 1 / 0)
+            monkeypatch.setattr("lmcheck.testing.outcomes.audit", lambda *_: 1 / 0)
             sound()
     """)
     result = pytester.runpytest(AUDIT)
@@ -361,9 +361,9 @@ def test_a_report_that_cannot_be_written_fails_the_run(project, pytester):
 
 
 def test_tables_of_anova_lm_are_audited_however_it_was_imported(project, pytester):
-    from statsmodels.stats.anova import anova_lm
+    from statsmodels.stats import anova
 
-    code = anova_lm.__code__
+    original = anova.anova_lm
     pytester.makeconftest("from statsmodels.stats.anova import anova_lm as early")
     project("""
         import statsmodels.formula.api as smf
@@ -382,7 +382,7 @@ def test_tables_of_anova_lm_are_audited_however_it_was_imported(project, pyteste
     result.stdout.fnmatch_lines(
         ["*a wrong anova_lm table (other-model)*", "*table made at test_it.py:*", "5 anova_lm tables:*"]
     )
-    assert anova_lm.__code__ is code
+    assert anova.anova_lm is original
 
 
 def test_a_table_of_lms_own_results_is_audited_too(project, pytester):
@@ -393,3 +393,65 @@ def test_a_table_of_lms_own_results_is_audited_too(project, pytester):
             sm.stats.anova_lm(fit.results), sm.stats.anova_lm(fit.results, typ=2)
     """)
     pytester.runpytest(AUDIT).stdout.fnmatch_lines(["2 anova_lm tables: 2 verified."])
+
+
+MEANT = """
+    def test_sound(): sound()
+    def test_aliased(): aliased()
+    def test_perfect(): perfect_fit()
+    @pytest.mark.lmcheck(allow="zero-weights")
+    def test_marked(): zero_weights(), aliased()
+    def test_trap(): formula_trap()
+    def test_asserted(): assert_verified(aliased())
+"""
+
+
+@pytest.mark.parametrize("codes", ["aliased perfect-fit", "aliased, perfect-fit", "\n aliased\n perfect-fit"])
+def test_the_ini_file_allows_codes_in_every_test_but_in_no_assertion(project, pytester, codes):
+    project(MEANT)
+    pytester.makeini(f"[pytest]\nlmcheck_allow = {codes}")
+    result = pytester.runpytest(AUDIT)
+    assert failed(result) == ["test_asserted", "test_trap"]
+    result.stdout.fnmatch_lines(["7 fits: 1 verified, 4 allowed, 2 failed."])
+
+
+def test_a_mistyped_code_in_the_ini_file_stops_the_run(pytester):
+    pytester.makeini("[pytest]\nlmcheck_allow = aliassed")
+    result = pytester.runpytest()
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["*lmcheck_allow*Did you mean 'aliased'*"])
+
+
+@pytest.mark.parametrize("options", [[], [AUDIT]])
+def test_wrong_fits_can_be_listed_without_failing(project, pytester, options):
+    project(MEANT)
+    result = pytester.runpytest("--lmcheck-warn", "-rfP", *options)
+    assert failed(result) == ["test_asserted"]
+    result.stdout.fnmatch_lines(["error [[]formula-trap[]]*", "7 fits: *", "Failed by code: aliased 3, *"])
+
+
+def test_a_version_that_cannot_be_watched_is_named(pytester):
+    modules = ["linearmodels.panel", "pyfixest.estimation", "sklearn.linear_model"]
+    for package, module in (each.split(".") for each in modules):
+        pytester.makepyfile(**{f"{package}/__init__": "__version__ = '0.1'", f"{package}/{module}": ""})
+    pytester.makepyfile(test_it=f"def test_a(): import {', '.join(modules)}")
+    result = pytester.runpytest_subprocess(AUDIT, "--lmcheck-report=fits.json", "test_it.py")
+    result.assert_outcomes(passed=1)
+    names = ["linearmodels 0.1", "pyfixest 0.1", "scikit-learn 0.1"]
+    result.stdout.fnmatch_lines([f"Not audited: any fit of {name},*" for name in names])
+    result.stdout.no_fnmatch_line("*fit was made*")
+    assert json.loads((pytester.path / "fits.json").read_text("utf-8"))["unwatched"] == names
+
+
+def test_linregress_is_audited_however_it_was_imported(project, pytester):
+    pytester.makeconftest("from scipy.stats import linregress as early")
+    project("""
+        from conftest import early
+        from scipy.stats import linregress, mstats
+        d = frame()
+        def test_sound(): early(d.x, d.y), linregress(x=d.x, y=d.y), mstats.linregress(d.x, d.y)
+        def test_perfect(): early(d.x, 2 * d.x)
+    """)
+    result = pytester.runpytest(AUDIT)
+    assert failed(result) == ["test_perfect"]
+    result.stdout.fnmatch_lines(["4 fits: 3 verified, 1 failed."])

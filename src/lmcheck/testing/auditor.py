@@ -12,20 +12,19 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Mu
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from types import FrameType
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import pytest
 
+from lmcheck.core.callers import Caller
 from lmcheck.core.text import listing
 from lmcheck.sources.libraries import FittedTo
-from lmcheck.testing import watching
+from lmcheck.testing import hooks, outcomes
 from lmcheck.testing.evidence import FIT, TABLE, EvidenceEntry
 from lmcheck.testing.judgement import Judgement
 from lmcheck.testing.marker import Marks, marks_of
 from lmcheck.testing.recorder import Recorder, numbered
-from lmcheck.testing.watching_libraries import fits_in, watch_libraries
 
 __tracebackhide__ = True
 
@@ -56,8 +55,18 @@ class _Test:
 
 
 class Auditor(Recorder):
-    def __init__(self, config: pytest.Config, *, rtol: float | None, reporting: bool) -> None:
+    def __init__(
+        self,
+        config: pytest.Config,
+        *,
+        rtol: float | None,
+        reporting: bool,
+        allowed: frozenset[str],
+        failing: bool,
+    ) -> None:
         super().__init__(config, rtol=rtol, reporting=reporting)
+        self.allowed = allowed  # in every test
+        self.failing = failing  # whether a wrong fit fails its tests, or is only put on record
         self.owners: list[_Owner] = []  # those now running, outermost first
         self.made_by: dict[object, list[_Audited]] = {}  # a collector or a fixture definition
         self.audited: WeakKeyDictionary[Any, _Audited] = WeakKeyDictionary()  # by results object
@@ -67,42 +76,43 @@ class Auditor(Recorder):
         self.lock = threading.RLock()
         patch = pytest.MonkeyPatch()
         config.add_cleanup(patch.undo)
-        watching.watch(self.notice, patch)
-        watching.watch_tables(self.notice_table, patch)
-        watch_libraries(self.notice_other, patch)
+        hooks.install(self, patch)
 
-    def notice(self, results: Any, frame: FrameType, origin: Any) -> None:
-        if audited := self.judge(FIT, frame, partial(watching.examine, results, origin)):
+    def miss(self, library: str) -> None:
+        self.notes["unwatched"].append(library)
+
+    def notice(self, results: Any, caller: Caller, origin: Any) -> None:
+        if audited := self.judge(FIT, caller, partial(outcomes.examine, results, origin)):
             self.audited[results] = audited
 
-    def notice_other(self, model: Any, frame: FrameType, data: FittedTo) -> None:
-        if audited := self.judge(FIT, frame, partial(watching.examine_other, model, data)):
+    def notice_other(self, model: Any, caller: Caller, data: FittedTo) -> None:
+        if audited := self.judge(FIT, caller, partial(outcomes.examine_other, model, data)):
             record, key = self.record_of(model)
             record[key] = audited
 
     def record_of(self, fit: Any) -> tuple[MutableMapping[Any, _Audited], Any]:
-        """SciPy hands out a copy of its result, which is a tuple, so that is known by its numbers."""
+        """SciPy's result is a tuple, which takes no weak reference, so it is known by its numbers."""
         return (self.lines, repr(fit[:])) if isinstance(fit, tuple) else (self.audited, fit)
 
     def notice_table(
-        self, table: Any, frame: FrameType, models: Sequence[Any], keywords: Mapping[str, Any]
+        self, table: Any, caller: Caller, models: Sequence[Any], keywords: Mapping[str, Any]
     ) -> None:
-        self.judge(TABLE, frame, partial(watching.examine_table, table, models, keywords))
+        self.judge(TABLE, caller, partial(outcomes.examine_table, table, models, keywords))
 
     def judge(
-        self, kind: str, frame: FrameType, examine: Callable[[float | None], Judgement | str]
+        self, kind: str, caller: Caller, examine: Callable[[float | None], Judgement | str]
     ) -> _Audited | None:
         owners = list(self.owners)
         wanted = self.test.marks.audit or any(owner.shared for owner in owners)
         if not (owners and wanted and os.getpid() == self.process):
             return None
         with self.lock:
-            if library := watching.library_of(frame):
+            if library := hooks.library_of(caller):
                 if library != "lmcheck" and kind == FIT:
                     self.notes["internal"].append(library)
                 return None
             outcome = examine(self.rtol)
-            entry = self.entry(next(owners[-1].ids), kind, self.place(frame), outcome)
+            entry = self.entry(next(owners[-1].ids), kind, self.place(caller), outcome)
             audited = _Audited(entry, None if isinstance(outcome, str) or outcome.audit.ok else outcome)
             for owner in owners:
                 owner.fits.append(audited)
@@ -111,7 +121,7 @@ class Auditor(Recorder):
     def asserted(self, kind: str, judgement: Judgement, model: Any) -> None:
         """What ``assert_verified`` says of a fit, with its own tolerance and codes, stands for the test."""
         super().asserted(kind, judgement, model)
-        for record, key in map(self.record_of, fits_in(model) if kind == "assert_verified" else ()):
+        for record, key in map(self.record_of, hooks.fits_in(model) if kind == "assert_verified" else ()):
             if found := record.get(key):
                 self.test.asserted[found] = judgement
 
@@ -179,8 +189,10 @@ class Auditor(Recorder):
         except BaseException:
             item.add_report_section(when, "lmcheck", self.settle(fits))
             raise
-        if failure := self.settle(fits):
+        failure = self.settle(fits)
+        if failure and self.failing:
             pytest.fail(failure, pytrace=False)
+        item.add_report_section(when, "lmcheck", failure)
 
     def settle(self, fits: Iterable[_Audited]) -> str:
         """Put on record those that the test has not yet answered for, and describe the wrong ones."""
@@ -191,7 +203,9 @@ class Auditor(Recorder):
             test.settled.add(audited)
             entry, judgement = audited.entry, audited.judgement
             if judgement is not None:
-                judgement = test.asserted.get(audited) or judgement.allowing(test.marks.allowed)
+                judgement = test.asserted.get(audited) or judgement.allowing(
+                    self.allowed | test.marks.allowed
+                )
                 entry = self.entry(entry["id"], entry["kind"], entry["place"], judgement)
                 if judgement.status == "failed" and audited not in test.asserted:
                     wrong.append((entry, judgement))

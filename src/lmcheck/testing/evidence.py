@@ -37,19 +37,26 @@ class Notes(TypedDict):
     entries: list[EvidenceEntry]
     written: list[str]  # baselines
     internal: list[str]  # for each fit that a library made for its own ends, that library
+    unwatched: list[str]  # libraries, with their versions, whose fits cannot be noticed
+
+
+def no_notes() -> Notes:
+    return Notes(entries=[], written=[], internal=[], unwatched=[])
 
 
 class Evidence:
     """The plugin in the process that reports, which under pytest-xdist runs no tests."""
 
-    def __init__(self, *, auditing: bool, report: Path | None) -> None:
+    def __init__(self, *, auditing: bool, failing: bool, report: Path | None) -> None:
         self.auditing = auditing
+        self.failing = failing  # whether a wrong fit fails its tests
         self.report = report
         self.report_error: str | None = None
         self.entries: dict[str, EvidenceEntry] = {}
         self.tests: dict[str, set[str]] = {}
         self.written: list[str] = []
         self.internal: Counter[str] = Counter()
+        self.unwatched: set[str] = set()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         notes: Notes | None = getattr(report, "lmcheck", None)
@@ -57,6 +64,7 @@ class Evidence:
             return
         self.written += notes["written"]
         self.internal.update(notes["internal"])
+        self.unwatched.update(notes["unwatched"])
         for entry in notes["entries"]:
             # A shared fit may be allowed in one test and not in another. The worst stands.
             self.entries[entry["id"]] = max(
@@ -86,12 +94,16 @@ class Evidence:
     def _summary(self, *, verbose: bool) -> Iterator[str]:
         fits = [entry for entry in self._ordered() if entry["kind"] == FIT]
         if self.auditing:
-            yield f"{counted(len(fits), 'fit')}: {_tally(fits)}." if fits else "No OLS or WLS fit was made."
+            yield (
+                f"{counted(len(fits), 'fit')}: {_tally(fits)}." if fits else "No OLS or WLS fit was audited."
+            )
         if tables := [entry for entry in self._ordered() if entry["kind"] == TABLE]:
             yield f"{counted(len(tables), TABLE)}: {_tally(tables)}."
         for library, count in sorted(self.internal.items()):
             yield f"Not audited: {counted(count, 'fit')} that {library} made for its own use."
-        for status in STATUSES[:0:-1]:
+        for library in sorted(self.unwatched):
+            yield f"Not audited: any fit of {library}, a version that lmcheck does not know. Upgrade both."
+        for status in reversed(STATUSES[1:]):
             groups = Counter(
                 f"{status:<10} {entry['place']}  "
                 + (entry["verdict"].split(". ")[0] if status == "refused" else ", ".join(entry["codes"]))
@@ -100,6 +112,11 @@ class Evidence:
             )
             lines = [f"{line} ({n:,} fits)" if n > 1 else line for line, n in groups.items()]
             yield from _shortened(lines, verbose)
+        if codes := Counter(code for e in fits + tables if e["status"] == "failed" for code in e["codes"]):
+            yield f"Failed by code: {', '.join(f'{code} {n:,}' for code, n in codes.most_common())}."
+            yield "To accept a code in every test, list it under lmcheck_allow in the ini file."
+            if not self.failing:
+                yield "No test failed for these. Under --lmcheck-audit without --lmcheck-warn, they would."
         yield from _shortened([f"Wrote the baseline {path}" for path in sorted(self.written)], verbose)
         if self.report is not None:
             yield (
@@ -120,6 +137,7 @@ class Evidence:
             "version": FORMAT_VERSION,
             "software": _software(),
             "counts": {status: counts[status] for status in STATUSES},
+            "unwatched": sorted(self.unwatched),
             "entries": [
                 {
                     **entry,
@@ -149,7 +167,9 @@ class Evidence:
             if entry["audit"] is not None
         ]
         refused = {f"Refused at {e['place']}": e["verdict"] for e in entries if e["audit"] is None}
-        return evidence_page(audits, facts={"Outcomes": _tally(entries) or "none", **refused, **_software()})
+        unwatched = {"Not audited": f"any fit of {listing(sorted(self.unwatched))}"} if self.unwatched else {}
+        facts = {"Outcomes": _tally(entries) or "none", **unwatched, **refused, **_software()}
+        return evidence_page(audits, facts=facts)
 
 
 def _outcome(entry: EvidenceEntry) -> str:

@@ -1,44 +1,75 @@
-"""Notice the fits of the libraries that lmcheck does not need. Each is watched once the tests import it."""
+"""Wrappers that tell the plugin of each least-squares fit and ANOVA table, and of who asked for it."""
 
 import copy
 import functools
 import sys
-from collections.abc import Callable
-from contextlib import suppress
-from types import FrameType, ModuleType
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Protocol
 
+import numpy as np
 import pytest
+from statsmodels.regression.linear_model import RegressionResults, RegressionResultsWrapper
+from statsmodels.stats import anova
 from wrapt import register_post_import_hook
 
+from lmcheck.core.callers import Caller, callers
 from lmcheck.sources.libraries import FittedTo
 
 __tracebackhide__ = True
 
-# A new fit, the frame that asked for it, and its data if it does not keep them.
-FitNotice = Callable[[Any, FrameType, FittedTo], None]
-
+_LIBRARIES = {name: name for name in ("statsmodels", "pyfixest", "linearmodels", "lmcheck")}
+_LIBRARIES |= {"sklearn": "scikit-learn", "scipy": "SciPy"}
 # Modules that only pass on their caller's request for a fit.
 _GO_BETWEENS = (
     *("sklearn.base", "sklearn.pipeline", "sklearn.model_selection", "sklearn.utils", "joblib"),
     *("sklearn.multioutput", "sklearn.compose._target"),
-    *("scipy.stats._axis_nan_policy", "scipy.stats._mstats_basic", "scipy._lib", "numpy.lib"),
+    *("scipy.stats._mstats_basic", "numpy.lib"),
     *("pyfixest.estimation.api", "pyfixest.estimation.FixestMulti_"),
 )
 
 
-def watch_libraries(notice: FitNotice, patch: pytest.MonkeyPatch) -> None:
-    """Call ``notice`` after each of their least-squares fits, until the patch is undone."""
-    state: dict[str, bool] = {}
+class Watcher(Protocol):
+    def notice(self, results: Any, caller: Caller, origin: Any) -> None:
+        """New results of statsmodels, and those that they are derived from, if any."""
+
+    def notice_other(self, model: Any, caller: Caller, data: FittedTo) -> None:
+        """A fit of another library, and its data if it does not keep them."""
+
+    def notice_table(
+        self, table: Any, caller: Caller, models: Sequence[Any], keywords: Mapping[str, Any]
+    ) -> None:
+        """A table of anova_lm, and the arguments that made it."""
+
+    def miss(self, library: str) -> None:
+        """A library, with its version, whose fits cannot be noticed."""
+
+
+def install(watcher: Watcher, patch: pytest.MonkeyPatch) -> None:
+    """Until the patch is undone. An optional library is wrapped only once the tests import it."""
+    _wrap_statsmodels(watcher, patch)
+    _wrap_anova_lm(watcher, patch)
+    state = {"watching": False}
     patch.setitem(state, "watching", True)
 
     def imported(module: ModuleType) -> None:
-        if state:  # a hook cannot be taken back
-            with suppress(AttributeError):  # in a version that lmcheck does not know, and must not break
-                _WATCHERS[module.__name__](module, notice, patch)
+        if not state["watching"]:  # an import hook cannot be taken back
+            return
+        try:
+            _WRAPPERS[module.__name__](module, watcher, patch)
+        except (AttributeError, ImportError):  # in a version that lmcheck does not know, and must not break
+            package = module.__name__.partition(".")[0]
+            watcher.miss(f"{_LIBRARIES[package]} {getattr(sys.modules[package], '__version__', '')}".strip())
 
-    for name in _WATCHERS:
+    for name in _WRAPPERS:
         register_post_import_hook(imported, name)
+
+
+def library_of(caller: Caller) -> str | None:
+    """The name of the library, or of lmcheck, if it is they that fit here, as one step of something else."""
+    package, *modules = caller.module.split(".")
+    return None if "tests" in modules else _LIBRARIES.get(package)
 
 
 def fits_in(model: Any) -> list[Any]:
@@ -51,89 +82,134 @@ def fits_in(model: Any) -> list[Any]:
     return [getattr(model, "_results", model)]
 
 
-def _asking(frame: FrameType) -> FrameType:
-    while frame.f_back is not None and str(frame.f_globals.get("__name__")).startswith(_GO_BETWEENS):
-        frame = frame.f_back
-    return frame
+def _asking(stack: Iterator[Caller]) -> Caller:
+    """The first that is no go-between, or else the last, as in a worker thread."""
+    for caller in stack:
+        if not caller.module.startswith(_GO_BETWEENS):
+            break
+    return caller
 
 
-def _after(
-    patch: pytest.MonkeyPatch, kind: type, method: str, then: Callable[[Any, FrameType], None]
-) -> None:
-    """``then`` is given the object, and the frame that called its method."""
-    original = getattr(kind, method)
+def _replace_everywhere(function: Any, wrapper: Any, patch: pytest.MonkeyPatch) -> None:
+    """Also under the names by which modules have imported it already."""
+    for module in list(sys.modules.values()):
+        names = object.__getattribute__(module, "__dict__") if issubclass(type(module), ModuleType) else {}
+        for name in [name for name, value in names.items() if value is function]:
+            patch.setitem(names, name, wrapper)
+
+
+def _wrap_statsmodels(watcher: Watcher, patch: pytest.MonkeyPatch) -> None:
+    wrap, derive = RegressionResultsWrapper.__init__, RegressionResults.get_robustcov_results
+
+    # Wrapping the results is the last thing that fit() does. A wrapper around fit() itself would become
+    # the place that its warnings point to, and so change which filters match them.
+    @functools.wraps(wrap)
+    def initialise(self: Any, results: Any) -> None:
+        wrap(self, results)
+        stack = callers()
+        if next(stack).function == "RegressionModel.fit":
+            watcher.notice(results, next(stack), None)
+
+    @functools.wraps(derive)
+    def get_robustcov_results(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        results, caller = derive(self, *arguments, **keywords), next(callers())
+        if not library_of(caller):  # as when fit() calls this, and is noticed itself
+            watcher.notice(results, caller, self)
+        return results
+
+    patch.setattr(RegressionResultsWrapper, "__init__", initialise)
+    patch.setattr(RegressionResults, "get_robustcov_results", get_robustcov_results)
+
+
+def _wrap_anova_lm(watcher: Watcher, patch: pytest.MonkeyPatch) -> None:
+    original = anova.anova_lm
 
     @functools.wraps(original)
-    def watched(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        result = original(self, *arguments, **keywords)
-        if type(self) is kind:
-            then(self, sys._getframe(1))
+    def anova_lm(*models: Any, **keywords: Any) -> Any:
+        table = original(*models, **keywords)
+        watcher.notice_table(table, next(callers()), models, keywords)
+        return table
+
+    _replace_everywhere(original, anova_lm, patch)
+
+
+def _wrap_scipy(module: Any, watcher: Watcher, patch: pytest.MonkeyPatch) -> None:
+    original = module.linregress
+
+    @functools.wraps(original)
+    def linregress(x: Any, *arguments: Any, **keywords: Any) -> Any:
+        result = original(x, *arguments, **keywords)
+        if (y := arguments[0] if arguments else keywords.get("y")) is None:  # older versions take both in x
+            x, y = x if len(x) == 2 else np.transpose(x)
+        watcher.notice_other(result, _asking(callers()), FittedTo(X=x, y=y))
         return result
 
-    patch.setattr(kind, method, watched)
+    _replace_everywhere(original, linregress, patch)
 
 
-def _sklearn(module: Any, notice: FitNotice, patch: pytest.MonkeyPatch) -> None:
-    fit = module.LinearRegression.fit
+def _wrap_sklearn(module: Any, watcher: Watcher, patch: pytest.MonkeyPatch) -> None:
+    original = module.LinearRegression.fit
 
-    def data(X: Any, y: Any, sample_weight: Any = None) -> FittedTo:
+    def fitted_to(X: Any, y: Any, sample_weight: Any = None) -> FittedTo:
         return FittedTo(X=X, y=y, weights=sample_weight)
 
-    @functools.wraps(fit)
-    def watched(self: Any, *arguments: Any, **keywords: Any) -> Any:
+    @functools.wraps(original)
+    def fit(self: Any, *arguments: Any, **keywords: Any) -> Any:
         given = arguments, keywords
         before, keywords_before = given if getattr(self, "copy_X", True) else copy.deepcopy(given)
-        result = fit(self, *arguments, **keywords)
-        notice(self, _asking(sys._getframe(1)), data(*before, **keywords_before))
+        result = original(self, *arguments, **keywords)
+        watcher.notice_other(self, _asking(callers()), fitted_to(*before, **keywords_before))
         return result
 
-    patch.setattr(module.LinearRegression, "fit", watched)
+    patch.setattr(module.LinearRegression, "fit", fit)
 
 
-def _scipy(module: Any, notice: FitNotice, patch: pytest.MonkeyPatch) -> None:
-    """Its result is watched, since the function may have been imported already."""
-
-    def made(result: Any, frame: FrameType) -> None:
-        if frame.f_code.co_name == "linregress" and frame.f_globals is vars(module) and frame.f_back:
-            notice(result, _asking(frame.f_back), FittedTo(X=frame.f_locals["x"], y=frame.f_locals["y"]))
-
-    _after(patch, module.LinregressResult, "__init__", made)
-
-
-def _pyfixest(module: Any, notice: FitNotice, patch: pytest.MonkeyPatch) -> None:
-    clear = module.Feols._clear_attributes
+def _wrap_pyfixest(module: Any, watcher: Watcher, patch: pytest.MonkeyPatch) -> None:
+    feols = import_module("pyfixest.estimation.models.feols_").Feols
+    clear, with_other_errors = feols._clear_attributes, feols.vcov
 
     @functools.wraps(clear)
-    def clearing(self: Any) -> None:
+    def clear_attributes(self: Any) -> None:
         """The last step of a fit, and the one in which a lean fit loses its data."""
-        if type(self) is module.Feols:
-            notice(self, _asking(sys._getframe(1)), {})
+        if type(self) is feols:
+            watcher.notice_other(self, _asking(callers()), {})
         clear(self)
 
-    def with_other_errors(fit: Any, frame: FrameType) -> None:
-        if not str(frame.f_globals.get("__name__")).startswith("pyfixest."):
-            notice(fit, frame, {})
+    @functools.wraps(with_other_errors)
+    def vcov(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        result, caller = with_other_errors(self, *arguments, **keywords), next(callers())
+        if type(self) is feols and not caller.module.startswith("pyfixest."):
+            watcher.notice_other(self, caller, {})
+        return result
 
-    patch.setattr(module.Feols, "_clear_attributes", clearing)
-    _after(patch, module.Feols, "vcov", with_other_errors)
-
-
-def _linearmodels(*names: str) -> Callable[[Any, FitNotice, pytest.MonkeyPatch], None]:
-    def watch(module: Any, notice: FitNotice, patch: pytest.MonkeyPatch) -> None:
-        def made(results: Any, frame: FrameType) -> None:
-            if frame.f_code.co_name == "fit" and frame.f_back is not None:
-                notice(results, frame.f_back, {})
-
-        for name in names:
-            _after(patch, getattr(module, name), "__init__", made)
-
-    return watch
+    patch.setattr(feols, "_clear_attributes", clear_attributes)
+    patch.setattr(feols, "vcov", vcov)
 
 
-_WATCHERS = {
-    "sklearn.linear_model._base": _sklearn,
-    "scipy.stats._stats_py": _scipy,
-    "pyfixest.estimation.models.feols_": _pyfixest,
-    "linearmodels.panel.results": _linearmodels("PanelResults", "PanelEffectsResults"),
-    "linearmodels.iv.results": _linearmodels("OLSResults", "AbsorbingLSResults"),
+def _wrap_linearmodels(module: Any, watcher: Watcher, patch: pytest.MonkeyPatch) -> None:
+    """As for statsmodels, the results are wrapped and not fit(), whose warnings would move."""
+
+    def wrap(kind: Any) -> None:
+        original = kind.__init__
+
+        @functools.wraps(original)
+        def initialise(self: Any, *arguments: Any, **keywords: Any) -> None:
+            original(self, *arguments, **keywords)
+            stack = callers()
+            if type(self) is kind and next(stack).function.endswith(".fit"):
+                watcher.notice_other(self, next(stack), {})
+
+        patch.setattr(kind, "__init__", initialise)
+
+    panel, iv = import_module("linearmodels.panel.results"), import_module("linearmodels.iv.results")
+    for kind in (panel.PanelResults, panel.PanelEffectsResults, iv.OLSResults, iv.AbsorbingLSResults):
+        wrap(kind)
+
+
+# By the public module that every version of the library has.
+_WRAPPERS: dict[str, Callable[[Any, Watcher, pytest.MonkeyPatch], None]] = {
+    "sklearn.linear_model": _wrap_sklearn,
+    "scipy.stats": _wrap_scipy,
+    "pyfixest.estimation": _wrap_pyfixest,
+    "linearmodels": _wrap_linearmodels,
 }

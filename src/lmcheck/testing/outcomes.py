@@ -1,14 +1,7 @@
-"""Notice each least-squares fit as statsmodels makes it, and audit it without leaving a trace."""
+"""The outcome of a fit or a table that a test has just made, from an audit that leaves no trace."""
 
-import functools
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from types import FrameType, FunctionType
 from typing import Any
-
-import pytest
-from statsmodels.regression.linear_model import RegressionModel, RegressionResults, RegressionResultsWrapper
-from statsmodels.stats import anova
 
 from lmcheck.api.audit import audit
 from lmcheck.core.warning_filters import quietly
@@ -21,62 +14,6 @@ from lmcheck.sources.libraries.statsmodels.results import Reading
 from lmcheck.testing.judgement import Judgement
 
 __tracebackhide__ = True
-
-# New results, the frame that asked for them, and the results that they are derived from, if any.
-Notice = Callable[[Any, FrameType, Any], None]
-# A table of anova_lm, the frame that asked for it, and the call's models and keywords.
-TableNotice = Callable[[Any, FrameType, Sequence[Any], Mapping[str, Any]], None]
-
-_LIBRARIES = {name: name for name in ("statsmodels", "pyfixest", "linearmodels", "lmcheck")}
-_LIBRARIES |= {"sklearn": "scikit-learn", "scipy": "SciPy"}
-
-
-def watch(notice: Notice, patch: pytest.MonkeyPatch) -> None:
-    """Call ``notice`` after every ``fit`` and ``get_robustcov_results``, until the patch is undone."""
-    fitting = RegressionModel.fit.__code__
-    wrap, derive = RegressionResultsWrapper.__init__, RegressionResults.get_robustcov_results
-
-    # Wrapping the results is the last thing that fit() does. A wrapper around fit() itself would become
-    # the place that its warnings point to, and so change which filters match them.
-    @functools.wraps(wrap)
-    def wrapping(self: Any, results: Any) -> None:
-        wrap(self, results)
-        frame = sys._getframe(1)
-        if frame.f_code is fitting and frame.f_back is not None:
-            notice(results, frame.f_back, None)
-
-    @functools.wraps(derive)
-    def deriving(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        results, frame = derive(self, *arguments, **keywords), sys._getframe(1)
-        if not library_of(frame):  # as when fit() calls this, and is noticed itself
-            notice(results, frame, self)
-        return results
-
-    patch.setattr(RegressionResultsWrapper, "__init__", wrapping)
-    patch.setattr(RegressionResults, "get_robustcov_results", deriving)
-
-
-def watch_tables(notice: TableNotice, patch: pytest.MonkeyPatch) -> None:
-    """Call ``notice`` after every ``anova_lm``. Its code is swapped, to catch earlier imports too."""
-    function = anova.anova_lm
-    original = FunctionType(function.__code__, function.__globals__)
-
-    def watched(models: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-        table = original(*models, **keywords)
-        notice(table, sys._getframe(2), models, keywords)
-        return table
-
-    def anova_lm(*args: Any, _watched: Any, **kwargs: Any) -> Any:
-        return _watched(args, kwargs)
-
-    patch.setattr(function, "__kwdefaults__", {"_watched": watched})
-    patch.setattr(function, "__code__", anova_lm.__code__)
-
-
-def library_of(frame: FrameType) -> str | None:
-    """The name of the library, or of lmcheck, if it is they that fit here, as one step of something else."""
-    package, *modules = str(frame.f_globals.get("__name__")).split(".")
-    return None if "tests" in modules else _LIBRARIES.get(package)
 
 
 def examine(results: Any, origin: Any, rtol: float | None) -> Judgement | str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import pytest
 
-from lmcheck.errors import MissingExtraError, require
+from lmcheck.errors import InputError, MissingExtraError, require
 from lmcheck.testing import marker
 
 if TYPE_CHECKING:
@@ -21,6 +21,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--lmcheck-audit",
         action="store_true",
         help="audit every least-squares fit that the tests make, and fail those with a wrong one",
+    )
+    group.addoption(
+        "--lmcheck-warn",
+        action="store_true",
+        help="audit every fit as --lmcheck-audit does, and list the wrong ones without failing any test",
     )
     group.addoption(
         "--lmcheck-update",
@@ -39,6 +44,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         type=kind,
         default="",
     )
+    parser.addini("lmcheck_allow", "the finding codes that --lmcheck-audit allows in every test", type="args")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -48,21 +54,27 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
-    rtol, report, auditing = _rtol(config), _report(config), config.getoption("lmcheck_audit")
+    rtol, report, allowed = _rtol(config), _report(config), _allowed(config)
+    failing = not config.getoption("lmcheck_warn")
+    auditing = config.getoption("lmcheck_audit") or not failing
     if not (auditing or report or rtol is not None or config.getoption("lmcheck_update")):
         return
     from lmcheck.testing.evidence import Evidence
     from lmcheck.testing.recorder import Recorder
 
-    recorder = Recorder
     if auditing and not config.pluginmanager.has_plugin("dsession"):  # pytest-xdist's controller fits nothing
         with warnings.catch_warnings():  # statsmodels sets warning filters as it is imported
             warnings.simplefilter("ignore")
             from lmcheck.testing.auditor import Auditor
-        recorder = Auditor
-    config.pluginmanager.register(recorder(config, rtol=rtol, reporting=report is not None), _RECORDER)
+        recorder: Recorder = Auditor(
+            config, rtol=rtol, reporting=bool(report), allowed=allowed, failing=failing
+        )
+    else:
+        recorder = Recorder(config, rtol=rtol, reporting=bool(report))
+    config.pluginmanager.register(recorder, _RECORDER)
     if not hasattr(config, "workerinput"):  # a pytest-xdist worker sends its evidence in its reports
-        config.pluginmanager.register(Evidence(auditing=auditing, report=report), "lmcheck-evidence")
+        evidence = Evidence(auditing=auditing, failing=failing, report=report)
+        config.pluginmanager.register(evidence, "lmcheck-evidence")
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
@@ -94,6 +106,17 @@ def _rtol(config: pytest.Config) -> float | None:
         raise pytest.UsageError(
             f"lmcheck_rtol must be a relative tolerance from 0 up to 1, such as 1e-6: {error}"
         ) from error
+
+
+def _allowed(config: pytest.Config) -> frozenset[str]:
+    if not (codes := " ".join(config.getini("lmcheck_allow")).replace(",", " ").split()):
+        return frozenset()
+    from lmcheck.testing.judgement import allowed_codes
+
+    try:
+        return allowed_codes(codes)
+    except InputError as error:
+        raise pytest.UsageError(f"In lmcheck_allow: {error}") from error
 
 
 def _report(config: pytest.Config) -> Path | None:

@@ -1,15 +1,14 @@
 """Attach to each test's report what its assertions concluded, for the evidence to gather."""
 
 import itertools
-import sys
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from lmcheck.testing.evidence import EvidenceEntry, Notes
+from lmcheck.core.callers import Caller, callers
+from lmcheck.testing.evidence import EvidenceEntry, no_notes
 from lmcheck.testing.listener import LISTENER
 
 if TYPE_CHECKING:
@@ -23,16 +22,16 @@ class Recorder:
         self.root = config.rootpath
         self.rtol = rtol
         self.reporting = reporting
-        self.notes = Notes(entries=[], written=[], internal=[])
+        self.notes = no_notes()
         self.assertion_ids = numbered("")
 
     def asserted(self, kind: str, judgement: "Judgement", model: Any) -> None:
         if not self.reporting:
             return
-        frame = sys._getframe()
-        while frame.f_back and frame.f_globals.get("__package__") == __package__:
-            frame = frame.f_back
-        self.notes["entries"].append(self.entry(next(self.assertion_ids), kind, self.place(frame), judgement))
+        caller = next(each for each in callers() if not each.module.startswith(f"{__package__}."))
+        self.notes["entries"].append(
+            self.entry(next(self.assertion_ids), kind, self.place(caller), judgement)
+        )
 
     def wrote(self, baseline: Path) -> None:
         self.notes["written"].append(self.shorten(baseline))
@@ -53,8 +52,8 @@ class Recorder:
             audit=outcome.audit.to_json() if self.reporting else None,
         )
 
-    def place(self, frame: FrameType) -> str:
-        return f"{self.shorten(Path(frame.f_code.co_filename))}:{frame.f_lineno}"
+    def place(self, caller: Caller) -> str:
+        return f"{self.shorten(Path(caller.file))}:{caller.line}"
 
     def shorten(self, path: Path) -> str:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
@@ -72,7 +71,7 @@ class Recorder:
     def pytest_runtest_makereport(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if any(self.notes.values()):
-            vars(report)["lmcheck"], self.notes = self.notes, Notes(entries=[], written=[], internal=[])
+            vars(report)["lmcheck"], self.notes = self.notes, no_notes()
         return report
 
 
