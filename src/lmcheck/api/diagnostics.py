@@ -9,6 +9,7 @@ from lmcheck.api.audit import shown_fit
 from lmcheck.core.arguments import check_alpha
 from lmcheck.core.text import quoted
 from lmcheck.errors import warn
+from lmcheck.fitting.groupings import groupings
 from lmcheck.manual import diagnostics
 from lmcheck.manual.collinearity import inflation
 from lmcheck.manual.influence import RowInfluence
@@ -16,11 +17,15 @@ from lmcheck.rtext.diagnosis import Diagnosis
 from lmcheck.sources.libraries import FittedTo
 
 
-def vif(model: Any, **data: Unpack[FittedTo]) -> Any:
+def vif(model: Any, **data: Unpack[FittedTo]) -> pd.DataFrame:
     """Each term's generalised variance inflation factor, as car's ``vif`` gives it.
 
-    The columns are ``gvif``, ``df`` and ``adjusted``. That is gvif^(1 / (2 df)): how many times wider the
-    term's standard errors are for its overlap with the others.
+    ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
+    does not keep its data.
+
+    There is a row for each term, and the columns are ``gvif``, ``df`` and ``adjusted``. The last is
+    gvif^(1 / (2 df)): how many times wider the term's classical standard errors are for its overlap with
+    the others, on average over its df.
     """
     fit = shown_fit(model, data)
     if fit.statistics.aliased.any():
@@ -31,11 +36,15 @@ def vif(model: Any, **data: Unpack[FittedTo]) -> Any:
     return pd.DataFrame(rows, list(found), ["gvif", "df", "adjusted"])
 
 
-def influence(model: Any, **data: Unpack[FittedTo]) -> Any:
+def influence(model: Any, **data: Unpack[FittedTo]) -> pd.DataFrame:
     """What leaving out each row would change, as in R's ``influence.measures``, under the data's index.
 
-    There is a ``dfbetas_`` column for each coefficient that has an estimate. As in R, all are in classical
-    standard errors, whatever the covariance.
+    ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
+    does not keep its data.
+
+    The columns are ``leverage``, ``studentised_residual``, ``cooks_distance``, ``dffits``, ``covratio``, and
+    ``dfbetas_NAME`` for each coefficient that has an estimate. As in R, all are in classical standard
+    errors, whatever the covariance.
     """
     fit = shown_fit(model, data)
     statistics, names, rows = fit.statistics, fit.design.names, RowInfluence(fit.statistics)
@@ -52,9 +61,14 @@ def influence(model: Any, **data: Unpack[FittedTo]) -> Any:
 
 
 def diagnose(model: Any, *, alpha: float = 0.05, **data: Unpack[FittedTo]) -> Diagnosis:
-    """Check variance, curvature, outliers, influence, normality and collinearity, and say what follows.
+    """Check variance, curvature, outliers, influence, normality, collinearity and dependence between rows.
 
-    A test is flagged if its p is below ``alpha``. These are readings of the data: they never fail an audit.
+    ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
+    does not keep its data. A test is flagged if its p is below ``alpha``.
+
+    Print the result for what each check found and what follows, or call ``to_frame()`` for a row each.
+    These are readings of the data: they never fail an audit.
     """
     alpha, fit = check_alpha(alpha), shown_fit(model, data)
-    return Diagnosis(fit.design, fit.statistics, diagnostics.diagnose(fit.design, fit.statistics, alpha))
+    found = diagnostics.diagnose(fit.design, fit.statistics, alpha, groupings(fit))
+    return Diagnosis(fit.design, fit.statistics, found)

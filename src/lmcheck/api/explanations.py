@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from lmcheck.api.audit import audit, shown_fit
+from lmcheck.api.audit import audit, tested_fit
 from lmcheck.core.arguments import as_list
 from lmcheck.errors import InputError
 from lmcheck.explanations import Explanation, Interpretation
@@ -50,10 +50,13 @@ def explain(
 def interpret(
     model: Any, alpha: float = 0.05, labels: Mapping[Any, str] | None = None, **data: Unpack[FittedTo]
 ) -> Interpretation:
-    """The results paragraph for a paper, with tests at level ``alpha`` and the matching intervals.
+    """The results section of a paper, with tests at level ``alpha`` and the matching intervals.
 
-    ``labels`` gives the words for a column or an expression, as ``{"wt": "weight"}``, or for one level of
-    a factor, as ``{("cyl", 6): "six cylinders"}``.
+    ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
+    does not keep its data. ``labels`` gives the words for a column or an expression, as
+    ``{"wt": "weight"}``, or for one level of a factor, as ``{("cyl", 6): "six cylinders"}``.
+
+    Print the result for its paragraphs: the model and its fit, any interactions, and then the other terms.
     """
-    fit = shown_fit(model, data)
+    fit = tested_fit(model, data)
     return Interpretation.of(fit.design, fit.statistics, alpha, labels)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -11,6 +12,7 @@ from lmcheck.core.arguments import as_models, check_alpha
 from lmcheck.errors import InputError, require
 from lmcheck.explanations.variables import Names
 from lmcheck.fitting.caveats import warn_if_library_differs
+from lmcheck.fitting.groupings import groupings
 from lmcheck.fitting.library_fits import as_fits
 from lmcheck.reconciler import Audit
 from lmcheck.reports import SECTIONS
@@ -99,7 +101,18 @@ def report(
         audited = audit(fit, rtol)
         if "verdict" not in chosen and fit.borrowed:
             warn_if_library_differs(audited)
-        subjects.append(ReportedModel(name, fit.design, fit.statistics, audited, fit.borrowed, alpha, labels))
+        subjects.append(
+            ReportedModel(
+                name,
+                fit.design,
+                fit.statistics,
+                audited,
+                fit.borrowed,
+                alpha,
+                labels,
+                partial(groupings, fit),
+            )
+        )
     if module is None:
         write_atomically(path, as_json(subjects, chosen, title))
     else:

@@ -14,6 +14,7 @@ from lmcheck.core.text import listing
 from lmcheck.explanations.variables import (
     Names,
     call_of,
+    count_of_groups,
     logarithm_of,
     natural_step,
     standardised_of,
@@ -49,6 +50,11 @@ class Phrase(NamedTuple):
     def size(self, estimate: float) -> float:
         """What is stated for a coefficient."""
         return 100 * math.expm1(estimate * self.scale) if self.percent else estimate * self.scale
+
+    @property
+    def unchanged(self) -> str:
+        """Of an interaction that was not detected."""
+        return f"{self.subject} did not differ detectably{self.after.replace(' than for ', ' against ')}"
 
     def sentence(self, estimate: float, write: Callable[[float], str] = brief) -> str:
         """From a small letter, and with no full stop."""
@@ -109,7 +115,14 @@ class Effects:
 
     @cached_property
     def response(self) -> str:
-        return self.names.of(self.design.response_name)
+        """What the coefficients are about. An offset may move with a predictor, so it is taken off."""
+        offset = "" if self.design.offset is None else " less the offset"
+        return self.names.of(self.design.response_name) + offset
+
+    @cached_property
+    def logged_response(self) -> tuple[str, float] | None:
+        """What ``response`` is the logarithm of, and the natural logarithm of the base."""
+        return logarithm_of(self.design.response_name) if self.design.offset is None else None
 
     def of(self, column: int) -> Phrase:
         parts = self.design.columns[column].parts
@@ -174,9 +187,8 @@ class Effects:
             settings.append(self._zero(Part(numeric[0])) if alone else f"{every} is 0")
         if "treatment" in codings:
             settings.append(f"every {'other ' if parts else ''}factor is at its reference level")
-        offset = "" if self.design.offset is None else " less the offset"
         group = listing(self.names.level(part, part.level) for part in parts)
-        before = f"mean {self.response}{offset}{group and f' for {group}'} was estimated at"
+        before = f"mean {self.response}{group and f' for {group}'} was estimated at"
         return Phrase("mean", group, before, setting=f"where {listing(settings)}, " if settings else "")
 
     def _coefficient(self, column: int) -> str:
@@ -201,20 +213,20 @@ class Effects:
             return f"each 1% more {inner}", math.log(1.01) / base
         if standardised := standardised_of(variable.label):
             return f"each additional standard deviation of {self.names.of(standardised)}", 1.0
-        if pair := two_values(variable):
-            low, high = (self.names.level(part, brief(value, 7)) for value in pair)
-            return f"{high} than for {low}", pair[1] - pair[0]
         function, arguments = call_of(variable.label)
         said = self.names.of(arguments[0] if function == "center" and len(arguments) == 1 else variable.label)
         step = natural_step(variable)
         return f"each additional {'unit' if step == 1 else f'{brief(step, 1)} units'} of {said}", step
 
     def _against(self, part: Part) -> tuple[str, str]:
+        """A level and its reference, or the higher and the lower of a dummy's two values."""
+        if pair := two_values(part.variable):
+            return self.names.level(part, brief(pair[1], 7)), self.names.level(part, brief(pair[0], 7))
         return self.names.level(part, part.level), self.names.level(part, part.reference)
 
     def _on_the_response(self, effect: Phrase, estimate: float) -> Phrase:
         """Fill in the response, as a geometric mean and a percentage if it is logged."""
-        mean, logarithm = f"mean {self.response}", logarithm_of(self.design.response_name)
+        mean, logarithm = f"mean {self.response}", self.logged_response
         if logarithm and abs(estimate) * effect.scale * logarithm[1] < _LARGEST_EXPONENT:
             mean = f"geometric mean {self.names.of(logarithm[0])}"
             effect = effect._replace(scale=effect.scale * logarithm[1], percent=True)
@@ -232,8 +244,7 @@ class Effects:
             after = f" for {level} than for the reference level, {reference}"
             return self.difference(level, reference, estimate)._replace(after=after)
         if pair := two_values(part.variable):
-            low, high = (self.names.level(part, brief(value, 7)) for value in pair)
-            effect = self.difference(high, low, estimate, pair[1] - pair[0])
+            effect = self.difference(*self._against(part), estimate, pair[1] - pair[0])
             return effect._replace(subject=self.names.variable(part.variable))
         (change, scale), subject = self._step(part), self.names.variable(part.variable)
         effect = Phrase("association", subject, f"{change} was associated with a ", scale=scale)
@@ -241,16 +252,25 @@ class Effects:
 
     def _interaction(self, parts: list[Part]) -> Phrase:
         """A numeric part gives a slope, or else the first gives a difference. The other changes it."""
-        first, last = sorted(
-            parts, key=lambda part: part.coding != "numeric" or bool(two_values(part.variable))
-        )
-        if first.coding == "numeric":
-            what = f"the slope of {self.response} on {self.names.variable(first.variable)}"
+        first, last = sorted(parts, key=lambda part: count_of_groups(part.variable) > 0)
+        if count_of_groups(first.variable):
+            what, scale = self.gap(*self._against(first)), _distance(first.variable)
         else:
-            what = "the difference in mean {} of {} from {}".format(self.response, *self._against(first))
-        if last.coding == "numeric":
-            change, scale = self._step(last)
+            what, scale = self.slope(first.variable), 1.0
+        if count_of_groups(last.variable):
+            change, step = "{} than for {}".format(*self._against(last)), _distance(last.variable)
         else:
-            change, scale = "{} than for {}".format(*self._against(last)), 1.0
-        subject = listing(self.names.variable(part.variable) for part in (first, last))
-        return Phrase("interaction", subject, f"{what} was", f" for {change}", scale=scale)
+            change, step = self._step(last)
+        return Phrase("interaction", what, f"{what} was", f" for {change}", scale=scale * step)
+
+    def slope(self, variable: Variable) -> str:
+        return f"the slope of {self.response} on {self.names.variable(variable)}"
+
+    def gap(self, level: str, other: str) -> str:
+        return f"the difference in mean {self.response}, {level} minus {other},"
+
+
+def _distance(variable: Variable) -> float:
+    """How far a column moves from one group to the other."""
+    low, high = two_values(variable) or (0.0, 1.0)
+    return high - low

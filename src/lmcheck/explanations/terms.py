@@ -1,27 +1,21 @@
-"""What the results paragraph says of each term."""
+"""What the results section says of each term."""
 
 import math
 from functools import cached_property
 
 from lmcheck.core.design import Part, Variable
-from lmcheck.core.text import listing
+from lmcheck.core.text import counted, listing
 from lmcheck.explanations.effects import Effects, Phrase
 from lmcheck.explanations.evidence import Brackets, Measured
-from lmcheck.explanations.groups import GroupSentences
-from lmcheck.explanations.margins import Margins
+from lmcheck.explanations.groups import GroupSentences, is_dummy
 from lmcheck.explanations.subject import has_test
-from lmcheck.explanations.variables import two_values
+from lmcheck.explanations.variables import count_of_groups
 from lmcheck.manual import FTest
 from lmcheck.manual.hypothesis import Hypothesis
-from lmcheck.manual.term_tests import containing_terms, term_tests
+from lmcheck.manual.term_tests import containing_terms, term_tests, term_variables
 from lmcheck.writing.paper import sentence, writer
 
 MOST_LISTED = 8  # coefficients of one factor, or names in a list
-
-
-def _count_of_groups(variable: Variable) -> int:
-    """0 for a numeric variable, unless it is a dummy."""
-    return len(variable.levels or two_values(variable) or ())
 
 
 class TermSentences:
@@ -29,23 +23,36 @@ class TermSentences:
         self.effects, self.brackets, self.alpha = effects, brackets, brackets.alpha
         self.design, self.names, self.statistics = effects.design, effects.names, effects.statistics
         self.limits = self.statistics.interval(1 - self.alpha).tolist()
-        self.groups = GroupSentences(Margins(self.design, self.statistics, self.names), effects, brackets)
+        self.groups = GroupSentences(effects, brackets)
         self._terms = self.design.terms
 
-    def all(self) -> list[str]:
-        """In the model's order, but for the single slopes that were not detected, which go together last."""
-        statistics, sentences = self.statistics, []
+    def paragraphs(self) -> list[list[str]]:
+        """Interactions lead, the highest first, since they qualify the rest. Each term has a paragraph.
+
+        But the terms that take one coefficient each share one, which ends with those not detected.
+        """
+        paragraphs: list[list[str]] = []
+        shared: list[str] = []
         undetected: list[int] = []
-        for columns in self._groups():
-            effect = self.effects.of(columns[0])
-            simple = len(columns) == 1 and effect.kind == "association" and not effect.setting
-            if simple and has_test(statistics, columns[0]) and statistics.p_value[columns[0]] >= self.alpha:
-                undetected += columns
+        for columns in sorted(self._groups(), key=lambda columns: -self._order(columns)):
+            j, effect = columns[0], self.effects.of(columns[0])
+            if len(columns) > 1 or effect.kind != "association" or effect.setting:
+                paragraphs.append(self._group(columns))
+                continue
+            if not (shared or undetected):
+                paragraphs.append(shared)
+            if has_test(self.statistics, j) and self.statistics.p_value[j] >= self.alpha:
+                undetected.append(j)
             else:
-                sentences += self._group(columns)
+                shared += self._group(columns)
         if undetected:
-            sentences.append(self._undetected(undetected))
-        return sentences
+            shared.append(self._undetected(undetected))
+        return paragraphs
+
+    def _order(self, columns: list[int]) -> int:
+        """How many variables a term crosses; 0 if it is no interaction. A nested term is none."""
+        parts = self.design.columns[columns[0]].parts
+        return len(parts) if len(parts) > 1 and all(part.coding != "indicator" for part in parts) else 0
 
     def _undetected(self, columns: list[int]) -> str:
         subjects = {j: self.effects.of(j).subject for j in columns}
@@ -77,15 +84,16 @@ class TermSentences:
         parts = self.design.columns[columns[0]].parts
         moderators = [part.variable for part in self.effects.moderators(columns[0])] if parts else []
         is_mean = self.effects.of(columns[0]).kind == "mean"
-        crossed = len(parts) > 1 and all(part.coding != "indicator" for part in parts)
+        crossed = self._order(columns) > 0
         # In `a / x`, a Type II test of a would leave x out altogether.
         nests_a_slope = any(not m.levels and m.label not in self._terms for m in moderators)
         whole = (len(columns) > 1 or crossed or moderators) and not (is_mean or nests_a_slope)
         test = self._test(columns) if whole else None
         opening = [self._tested(columns, test, crossed, bool(moderators))] if test else []
         if crossed and test:
-            return opening + (self._interaction(columns, moderators) if test.p_value < self.alpha else [])
-        if len(parts) == 1 and parts[0].variable.levels:
+            found = test.p_value < self.alpha
+            return opening + self._interaction(columns, moderators, found) + self._missing_margins(columns)
+        if len(parts) == 1 and (parts[0].variable.levels or (moderators and is_dummy(parts[0].variable))):
             return opening + self._factor(columns, moderators)
         if len(parts) == 1 and moderators and test:
             curved = self._shared_sources(parts[0])
@@ -104,18 +112,32 @@ class TermSentences:
         clear = (j for j in columns if self.statistics.p_value[j] < self.alpha and not moderators)
         return levels + self._coefficients([j for j in clear if self.effects.trend(j)])
 
-    def _interaction(self, columns: list[int], moderators: list[Variable]) -> list[str]:
-        """The slope, or else the factor with the fewest levels, at each level of the others."""
+    def _interaction(self, columns: list[int], moderators: list[Variable], found: bool) -> list[str]:
+        """Its size; then the slope, or else the factor with the fewest levels, at each level of the others.
+
+        Of one that was not detected, only the size, and only if that is one number.
+        """
         parts = self.design.columns[columns[0]].parts
-        if any(map(self._shared_sources, parts)):
+        if any(map(self._shared_sources, parts)) or not (found or len(columns) == 1):
             return []
-        first, *rest = sorted((part.variable for part in parts), key=_count_of_groups)
-        sentences = []
-        if all(map(_count_of_groups, rest)):
-            within = self.groups.levels_within if _count_of_groups(first) else self.groups.slopes
-            sentences = within(first, rest, moderators)
-        detected = [j for j in columns if self.statistics.p_value[j] < self.alpha]
-        return sentences or self._coefficients(detected)
+        first, *rest = sorted((part.variable for part in parts), key=count_of_groups)
+        sizes, within = [], []
+        if all(map(count_of_groups, rest)):
+            sizes = self.groups.interaction(first, rest[0], moderators) if len(rest) == 1 else []
+            simple = self.groups.levels_within if count_of_groups(first) else self.groups.slopes
+            within = simple(first, rest, moderators) if found else []
+        if not sizes and (len(columns) == 1 or not within):
+            sizes = self._coefficients(columns)
+        return sizes + within
+
+    def _missing_margins(self, columns: list[int]) -> list[str]:
+        """Absorbed effects may stand in for one, as a unit's do for its treatment group."""
+        parts, terms = self.design.columns[columns[0]].parts, term_variables(self.design).values()
+        missing = [part.variable for part in parts if {part.variable.label} not in terms]
+        if not missing or self.design.absorbed:
+            return []
+        said = listing(map(self.names.variable, missing), last="or")
+        return [f"The model has no term for {said} alone, so this one may stand in for that too."]
 
     def _shared_sources(self, part: Part) -> str:
         """The data behind a part, if other columns come from the same."""
@@ -149,9 +171,12 @@ class TermSentences:
             caution = ", so an overall result for one of them need not hold at every value of another"
             return f"{article} interaction of {said} was detected ({evidence}){caution if found else ''}."
         said = said if len(column.parts) == 1 else self.names.of(column.term)
-        if moderated:
-            return f"{article} overall association was detected for {said} ({evidence})."
-        return f"{article} association was detected for {said} as a whole ({evidence})."
+        whole = f"overall association was detected for {said}"
+        if not moderated:
+            whole = f"association was detected for {said} as a whole"
+        lost = any(j in self.effects.absorbing for j in columns) and test.df < len(columns)
+        limit = ", as far as the data can separate it from the other terms" if lost else ""
+        return f"{article} {whole} ({evidence}){limit}."
 
     def _coefficients(self, columns: list[int]) -> list[str]:
         sentences = []
@@ -162,15 +187,27 @@ class TermSentences:
                 "alone."
             )
         if first and len(columns) > MOST_LISTED:
-            ends = sorted(columns, key=lambda j: self.statistics.estimate[j])
-            detected = int((self.statistics.p_value[columns] < self.alpha).sum())
-            sentences.append(
-                f"Of the {len(columns):,} coefficients of {self.names.of(first.term)}, {detected:,} "
-                "differed detectably from zero, with no correction for their number; the lowest and the "
-                "highest follow."
-            )
-            columns = [ends[0], ends[-1]]
+            return sentences + self._detected_among(columns)
         return sentences + [self._coefficient(j) for j in columns]
+
+    def _detected_among(self, columns: list[int]) -> list[str]:
+        """Of too many coefficients to list, how many were detected, and then those."""
+        s, term = self.statistics, self.names.of(self.design.columns[columns[0]].term)
+        tested = [j for j in columns if has_test(s, j)]
+        if not tested:
+            return [f"None of the {len(columns):,} coefficients of {term} has a test."]
+        which = f"the {counted(len(tested), 'coefficient')} of {term}"
+        which += " with a test" if len(tested) < len(columns) else ""
+        detected = [j for j in tested if s.p_value[j] < self.alpha]
+        settings = {self.effects.of(j).setting for j in columns}
+        setting = settings.pop() if len(settings) == 1 else ""
+        if not detected:
+            return [sentence(f"{setting}none of {which} differed detectably from zero")]
+        clearest = sorted(sorted(detected, key=lambda j: -abs(s.t_value[j]))[:MOST_LISTED])
+        following = "" if len(clearest) == len(detected) else f"; these are the clearest {len(clearest)}"
+        count = f"{len(detected):,} of {which} differed detectably from zero"
+        opening = f"{setting}with no correction for their number, {count}{following}"
+        return [sentence(opening), *map(self._coefficient, clearest)]
 
     def _coefficient(self, j: int) -> str:
         effect, measured = self.effects.of(j), self._measured(j)
@@ -178,8 +215,8 @@ class TermSentences:
             undefined = " (its standard error is undefined)" if self.statistics.sigma > 0 else ""
             return sentence(effect.sentence(measured.estimate) + undefined)
         if effect.kind == "mean":
-            said = effect.sentence(measured.estimate, writer(*measured[:3]))
-            return sentence(f"{said} ({self.brackets.interval(*measured[:3])})")
+            interval = self.brackets.interval(measured.low, measured.high, measured.write)
+            return sentence(f"{effect.sentence(measured.estimate, measured.write)} ({interval})")
         if measured.p >= self.alpha:
             said = self._not_detected(j, effect)
         elif effect.kind == "other":
@@ -189,15 +226,15 @@ class TermSentences:
         return sentence(f"{effect.setting}{said} ({self.brackets.evidence(measured)})")
 
     def _not_detected(self, j: int, effect: Phrase) -> str:
-        if effect.kind != "association":
-            named = f"the coefficient of {self.names.of(self.design.columns[j].name)}"
-            return (
-                f"{effect.subject if effect.kind == 'other' else named} did not differ detectably from zero"
-            )
+        if effect.kind == "other":
+            return f"{effect.subject} did not differ detectably from zero"
+        if effect.kind == "interaction":
+            return effect.unchanged
         numeric = any(part.coding == "numeric" for part in self.design.columns[j].parts)
         return f"no {'association' if numeric else 'difference'} was detected for {effect.subject}"
 
     def _measured(self, j: int) -> Measured:
         s = self.statistics
         low, high = self.limits[j]
-        return Measured(s.estimate.item(j), low, high, s.t_value.item(j), s.p_value.item(j))
+        estimate, t, p = s.estimate.item(j), s.t_value.item(j), s.p_value.item(j)
+        return Measured(estimate, low, high, t, p, is_interaction=self._order([j]) > 0)

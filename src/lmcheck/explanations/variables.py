@@ -70,6 +70,11 @@ def two_values(variable: Variable) -> tuple[float, float] | None:
     return (low, high) if low < high and ((values == low) | (values == high)).all() else None
 
 
+def count_of_groups(variable: Variable) -> int:
+    """0 for a numeric variable, unless it is a dummy."""
+    return len(variable.levels or two_values(variable) or ())
+
+
 def natural_step(variable: Variable) -> float:
     """One unit, or a power of ten where a unit is most of the variable's range or a speck of it."""
     span = 0.0 if variable.values is None else float(np.ptp(variable.values))

@@ -4,13 +4,13 @@ A measure is NaN for a row of weight 0. So it is at leverage 1, but for ``dfbeta
 a parameter of its own, and moves nothing that the other rows can estimate.
 """
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from lmcheck.core.design import Floats
+from lmcheck.core.design import Floats, Indices
 from lmcheck.exact.basis import block_size
 from lmcheck.manual.statistics import Statistics
 
@@ -59,35 +59,35 @@ class RowInfluence:
         with np.errstate(all="ignore"):
             return np.asarray(self.sigma_ratio ** (2 * s.rank) / s.leverage_complement)
 
-    def dfbetas(self, first: int = 0, count: int | None = None) -> Floats:
-        """How many standard errors each of some rows adds to each estimable coefficient."""
-        s, weights = self.statistics, self.statistics.within_rows.weights
-        transform = s.basis.transform[np.argsort(s.basis.columns)]
-        directions = (transform / np.linalg.norm(transform, axis=1, keepdims=True)).T
-        last, size = len(s.residuals) if count is None else first + count, 4 * block_size(len(s.estimable))
-        changes = np.empty((last - first, len(s.estimable)), order="F")
+    @cached_property
+    def _directions(self) -> Floats:
+        """From coordinates to the estimable coefficients, each in units of its classical standard error."""
+        basis = self.statistics.basis
+        transform = basis.transform[np.argsort(basis.columns)]
+        return np.asarray((transform / np.linalg.norm(transform, axis=1, keepdims=True)).T)
+
+    def loadings(self, rows: slice | Indices) -> Floats:
+        """Each row's part in each estimable coefficient. The squares are shares of its classical variance."""
+        weights = self.statistics.within_rows.weights
+        loadings = self.statistics.coordinates(rows) @ self._directions
+        return loadings if weights is None else loadings * np.sqrt(weights[rows, None])
+
+    def _scaled_loadings(self, rows: slice | Indices, residuals: Floats) -> Floats:
+        complements = self.statistics.leverage_complement[rows]
         with np.errstate(divide="ignore", invalid="ignore"):
-            for start in range(first, last, size):
-                block = slice(start, min(start + size, last))
-                complements = s.leverage_complement[block]
-                pulls = np.where(
-                    complements == 0, 0.0, self.studentised_residuals[block] / np.sqrt(complements)
-                )
-                pulls = pulls if weights is None else pulls * np.sqrt(weights[block])
-                changes[start - first : block.stop - first] = (
-                    s.coordinates(block) @ directions * pulls[:, None]
-                )
+            pulls = np.where(complements == 0, 0.0, residuals[rows] / np.sqrt(complements))
+            return np.asarray(self.loadings(rows) * pulls[:, None])
+
+    def blocks(self) -> Iterator[slice]:
+        return self.statistics.within_rows.blocks(4 * block_size(len(self.statistics.estimable)))
+
+    def dfbetas(self) -> Floats:
+        """What each row adds to each estimable coefficient, in the standard errors of the fit without it."""
+        changes = np.empty((len(self.statistics.residuals), len(self.statistics.estimable)), order="F")
+        for block in self.blocks():
+            changes[block] = self._scaled_loadings(block, self.studentised_residuals)
         return np.add(changes, 0.0, out=changes)  # no -0
 
-    def largest_change(self, row: int) -> tuple[int, float]:
-        """The column whose estimate the row moves by the most standard errors, and its estimate then."""
-        s = self.statistics
-        changes = self.dfbetas(row, 1)[0]
-        is_slope = np.array(s.estimable) != s.intercept_column
-        place = int((np.abs(changes) * (is_slope | ~is_slope.any())).argmax())
-        column = s.estimable[place]
-        if not math.isfinite(changes[place]):
-            return column, math.nan
-        return column, float(
-            s.estimate[column] - changes[place] * self.sigma_ratio[row] * s.sigma * s.unit_error[column]
-        )
+    def shifts(self, rows: slice | Indices) -> Floats:
+        """What each of some rows adds to each estimable coefficient, in the whole fit's classical errors."""
+        return self._scaled_loadings(rows, self.statistics.standardised_residuals)

@@ -113,7 +113,7 @@ _PER_MODEL: dict[str, tuple[str, Callable[[ReportedModel], Sequence[Block]]]] = 
     "summary": ("Summary", lambda subject: [Listing.of(subject.summary())]),
     "interpretation": (
         "Interpretation",
-        lambda subject: [*_caveat(subject), subject.interpretation()],
+        lambda subject: [*_caveat(subject), *subject.interpretation().paragraphs],
     ),
     "term_tests": ("Term tests", analyses.term_test_blocks),
     "means": ("Means", analyses.means_blocks),

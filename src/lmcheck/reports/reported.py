@@ -1,11 +1,11 @@
 """One model of a report, with the content that every format draws on."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lmcheck.core.design import Design
+from lmcheck.core.design import Codes, Design
 from lmcheck.explanations import Explanation, Interpretation, equation
 from lmcheck.explanations.margins import Margins
 from lmcheck.explanations.variables import Names
@@ -32,6 +32,7 @@ class ReportedModel:
     borrowed: bool  # whether it is somebody's own fit, and not that of ``lm``
     alpha: float
     labels: Mapping[Any, str]
+    groupings: Callable[[], Iterable[tuple[str, Codes]]]  # the data's columns that put the rows in groups
 
     @property
     def formula(self) -> str:
@@ -44,8 +45,8 @@ class ReportedModel:
     def summary(self) -> str:
         return str(Summary.of(self.design, self.statistics, digits=4, signif_stars=True))
 
-    def interpretation(self) -> Prose:
-        return Interpretation.of(self.design, self.statistics, alpha=self.alpha, labels=self.labels).prose
+    def interpretation(self) -> Interpretation:
+        return Interpretation.of(self.design, self.statistics, alpha=self.alpha, labels=self.labels)
 
     def explanation(self) -> Explanation:
         return Explanation(self.design, self.statistics, self.audit, borrowed=self.borrowed)
@@ -72,4 +73,5 @@ class ReportedModel:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return Diagnosis(self.design, self.statistics, diagnose(self.design, self.statistics, self.alpha))
+        found = diagnose(self.design, self.statistics, self.alpha, self.groupings())
+        return Diagnosis(self.design, self.statistics, found)

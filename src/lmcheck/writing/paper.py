@@ -39,12 +39,19 @@ def p_against(p: float, alpha: float) -> str:
     return stated("p", no_zero(next(text for text in texts if (float(text) < alpha) == (p < alpha))))
 
 
-def writer(estimate: float, low: float, high: float, least: int = 2) -> Callable[[float], str]:
-    """Decimals that give two digits of the interval's reach, and show the sign of each number."""
+def writer(
+    estimate: float, low: float, high: float, least: int = 2, significant: int = 0
+) -> Callable[[float], str]:
+    """Decimals that give two digits of the interval's reach, and show the sign of each number.
+
+    Up to two more go to give the estimate its ``significant`` digits.
+    """
     sizes = [abs(value) for value in (estimate, low, high) if value]
     reach = (high - low) / 2
     decimals = max(1 - math.floor(math.log10(reach)) if reach else 17, least if abs(estimate) < 100 else 0)
     decimals = max(decimals, -math.floor(math.log10(2 * min(sizes, default=1))))
+    if significant and estimate:
+        decimals += min(max(significant - 1 - math.floor(math.log10(abs(estimate))) - decimals, 0), 2)
     if max(sizes, default=1) >= 1e9 or (decimals > 6 and max(sizes, default=1) < 1e-3):
         digits = 2 + math.ceil(math.log10(max(sizes) / reach)) if reach else 17
         return lambda value: str(numeral(value, max(digits, 3)))
