@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from support.reference import dataset
 
 import lmcheck
-from lmcheck.api import explaining
+from lmcheck.api import explanations
 from lmcheck.explanations import Explanation
 from lmcheck.manual import CATALOGUE
 
@@ -178,7 +178,7 @@ def test_an_unknown_covariance_is_unchecked_and_said_to_be_replaced():
 
 def test_the_audit_runs_once(models, monkeypatch):
     calls = []
-    monkeypatch.setattr(explaining, "audit", lambda fit: calls.append(fit) or lmcheck.audit(fit))
+    monkeypatch.setattr(explanations, "audit", lambda fit: calls.append(fit) or lmcheck.audit(fit))
     explanation = lmcheck.explain(models("quartet1"))
     assert str(explanation)
     assert explanation.to_markdown()

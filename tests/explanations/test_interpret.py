@@ -35,8 +35,8 @@ def test_a_factor_is_tested_whole_and_its_levels_are_compared():
     text = cars("mpg ~ wt + factor(cyl) + hp", alpha=0.1)
     assert "An association was detected for cyl as a whole (F(2, 27) = 2.88, p = .074)" in text
     assert (
-        "Mean mpg was 3.36 higher for cyl = 4 than for cyl = 6 "
-        "(difference = 3.36, 90% CI [0.36, 6.36], t(27) = 2.40, Tukey-adjusted p = .060)"
+        "Mean mpg was 3.36 lower for cyl = 6 than for cyl = 4 "
+        "(difference = -3.36, Tukey-adjusted 90% CI [-6.36, -0.36], t(27) = -2.40, Tukey-adjusted p = .060)"
     ) in text
     assert "No other pair of levels of cyl differed detectably" in text
     assert "No association was detected for cyl as a whole" in cars("mpg ~ wt + factor(cyl) + hp")

@@ -237,7 +237,7 @@ def planted(fault):
     [
         (lambda d: d.assign(y=d.x + d.e * np.exp(d.z / 2)), "breusch_pagan", "changes with `z`"),
         (lambda d: d.assign(y=d.y + d.z**2), "curvature", "bends with `z`"),
-        (lambda d: d.assign(y=d.e + (4 + d.x) * (4 + d.z)), "non_additivity", "do not simply add"),
+        (lambda d: d.assign(y=d.e + (4 + d.x) * (4 + d.z)), "non_additivity", "bend along the fitted values"),
         (lambda d: d.assign(y=d.y + 8 * (d.index == "r7")), "outliers", "misses row r7"),
         (
             lambda d: d.assign(x=d.x.mask(d.index == "r9", 20)),

@@ -66,8 +66,9 @@ def test_what_is_said_of_single_rows(case):
     else:
         bound = float(re.search(rf"by more than {N}", influence.reading)[1])
         assert bound - 0.01 < shifts.max(axis=None) <= bound
-        assert len(deciding) or f"most influential is row {shifts.max(axis=1).idxmax()}." in influence.reading
-
+        leverage = np.sum(linalg.orth(whole(plain)) ** 2, axis=1)
+        furthest = plain.used.index[np.argmax(plain.residuals**2 * leverage / (1.000001 - leverage) ** 2)]
+        assert len(deciding) or f"most influential is row {furthest}." in influence.reading
     # What a row adds to the residual sum of squares, over the variance without it, is its t squared.
     tested = sigmas.drop(deciding)
     t = np.sqrt((plain.df_residual * (plain.sigma / tested) ** 2 - plain.df_residual + 1).clip(0))

@@ -48,6 +48,6 @@ def test_every_format_has_the_tables_and_names_an_influential_row(suffix, two_wa
 
 def test_the_paragraph_is_set_in_one_font(two_way, tmp_path):
     page = lmcheck.report(two_way, tmp_path / "r.html", sections="interpretation").read_text()
-    paragraph = re.search("<p>A linear regression.*</p>", page)[0]
+    paragraph = re.search("(?s)<p>A linear regression.*</p>", page)[0]
     assert "<i>F</i>(2, 25) = 7.28" in paragraph
     assert "<math" not in paragraph

@@ -17,7 +17,7 @@ from lmcheck.explanations.variables import count_of_groups, two_values
 from lmcheck.manual.comparisons import Comparisons, comparisons
 from lmcheck.manual.hypothesis import Hypothesis
 from lmcheck.manual.means import EstimatedRows, Means
-from lmcheck.writing.paper import sentence, writer
+from lmcheck.writing.paper import sentence
 
 _MOST_MEANS = 8  # listed; of more, the lowest and the highest
 _MOST_DIFFERENCES = 4  # of those detected, the clearest

@@ -13,7 +13,7 @@ from lmcheck.explanations.variables import count_of_groups
 from lmcheck.manual import FTest
 from lmcheck.manual.hypothesis import Hypothesis
 from lmcheck.manual.term_tests import containing_terms, term_tests, term_variables
-from lmcheck.writing.paper import sentence, writer
+from lmcheck.writing.paper import sentence
 
 MOST_LISTED = 8  # coefficients of one factor, or names in a list
 

@@ -191,7 +191,7 @@ def influential_rows(rows: RowInfluence) -> tuple[Diagnostic, Influence]:
         Diagnostic(
             float(np.nanmax(s.cooks_distance)),
             flagged=bool(deciding or moving),
-            rows=[*deciding, *moving] or [row],
+            rows=[*deciding, *moving] or [int(np.nanargmax(s.cooks_distance))],
         ),
         Influence(moving, change, pinned.tolist(), deciding, decided.tolist()),
     )

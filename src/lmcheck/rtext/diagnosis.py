@@ -221,7 +221,7 @@ class Diagnosis(Printout):
                 f"{_rounded_up(change.shift)} {errors}."
             )
             if not found.deciding_rows:
-                sentences.append(f"The most influential is {self._rows([change.row])}.")
+                sentences.append(f"The most influential is {self._rows(check.rows)}.")
         return " ".join([*sentences, self._row_naming])
 
     def _normality(self, check: Diagnostic) -> str:
