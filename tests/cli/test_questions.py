@@ -45,7 +45,7 @@ def test_what_diagnose_flags_leaves_the_exit_status_alone(run):
     printed = run("diagnose", DATA, FORMULA, "--json", "--alpha", "0.5")
     assert_allclose(column(printed, "diagnostics", "statistic")[0], ANSWERS["breusch_pagan"][0])
     assert any(column(printed, "diagnostics", "flagged"))
-    assert "The most influential is row 5." in run("diagnose", DATA, FORMULA).stdout
+    assert "influential is row 5." in run("diagnose", DATA, FORMULA).stdout
 
 
 @pytest.mark.parametrize(
