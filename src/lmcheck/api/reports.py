@@ -130,7 +130,7 @@ def _marked(verified: Audit, path: Path, title: str | None) -> Path:
     from lmcheck.reports.marked import marked_page
 
     title = "Verification" if title is None else str(title)
-    if verified.document:
+    if verified.documents:
         page = marked_page(verified, title)
     else:
         page = evidence_page([(part.source.capitalize(), part, {}) for part in verified.parts], title=title)

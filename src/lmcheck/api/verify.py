@@ -77,5 +77,8 @@ def verify(
         raise InputError("Several models are for a table of anova_lm that compares them. Give one.")
     elif models:
         against = models[-1].refit
-    audit = Audit.of_parts([reconcile(claimed, against, rtol) for claimed in contents.models])
-    return replace(audit, document=contents.blocks)
+    parts = [reconcile(claimed, against, rtol) for claimed in contents.models]
+    if (document := contents.document) is None:
+        return Audit.of_parts(parts)
+    parts = [replace(part, file=document.file, place=document.place(part.line or 1)) for part in parts]
+    return replace(Audit.of_parts(parts), skipped=tuple(contents.skipped), documents=[document])

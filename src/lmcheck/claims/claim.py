@@ -69,6 +69,7 @@ class Unread(NamedTuple):
     what: str  # a few words, which name its check
     reason: str  # a sentence, with the remedy if there is one
     stated: str | None = None  # the text, if it is one number
+    legible: bool = False  # whether it was read, and only has nothing to be held to
 
 
 class Preparation(Protocol):
@@ -78,6 +79,9 @@ class Preparation(Protocol):
         self, told: "Specification", inspector: "Inspector"
     ) -> "Sequence[tuple[Step, Specification]]":
         """The last step, and the model with what only the data tell. Several if it is one of a loop's."""
+
+
+TRUNCATED = "a truncated summary"  # what is unread, where a text that holds nothing else is refused
 
 
 class Specification(NamedTuple):
@@ -101,6 +105,9 @@ class Specification(NamedTuple):
     single_precision: bool = False  # whether it stored the data as 32-bit floats
     weighted: bool = False  # whether it says so, though it may not say by what
     lacking: str = ""  # a sentence on why there is no formula
+    uncertain: str = (
+        ""  # a sentence on why this model is a guess, which then convicts only if it is confirmed
+    )
     preparation: Preparation | None = None  # None where the source has no code
 
 
@@ -115,6 +122,9 @@ class Conventions(NamedTuple):
     r_names: bool = False  # whether the coefficients are named as R names them
     complete: bool = True  # whether it shows every coefficient that the model has
     placeholders: frozenset[int] = frozenset()  # terms shown as 0 with no test: a reference or omitted level
+    recognised: bool = True  # False if its numbers are only taken to mean what their headings usually do
+    assumed: frozenset[str] = frozenset()  # checks whose convention is a guess, so that they cannot fail
+    own_df: bool = False  # whether each of several compared models is tested on its own residual df
 
 
 def numbers_of(claim: Claim) -> list[tuple[float, Stated]]:

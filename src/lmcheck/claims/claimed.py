@@ -48,6 +48,8 @@ class Claimed:
     approximation: Approximation | None = None
     advice: str = ""  # where to look, if its own data give other numbers and no cause fits
     line: int | None = None  # where it starts in a document, from 1
+    title: str = ""  # what a reader would call it: its formula, or its table's title and its column
+    estimator: str = ""  # if that is not least squares, such as "a logit model". It is then never refitted
 
     @property
     def first_hand(self) -> bool:
@@ -77,6 +79,15 @@ class Claimed:
             if (claim.name or claim.statistic) == name
             for row, number in zip(self.rows_of(claim) or (), numbers_of(claim), strict=False)
         }
+
+
+class Skipped(NamedTuple):
+    """A block of numbers that is identified as no least-squares result."""
+
+    what: str  # such as "a logit model" or "a description of the data"
+    line: int | None
+    file: str | None = None
+    place: str = ""  # such as "line 12" or "page 3"
 
 
 class Origin(NamedTuple):

@@ -53,10 +53,15 @@ _LABELS = {
 }
 
 
+def label_of(statistic: str) -> str:
+    """What a reader calls the number that a check is named after."""
+    entry = CATALOGUE.get(statistic)
+    return _LABELS.get(statistic) or (entry.label if entry else statistic.replace("_", " "))
+
+
 def subject(statistic: str, term: str | None) -> str:
     """The opening of a sentence about one number."""
-    entry = CATALOGUE.get(statistic)
-    label = _LABELS.get(statistic) or (entry.label if entry else statistic.replace("_", " "))
+    label = label_of(statistic)
     opening = label if label[0].isupper() else f"The {label}"
     if term is None:
         return opening

@@ -59,8 +59,6 @@ def finish_audit(audit: "Audit", design: "Design | None", as_json: bool) -> NoRe
         _print_json(audit.to_dict() | ({"rows": rows} if rows else {}))
     else:
         _show_verdict(audit)
-        if audit.line is not None:
-            show(f"The model starts on line {audit.line:,}.")
         if rows and rows["used"] < rows["total"]:
             show(_dropped(rows))
         show(with_options(audit).removeprefix(f"{audit.verdict}\n"))

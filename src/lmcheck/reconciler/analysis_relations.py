@@ -13,7 +13,7 @@ Figures = Mapping[str, Figure]  # by name
 
 
 def relate_tests(
-    rows: Sequence[Figures], model: Figures, df: Range, ledger: Ledger, *, classical: bool
+    rows: Sequence[Figures], model: Figures, df: Range, ledger: Ledger, *, classical: bool, own_df: bool
 ) -> None:
     """``df`` are those of the tests' denominator, as far as the rest of the output tells."""
 
@@ -45,6 +45,7 @@ def relate_tests(
             hold(f, "the sums of squares", _f, ss, count, errors["ss"], errors["df"])
             hold(f, "the mean squares", _ratio, row.get("term_ms"), model.get("residual_ms"))
         if f and (p := row.get("term_p")):
+            df = row["term_df_residual"].range if own_df and compared else df
             chance = image(lambda f, q, df: tails.f_upper(max(f, 0.0), abs(q), df), f.range, count.range, df)
             ledger.meet(p, chance, "F and its df", [f, count, errors["df"]])
             ledger.meet(row.get("stars"), p.range, "F and its p")

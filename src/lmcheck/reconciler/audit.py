@@ -1,26 +1,29 @@
 """The outcome of reconciling: a check for each number, the findings, and a verdict."""
 
 import json
-import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
+from lmcheck.claims.claimed import Skipped
 from lmcheck.core.findings import Check, Finding, Status
-from lmcheck.core.text import counted, listing, plural, printable
+from lmcheck.core.text import counted, printable
 from lmcheck.errors import InputError
 from lmcheck.reconciler.display import paragraph, tabulate
+from lmcheck.reconciler.overview import name_of, overview
 from lmcheck.reconciler.storage import read_check, read_finding, stored_check, stored_finding
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lmcheck.documents.blocks import Block
+    from lmcheck.documents.blocks import Document
 
 FORMAT_VERSION = 1
+
+Verdict = Literal["ok", "consistent", "incomplete", "failed"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,13 @@ class Audit:
     recomputed: bool = True  # False if the claims were only checked against one another
     line: int | None = None  # where the model starts in its document
     several: tuple["Audit", ...] = ()  # the audits that this one gathers, if it is of more than one model
-    document: Sequence["Block"] = field(default=(), compare=False)  # what was read, to show it again
+    complete: bool = True  # False if something is unread, or could not be recomputed from the data given
+    title: str = ""  # the model's formula, or its table's title and its column
+    file: str | None = None
+    place: str = ""  # such as "line 12", "page 3" or "cell 7"
+    steps: tuple[str, ...] = ()  # of its document, on which the refitted model rests
+    skipped: tuple[Skipped, ...] = ()  # what its documents hold that is no least-squares result
+    documents: Sequence["Document"] = field(default=(), compare=False)  # what was read, to show it again
 
     @classmethod
     def of_parts(cls, parts: Sequence["Audit"]) -> "Audit":
@@ -46,15 +55,20 @@ class Audit:
                 f._replace(explains=tuple(len(checks) + k for k in f.explains)) for f in part.findings
             ]
             checks += part.checks
-        rtol, recomputed = max(part.rtol for part in parts), any(part.recomputed for part in parts)
         return cls(
-            counted(len(parts), "model"), tuple(checks), tuple(findings), rtol, recomputed, None, tuple(parts)
+            counted(sum(bool(part.checks) and part.source != "the document" for part in parts), "model"),
+            tuple(checks),
+            tuple(findings),
+            max((part.rtol for part in parts), default=0.0),
+            any(part.recomputed for part in parts),
+            several=tuple(parts),
+            complete=all(part.complete for part in parts),
         )
 
     @property
     def parts(self) -> tuple["Audit", ...]:
-        """An audit for each model."""
-        return self.several or (self,)
+        """An audit for each least-squares result, and for what may be one."""
+        return self.several or ((self,) if self.checks or not self.skipped else ())
 
     def only(self, matters: Callable[[Check], bool]) -> "Audit":
         """As far as some of the checks go: with the notes, and the errors that explain those checks."""
@@ -80,9 +94,17 @@ class Audit:
         return tuple(finding for finding in self.findings if finding.severity == "error")
 
     @property
+    def status(self) -> Verdict:
+        if self.counts["disagrees"] or self.errors:
+            return "failed"
+        if not (self.complete and self.counts["agrees"]):
+            return "incomplete"
+        return "ok" if self.counts["agrees"] == len(self.checks) and all(self.several) else "consistent"
+
+    @property
     def ok(self) -> bool:
         """True only if every check agrees and no finding is an error."""
-        return 0 < self.counts["agrees"] == len(self.checks) and not self.errors and all(self.several)
+        return self.status == "ok"
 
     def __bool__(self) -> bool:
         return self.ok
@@ -90,23 +112,31 @@ class Audit:
     @property
     def verdict(self) -> str:
         """One line."""
+        skipped = f" Skipped {counted(len(self.skipped), 'other output')}." if self.skipped else ""
+        return f"{self.status.upper()}: {self._outcome()}{skipped}"
+
+    def _outcome(self) -> str:
         total, counts = len(self.checks), self.counts
         numbers = f"{counted(total, 'number')} from {self.source}"
+        if not total:
+            return "there is no least-squares result to check."
         if self.ok and not self.recomputed:
-            return f"OK: the {numbers} are consistent with one another. Nothing was recomputed."
+            return f"the {numbers} are consistent with one another. Nothing was recomputed."
         if self.ok:
-            return f"OK: all {numbers} agree with exact arithmetic."
+            return f"all {numbers} agree with exact arithmetic."
         codes = ", ".join(dict.fromkeys(finding.code for finding in self.errors))
         causes = f" ({codes})" if codes else ""
         if counts["disagrees"]:
-            referee = "exact arithmetic" if self.recomputed else "the others"
+            is_exact = all(part.recomputed for part in self.parts if part.counts["disagrees"])
             verb = "disagrees" if counts["disagrees"] == 1 else "disagree"
-            return f"FAILED: {counts['disagrees']:,} of {numbers} {verb} with {referee}{causes}."
-        if counts["agrees"] == total > 0:
-            return f"FAILED: the arithmetic of {self.source} is right, but the fit is not sound{causes}."
-        word = "FAILED" if codes else "INCOMPLETE"
+            referee = "exact arithmetic" if is_exact else "the others"
+            return f"{counts['disagrees']:,} of {numbers} {verb} with {referee}{causes}."
+        if counts["agrees"] == total:
+            return f"the arithmetic of {self.source} is right, but the fit is not sound{causes}."
         basis = "" if self.recomputed else " Nothing was recomputed."
-        return f"{word}: {counts['unchecked']:,} of {numbers} could not be checked{causes}.{basis}"
+        if self.status == "consistent":
+            return f"{counts['agrees']:,} of {numbers} agree, and the rest have nothing to be held to.{basis}"
+        return f"{counts['unchecked']:,} of {numbers} could not be checked{causes}.{basis}"
 
     def worst_checks(self) -> list[Check]:
         """For each statistic, the check that comes out worst."""
@@ -119,28 +149,21 @@ class Audit:
             for group in groups.values()
         ]
 
-    @property
-    def heading(self) -> str:
-        """The verdict, after the line if there is one."""
-        return self.verdict if self.line is None else f"Line {self.line:,}: {self.verdict}"
-
     def reasons(self) -> list[Finding]:
         """The findings that keep it from OK."""
         return [finding for finding in self.findings if finding.severity == "error" or finding.explains]
 
     def __str__(self) -> str:
-        if self.several:
-            parts = (
-                "\n".join([part.heading, *(textwrap.indent(paragraph(f), "  ") for f in part.errors)])
-                for part in self.several
-            )
-            blocks = [self.verdict, "\n".join(parts), _not_checked(self.several)]
+        if self.several or not self.checks:
+            blocks = [self.verdict, *overview(self.several, self.skipped)]
             return printable("\n\n".join(filter(None, blocks)), block=True)
         notes = [finding for finding in self.findings if finding.severity == "note"]
         table = tabulate(self.worst_checks(), self.source, "recomputed" if self.recomputed else "implied")
         if any(check.term for check in self.checks):
             table += "\nEach per-term row shows the term that agrees least."
-        blocks = [self.verdict, *map(paragraph, self.errors), table, "\n".join(map(paragraph, notes))]
+        opening = self.verdict if self.line is None else f"{self.verdict}\n{name_of(self)}"
+        steps = "\n  ".join(["It rests on these steps:", *self.steps]) if self.steps else ""
+        blocks = [opening, *map(paragraph, self.errors), table, "\n".join(map(paragraph, notes)), steps]
         return printable("\n\n".join(block for block in blocks if block), block=True)
 
     __repr__ = __str__
@@ -159,13 +182,18 @@ class Audit:
             "format": "lmcheck-audit",
             "version": FORMAT_VERSION,
             "ok": self.ok,
+            "status": self.status,
             "verdict": self.verdict,
+            "complete": self.complete,
             "source": self.source,
             "rtol": self.rtol,
             "recomputed": self.recomputed,
             "findings": [stored_finding(finding) for finding in self.findings],
             "checks": [stored_check(check) for check in self.checks],
             **({} if self.line is None else {"line": self.line}),
+            **{name: value for name in ("title", "file", "place") if (value := getattr(self, name))},
+            **({"steps": list(self.steps)} if self.steps else {}),
+            **({"skipped": [each._asdict() for each in self.skipped]} if self.skipped else {}),
             **({"parts": [part.to_dict() for part in self.several]} if self.several else {}),
         }
 
@@ -187,27 +215,24 @@ class Audit:
             ) from error
 
 
-def _not_checked(parts: Sequence[Audit]) -> str:
-    """Each reason once, with the models and the statistics that it holds for."""
-    reasons: dict[str, tuple[dict[str, None], dict[str, None]]] = {}
-    for count, part in enumerate(parts, start=1):
-        for note in (finding for finding in part.reasons() if finding.severity == "note"):
-            places, names = reasons.setdefault(note.message, ({}, {}))
-            places[str(part.line or count)] = None
-            names.update(dict.fromkeys(part.checks[place].statistic for place in note.explains))
-    noun = "Model" if parts[0].line is None else "Line"
-    items = (
-        f"{plural(noun, len(places))} {listing(places, None)} ({listing(names)}): {message}"
-        for message, (places, names) in reasons.items()
-    )
-    filled = [textwrap.fill(item, 100, initial_indent="- ", subsequent_indent="  ") for item in items]
-    return "\n".join(["Not checked:", *filled]) if filled else ""
-
-
 def _from_dict(stored: dict[str, Any]) -> Audit:
     checks = tuple(map(read_check, stored["checks"]))
     findings = tuple(map(read_finding, stored["findings"]))
     parts = tuple(map(_from_dict, stored.get("parts", ())))
+    # Where a file does not say whether all was read, anything unchecked may not have been.
+    complete = stored.get("complete", all(check.status != "unchecked" for check in checks))
     return Audit(
-        stored["source"], checks, findings, stored["rtol"], stored["recomputed"], stored.get("line"), parts
+        stored["source"],
+        checks,
+        findings,
+        stored["rtol"],
+        stored["recomputed"],
+        stored.get("line"),
+        parts,
+        complete,
+        stored.get("title", ""),
+        stored.get("file"),
+        stored.get("place", ""),
+        tuple(stored.get("steps", ())),
+        tuple(Skipped(**each) for each in stored.get("skipped", ())),
     )

@@ -34,7 +34,8 @@ def relate(claimed: Claimed, rtol: float) -> tuple[list[Check], list[Finding]]:
     sheet.shape()
     sheet.residuals()
     tests = [row for row in sheet.labelled.values() if "estimate" not in row]
-    relate_tests(tests, sheet.model, sheet.df_of_tests, ledger, classical=sheet.classical)
+    own_df = claimed.conventions.own_df
+    relate_tests(tests, sheet.model, sheet.df_of_tests, ledger, classical=sheet.classical, own_df=own_df)
     for constant in (row for row in sheet.labelled.values() if "estimate" in row):
         sheet.term(constant)
     checks = [figure.outcome() for figure in sheet.figures]
@@ -57,7 +58,7 @@ def _findings(figures: Sequence[Figure], checks: Sequence[Check]) -> list[Findin
         findings.append(Finding(last.code, last.severity, last.message + closing, (*last.explains, *more)))
     message = (
         "Without the data, a number is held only by its relations to the others, and one that has none is "
-        "unchecked. Give data= to recompute them."
+        "unchecked. Give the data to recompute them."
     )
     loose = tuple(place for place, check in enumerate(checks) if check.status == "unchecked")
     return [*findings, note(message, loose)] if checks else findings

@@ -30,10 +30,16 @@ def adopt(claimed: Claimed, matched: Match, rtol: float) -> Case:
         checks = compare(reading, matched.positions, refit, rtol)
         case = Case(reading, matched.positions, refit, rtol, checks, compare)
         best = case if best is None or len(case.wrong) < len(best.wrong) else best
-        if not best.wrong:
+        if not best.wrong or _is_another_model(best):
             break
     assert best is not None
     return best
+
+
+def _is_another_model(case: Case) -> bool:
+    """Whether most estimates are wrong, which no convention can mend."""
+    wrong = len(case.wrong_among(["estimate"]))
+    return wrong > 1 and 2 * wrong > len(case.claimed.terms)
 
 
 def _readings(claimed: Claimed, matched: Match) -> Iterator[tuple[Refit, Claimed]]:
@@ -68,8 +74,14 @@ def _covariances(claimed: Claimed, statistics: Statistics, matched: Match) -> It
 
 
 def _with_clusters_named(covariance: Covariance, matched: Match) -> Iterator[Covariance]:
-    """Where a source does not say what it clustered by, any column that groups the rows may be it."""
-    if covariance.kind != "cluster" or covariance.by or covariance.groups or not matched.data:
+    """Where a source names no column that it clustered by, any that groups the rows may be it."""
+    if (
+        covariance.kind != "cluster"
+        or covariance.groups
+        or not matched.data
+        or len(covariance.by) > 1
+        or (covariance.by and _formed(matched.refit.statistics, matched, covariance))
+    ):
         yield covariance
     else:
         yield from (replace(covariance, by=(name,)) for name in matched.data.groupings())
@@ -160,8 +172,10 @@ def notes(case: Case) -> list[Finding]:
         found.append(
             note(f"The kind of standard error is not spelled out. They are {covariance.description}.")
         )
-    if covariance.by and not any(each.by for each in conventions.covariances) and not case.wrong:
-        found.append(note(f"The clusters are not named. The errors are those of {quoted(covariance.by)}."))
+    if covariance.by and all(each.by != covariance.by for each in conventions.covariances) and not case.wrong:
+        found.append(
+            note(f"No column is named for the clusters. The errors are those of {quoted(covariance.by)}.")
+        )
     if not covariance.use_t and not covariance.robust:
         found.append(note("The tests are z tests, and are checked as such. R's lm would use t."))
     matched = all(check.status != "unchecked" for check in case.checks if check.statistic == "estimate")

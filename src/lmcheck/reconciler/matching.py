@@ -8,10 +8,10 @@ from typing import Protocol
 
 from lmcheck.claims.claimed import Claimed, Positions
 from lmcheck.claims.refit import Refit
+from lmcheck.claims.term_names import Mentions, mentions_of, read_names, respelled
 from lmcheck.core.design import Column, Covariance
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import plain
-from lmcheck.reconciler.spellings import Mentions, mentions_of, read_names, respelled
 
 
 class Surroundings(Protocol):

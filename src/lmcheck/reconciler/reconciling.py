@@ -1,18 +1,18 @@
 """The one road from claims to a verdict: match, recover the model, compare, and find causes."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
+from itertools import tee
+from typing import TYPE_CHECKING, NamedTuple
 
-from lmcheck.claims.claim import Unread
+from lmcheck.claims.claim import Specification, Unread
 from lmcheck.claims.claimed import Case, Claimed
 from lmcheck.claims.refit import Refit
 from lmcheck.core.findings import Check, Finding, note
 from lmcheck.errors import InputError
-from lmcheck.reconciler import conventions
+from lmcheck.reconciler import conventions, evidence
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.causes import findings_for
 from lmcheck.reconciler.comparison import DEFAULT_RTOL, default_rtol, unchecked
@@ -23,57 +23,109 @@ if TYPE_CHECKING:
     from lmcheck.reconciler.recovery import Given
 
 
+class _Refitted(NamedTuple):
+    case: Case
+    matched: Match
+
+
 def reconcile(claimed: Claimed, against: "Refit | Given | None" = None, rtol: float | None = None) -> Audit:
     """Judge claims by their source's own data, by a model, by a model refitted to data, or by one another."""
-    audit = _of_reading(claimed, against, rtol)
-    for reading in claimed.otherwise:
-        if audit.counts["disagrees"] or (against is not None and not _reaches_estimates(audit)):
-            with suppress(InputError):  # this reading does not tell enough to refit
-                other = _of_reading(reading, against, rtol)
-                audit = max(audit, other, key=partial(_merit, alone=against is None))
+    if claimed.refit is not None:
+        columns = range(len(claimed.terms)) if claimed.columns is None else claimed.columns
+        return _recomputed(_judged(claimed, Match(claimed.refit, columns), rtol))
+    if against is None or not claimed.claims:
+        return _by_one_another(claimed, rtol)
+    best = _best_refit(claimed, against, rtol)
+    if isinstance(best, Unread):
+        return _by_one_another(claimed, rtol, best)
+    is_given = isinstance(against, Refit) or against.formula is not None
+    if doubt := evidence.doubt_of(best.case, best.matched, is_model_given=is_given):
+        return _by_one_another(claimed, rtol, Unread("the model", doubt))
+    audit = replace(_recomputed(best), title=claimed.title, source=claimed.source)
+    if audit.status == "incomplete" and (alone := _by_one_another(claimed, rtol)).status == "failed":
+        return alone  # what the data cannot speak to must still agree with the rest
     return audit
 
 
-def _reaches_estimates(audit: Audit) -> bool:
-    left = (check for check in audit.checks if check.status == "unchecked")
-    return audit.recomputed and not any(check.statistic == "estimate" for check in left)
-
-
-def _merit(audit: Audit, *, alone: bool) -> int:
+def _merit(checks: Sequence[Check]) -> int:
     """A reading that leaves one number wrong is better than one that checks few."""
-    return audit.counts["agrees"] - 3 * audit.counts["disagrees"] if alone or audit.recomputed else 0
+    return sum({"agrees": 1, "disagrees": -3, "unchecked": 0}[check.status] for check in checks)
 
 
-def _of_reading(claimed: Claimed, against: "Refit | Given | None", rtol: float | None) -> Audit:
-    if claimed.refit is not None:
-        columns = range(len(claimed.terms)) if claimed.columns is None else claimed.columns
-        return _recomputed(claimed, Match(claimed.refit, columns), rtol)
-    if against is None or not claimed.claims:
-        return _not_recomputed(claimed, rtol)
+def _best_refit(claimed: Claimed, against: "Refit | Given", rtol: float | None) -> _Refitted | Unread:
+    """Of all its readings, on all the data that it may come from. A reading with no model has no merit."""
+    best: _Refitted | Unread | None = None
+    best_merit = -math.inf
+    recovered: list[tuple[Specification, Sequence[str], Iterator[Match | Unread]]] = []
+    for reading in (claimed, *claimed.otherwise):
+        try:
+            outcome = _on_best_frame(reading, _models(reading, against, rtol, recovered), rtol)
+        except InputError:
+            if best is None:
+                raise
+            continue  # this reading does not tell enough to refit
+        merit = 0 if isinstance(outcome, Unread) else _merit(outcome.case.checks)
+        if merit > best_merit:
+            best, best_merit = outcome, merit
+        if isinstance(best, _Refitted) and not best.case.wrong and _reaches_estimates(best.case):
+            break
+    assert best is not None
+    return best
+
+
+def _models(
+    reading: Claimed,
+    against: "Refit | Given",
+    rtol: float | None,
+    recovered: list[tuple[Specification, Sequence[str], Iterator[Match | Unread]]],
+) -> Iterator[Match | Unread]:
+    """Readings of the same model share what has been ``recovered`` of it."""
     if isinstance(against, Refit):
-        return _recomputed(claimed, match(claimed, against), rtol)
-    audits = _on_each_frame(claimed, against, rtol)
-    return min(audits, key=lambda audit: (not audit.recomputed, audit.counts["disagrees"]))
+        return iter([match(reading, against)])
+    for told, terms, models in recovered:
+        if (told, terms) == (reading.specification, reading.terms):
+            return copy(models)
+    (models,) = tee(against.recover(reading, rtol), 1)
+    recovered.append((reading.specification, reading.terms, models))
+    return copy(models)
 
 
-def _on_each_frame(claimed: Claimed, given: "Given", rtol: float | None) -> Iterator[Audit]:
-    for outcome in given.recover(claimed, rtol):
-        if isinstance(outcome, Unread):
-            yield _not_recomputed(replace(claimed, unread=(outcome, *claimed.unread)), rtol)
+def _on_best_frame(
+    reading: Claimed, models: Iterable[Match | Unread], rtol: float | None
+) -> _Refitted | Unread:
+    refitted, unread = [], []
+    for model in models:
+        if isinstance(model, Unread):
+            unread.append(model)
             continue
-        yield (audit := _recomputed(claimed, outcome, rtol))
-        if not audit.counts["disagrees"]:
-            return
+        refitted.append(_judged(reading, model, rtol))
+        if not refitted[-1].case.wrong:
+            break
+    if refitted:
+        return min(refitted, key=lambda each: len(each.case.wrong))
+    if not unread:
+        raise InputError("The model cannot be refitted.")
+    return unread[0]
 
 
-def _recomputed(claimed: Claimed, matched: Match, rtol: float | None) -> Audit:
+def _reaches_estimates(case: Case) -> bool:
+    return not any(check.statistic == "estimate" and check.status == "unchecked" for check in case.checks)
+
+
+def _judged(claimed: Claimed, matched: Match, rtol: float | None) -> _Refitted:
     tolerance = default_rtol(claimed, matched.refit.statistics) if rtol is None else rtol
     case = conventions.adopt(claimed, matched, tolerance)
     if rtol is None and case.wrong:
         case = _as_approximate(case, matched) or case
+    return _Refitted(evidence.without_assumed_faults(case), matched)
+
+
+def _recomputed(refitted: _Refitted) -> Audit:
+    case, matched = refitted
     findings = findings_for(case, matched.data)
     findings += _notes(case, matched, findings)
-    return _audit(case.claimed, case.checks, findings, case.rtol, recomputed=True)
+    audit = _audit(case.claimed, case.checks, findings, case.rtol, recomputed=True)
+    return replace(audit, steps=tuple(matched.steps)) if matched.steps else audit
 
 
 def _as_approximate(case: Case, matched: Match) -> Case | None:
@@ -96,14 +148,30 @@ def _notes(case: Case, matched: Match, findings: Sequence[Finding]) -> list[Find
     return [*remarks, *matched.notes, *conventions.notes(case), *(() if sound else matched.doubts)]
 
 
-def _not_recomputed(claimed: Claimed, rtol: float | None) -> Audit:
-    if not any(finding.severity == "error" for finding in claimed.findings):
-        rtol = DEFAULT_SLACK if rtol is None else rtol
-        return _audit(claimed, *relate(claimed, rtol), rtol, recomputed=False)
-    # Its source found a fault that leaves nothing to recompute from.
+def _by_one_another(claimed: Claimed, rtol: float | None, why: Unread | None = None) -> Audit:
+    """``why`` says what kept it from being refitted, where there are data."""
+    if any(finding.severity == "error" for finding in claimed.findings):
+        return _not_recomputable(claimed, DEFAULT_RTOL if rtol is None else rtol)
+    rtol = DEFAULT_SLACK if rtol is None else rtol
+    best, (checks, findings) = claimed, relate(claimed, rtol)
+    for reading in claimed.otherwise:
+        if not any(check.status == "disagrees" for check in checks):
+            break
+        other = relate(reading, rtol)
+        if _merit(other[0]) > _merit(checks):
+            best, (checks, findings) = reading, other
+    checks, findings, is_settled = evidence.without_doubtful_faults(best, checks, findings)
+    if why:
+        best = replace(best, unread=(why, *best.unread))
+        findings = [finding for finding in findings if finding.severity == "error"]
+    audit = _audit(best, checks, findings, rtol, recomputed=False)
+    return replace(audit, title=claimed.title, source=claimed.source, complete=audit.complete and is_settled)
+
+
+def _not_recomputable(claimed: Claimed, rtol: float) -> Audit:
+    """Its source found a fault that leaves nothing to recompute from."""
     checks = [check for claim in claimed.claims for check in unchecked(claimed, claim)]
     findings = [finding._replace(explains=tuple(range(len(checks)))) for finding in claimed.findings]
-    rtol = DEFAULT_RTOL if rtol is None else rtol
     return _audit(replace(claimed, findings=()), checks, findings, rtol, recomputed=True)
 
 
@@ -116,4 +184,15 @@ def _audit(
     unread_checks = (Check(u.what, None, math.nan, math.nan, "unchecked", u.stated) for u in claimed.unread)
     notes = (note(reason, places) for reason, places in reasons.items())
     ordered = sorted([*claimed.findings, *findings, *notes], key=lambda finding: finding.severity)
-    return Audit(claimed.source, (*checks, *unread_checks), tuple(ordered), rtol, recomputed, claimed.line)
+    assumed = claimed.conventions.assumed
+    is_left = recomputed and any(c.status == "unchecked" and c.statistic not in assumed for c in checks)
+    complete = not is_left and all(unread.legible for unread in claimed.unread)
+    return Audit(
+        claimed.source,
+        (*checks, *unread_checks),
+        tuple(ordered),
+        rtol,
+        recomputed,
+        claimed.line,
+        complete=complete,
+    )

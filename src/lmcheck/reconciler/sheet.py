@@ -5,9 +5,9 @@ from collections import defaultdict
 
 from lmcheck.claims.claim import numbers_of
 from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.term_names import is_intercept
 from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler.ranges import Figure, Ledger, Range, exactly
-from lmcheck.reconciler.spellings import is_intercept
 
 ANY_DF = Range(1, math.inf)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lmcheck.core.findings import Check
-from lmcheck.documents.blocks import Block, Cell, Grid
+from lmcheck.documents.blocks import Block, Cell, Gap, Grid
 from lmcheck.reconciler import Audit
 
 _ABOVE, _BELOW = 5, 3  # lines that are shown round a model's numbers, for its command, title and notes
@@ -44,7 +44,12 @@ class Excerpt:
 
 class MarkedDocument:
     def __init__(self, audit: Audit) -> None:
-        self._rows = [ExcerptRow(cells, block) for block in audit.document for cells in _rows_of(block)]
+        self._rows = [
+            ExcerptRow(cells, block)
+            for document in audit.documents
+            for block in document.blocks
+            for cells in _rows_of(block)
+        ]
         self._places = {id(cell): k for k, row in enumerate(self._rows) for cell in row.cells}
         self._by_line: dict[int, list[Cell]] = defaultdict(list)
         for row in self._rows:
@@ -144,6 +149,8 @@ class MarkedDocument:
 
 
 def _rows_of(block: Block) -> Sequence[Sequence[Cell]]:
+    if isinstance(block, Gap):
+        return []
     return block.rows if isinstance(block, Grid) else [[line] for line in block.lines]
 
 

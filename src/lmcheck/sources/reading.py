@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lmcheck.claims.claimed import Claimed
-from lmcheck.documents.blocks import Block
-from lmcheck.errors import InputError
+from lmcheck.claims.claim import TRUNCATED
+from lmcheck.claims.claimed import Claimed, Skipped
+from lmcheck.documents.blocks import Document
+from lmcheck.errors import InputError, PrintoutError
 from lmcheck.sources.anova_lm import Tested, is_anova_lm, read_anova_lm
 
 
-class Contents(NamedTuple):
+class Claims(NamedTuple):
     models: Sequence[Claimed]
-    blocks: Sequence[Block] = ()  # of a document
+    document: Document | None = None
+    skipped: Sequence[Skipped] = ()
     compares_models: bool = False  # whether it may be of several fitted models at once
 
 
-def read_claims(source: Any, *, encoding: str | None = None, models: Sequence[Tested] = ()) -> Contents:
+def read_claims(source: Any, *, encoding: str | None = None, models: Sequence[Tested] = ()) -> Claims:
     """A str is text and a Path is a file. lmcheck's own printouts stand for their text."""
     library = type(source).__module__.partition(".")[0]
     if isinstance(source, os.PathLike):
@@ -27,20 +29,30 @@ def read_claims(source: Any, *, encoding: str | None = None, models: Sequence[Te
     if library in ("polars", "pyarrow") and hasattr(source, "to_pandas"):
         return read_claims(source.to_pandas())
     if hasattr(source, "iloc") and is_anova_lm(source):
-        return Contents([read_anova_lm(source, models)], compares_models=True)
+        return Claims([read_anova_lm(source, models)], compares_models=True)
     if hasattr(source, "iloc"):
-        from lmcheck.sources.text.frames import read_table
+        from lmcheck.sources.frames import read_table
 
-        return Contents([read_table(source)])
+        return Claims([read_table(source)])
     raise InputError(
         f"verify cannot read a {type(source).__name__}. Give printed output as a str, a file as a Path, or a "
         "DataFrame of coefficients. For a fitted model, use lmcheck.audit."
     )
 
 
-def _document(source: str | Path, encoding: str | None) -> Contents:
+def _document(source: str | Path, encoding: str | None) -> Claims:
     from lmcheck.documents.containers import open_document
-    from lmcheck.sources.text.reading import find_models
+    from lmcheck.documents.reading import read_document
 
-    blocks = open_document(source, encoding=encoding).blocks
-    return Contents(find_models(blocks), blocks)
+    document = open_document(source, encoding=encoding)
+    contents = read_document(document)
+    if not (contents.models or contents.skipped):
+        raise PrintoutError(
+            "The text holds no regression output that lmcheck can find. Give the printed text itself, "
+            "or a file as a Path: a str is text, not a file's name."
+        )
+    if len(contents.models) == 1 and (
+        fatal := [each for each in contents.models[0].unread if each.what == TRUNCATED]
+    ):
+        raise PrintoutError(fatal[0].reason)
+    return Claims(contents.models, document, contents.skipped)

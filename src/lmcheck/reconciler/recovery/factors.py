@@ -9,11 +9,11 @@ from itertools import combinations, islice, permutations
 import numpy as np
 
 from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.term_names import Mentions, suffixes_by_term
 from lmcheck.core.design import Column, Floats, variables_of
 from lmcheck.core.text import listing
 from lmcheck.reconciler.matching import Match
 from lmcheck.reconciler.recovery.recoding import Recoding, contrast_matrix
-from lmcheck.reconciler.spellings import Mentions, suffixes_by_term
 
 _SCHEMES = {"poly": "polynomial", "sum": "sum", "helmert": "Helmert", "forward": "forward Helmert"}
 _UNNAMED = "(reference)"

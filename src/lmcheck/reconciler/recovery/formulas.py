@@ -3,11 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 
 from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.term_names import (
+    Mentions,
+    in_r,
+    indicator_terms,
+    interacting,
+    read_names,
+    suffixes_by_term,
+)
 from lmcheck.core.design import Variable
 from lmcheck.core.text import quoted
 from lmcheck.design.dataset import Dataset
@@ -16,9 +25,9 @@ from lmcheck.design.parser import parse
 from lmcheck.design.syntax import Name, names_in
 from lmcheck.errors import FormulaError, InputError
 from lmcheck.reconciler.recovery.drafts import column_names, is_partitioned
-from lmcheck.reconciler.spellings import Mentions, in_r, interacting, read_names, suffixes_by_term
 
 _MOST_DUMMIES = 300  # more would be slow, for a reading that is only tried
+_MOST_RESPONSES = 40  # columns that are tried for a table that names none
 _CALL = re.compile(r"[\w.]+\(.*\)")
 _CODED = re.compile(r"C\((.+?)(?:, ?(?:Treatment|Sum|Helmert|Poly|levels).*)?\)")
 
@@ -40,14 +49,19 @@ def formula_from_terms(claimed: Claimed, frame: Any, response: str | None) -> It
         raise NoColumnError(told.lacking)
     if not (claimed.terms or told.predictors):
         raise InputError(told.lacking)
-    claimed = replace(claimed, terms=claimed.terms or told.predictors)
-    left = _response([name for name in (told.response, response) if name], columns, told.lacking)
+    if not (told.response or response):
+        yield from _with_each_response(claimed, frame)
+        return
+    indicators = indicator_terms(claimed.terms)
+    claimed = replace(claimed, terms=[name for name in claimed.terms or told.predictors if "::" not in name])
+    left = _response([name for name in (told.response, response) if name], columns)
     variables = [Variable(label(Name(name)), (name,)) for name in columns]
     variables += dict.fromkeys(v for name in claimed.terms for v in _expressions(name, columns))
     rows = read_names(claimed, variables)
     if unknown := _unknown(claimed, rows, frame):
         raise NoColumnError.of(unknown)
     terms = dict.fromkeys(":".join(sorted(each.label for each in row)) for row in rows if row)
+    terms |= dict.fromkeys(indicators)
     if told.absorbed:
         if lacking := [
             name for each in told.absorbed for name in each.split("^") if not _column(name, columns)
@@ -67,6 +81,19 @@ def formula_from_terms(claimed: Claimed, frame: Any, response: str | None) -> It
         yield f"{left} ~ {' + '.join(['0', *terms])}"
 
 
+def _with_each_response(claimed: Claimed, frame: Any) -> Iterator[str]:
+    """For each column of numbers that is no predictor."""
+    if is_partitioned(frame):
+        raise InputError(claimed.specification.lacking)
+    table, named = Dataset(frame), set(claimed.terms or claimed.specification.predictors)
+    numeric = (name for name in column_names(frame) if pd.Series(table.column(name)).dtype.kind in "iuf")
+    responses = list(islice((name for name in numeric if name not in named), _MOST_RESPONSES))
+    if not responses:
+        raise NoColumnError(claimed.specification.lacking)
+    for name in responses:
+        yield from formula_from_terms(claimed, frame, name)
+
+
 def _refuse_many_dummies(names: Sequence[str], frame: Any) -> None:
     if is_partitioned(frame):
         raise InputError("With data in partitions, pass the dummies in formula=.")
@@ -80,15 +107,11 @@ def _column(name: str, columns: Sequence[str]) -> str | None:
     return label(Name(found[0])) if len(found) == 1 else None
 
 
-def _response(names: Sequence[str], columns: Sequence[str], lacking: str) -> str:
+def _response(names: Sequence[str], columns: Sequence[str]) -> str:
     for name in names:
         if found := _column(name, columns) or ((variable := _variable(name, columns)) and variable.label):
             return found
-    if names:
-        raise NoColumnError.of(names[-1:])
-    raise InputError(
-        lacking or "The table does not name its response. Give response=, or data= and formula=."
-    )
+    raise NoColumnError.of(names[-1:])
 
 
 def _variable(text: str, columns: Sequence[str]) -> Variable | None:

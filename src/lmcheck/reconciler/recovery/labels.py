@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lmcheck.claims.claimed import Claimed
-from lmcheck.reconciler.spellings import interacting, is_intercept
+from lmcheck.claims.term_names import interacting, is_intercept
 
 _LEAST_KEPT = 12  # letters and digits of a label that was cut short with no mark
 _LEVEL = re.compile(r"(?P<variable>.+?)(?: ?= ?(?P<after>[^=]+)|\[(?P<within>.+)\])")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from lmcheck.claims.claimed import Claimed
 from lmcheck.claims.refit import Refit
+from lmcheck.claims.term_names import Mentions, read_names, respelled, suffixes_by_term
 from lmcheck.core.design import Column, Covariance, Variable, variables_of
 from lmcheck.core.findings import Finding, note
 from lmcheck.core.text import quoted
@@ -25,7 +26,6 @@ from lmcheck.reconciler.recovery import factors, recoding
 from lmcheck.reconciler.recovery.drafts import Draft, Drafter, column_names, is_partitioned
 from lmcheck.reconciler.recovery.formulas import formula_from_terms
 from lmcheck.reconciler.recovery.recoding import Recoding, Wrapper
-from lmcheck.reconciler.spellings import Mentions, read_names, respelled, suffixes_by_term
 
 _MOST_COLUMNS_TRIED = 40
 _MOST_ORDERS_TRIED = 3

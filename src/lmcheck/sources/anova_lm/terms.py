@@ -16,12 +16,7 @@ import numpy as np
 from lmcheck.claims.claim import Claim
 from lmcheck.claims.claimed import Case, Claimed
 from lmcheck.claims.refit import Refit
-from lmcheck.core.design import Adjustment, Covariance
-from lmcheck.core.findings import Code, Finding, note
-from lmcheck.core.text import counted, quoted
-from lmcheck.core.warning_filters import quietly
-from lmcheck.manual import FTest, Statistics, tails
-from lmcheck.sources.term_tables import (
+from lmcheck.claims.term_tables import (
     RESIDUAL,
     Kind,
     Tests,
@@ -31,6 +26,11 @@ from lmcheck.sources.term_tables import (
     terms_named,
     tests_of,
 )
+from lmcheck.core.design import Adjustment, Covariance
+from lmcheck.core.findings import Code, Finding, note
+from lmcheck.core.text import counted, quoted
+from lmcheck.core.warning_filters import quietly
+from lmcheck.manual import FTest, Statistics, tails
 
 SOURCE = "anova_lm"
 FIELDS = {

@@ -1,0 +1,129 @@
+"""Numbers that no reader has taken. They are unread if they could be estimates, and else skipped."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from lmcheck.claims.claim import Unread
+from lmcheck.claims.claimed import Claimed, Skipped
+from lmcheck.claims.term_names import is_intercept
+from lmcheck.documents.layout.facts import read_facts
+from lmcheck.documents.layout.headers import split_headings
+from lmcheck.documents.layout.lines import Line
+from lmcheck.documents.layout.tokens import MAX_LINE, tail_of
+from lmcheck.documents.outputs.pairing import uses_before
+from lmcheck.documents.transcript import Result, Transcript
+
+_DECIMAL = re.compile(r"\d[.,]\d|(?<![\w.])\.\d")
+_RUN_ON = re.compile(r"(?:Std\.? ?Err|Standard Error|std err).{1,400}?(?:\s+-?\d*[.,]\d+){3}")
+_STARRED = re.compile(r"\d[)\]]? ?\*{1,3}(?:\s|$)")
+_OF_A_FIT = {"r_squared", "adj_r_squared", "f_statistic", "sigma"}
+_OF_TESTS = {"std_error", "t_value", "p_value"}
+_DESCRIPTIVE = re.compile(
+    r"\b(?:mean|average|sd|std\.? ?dev\w*|min|max|median|1st qu|freq\w*|percent|count)\b", re.I
+)
+# Functions that print whatever they are given, or a fit's estimates.
+_MAY_PRINT_ESTIMATES = re.compile(
+    r"|print|display|cat|round|signif|kable|pander|xtable|tidy|summary2?|coef\w*|params|conf_?int|[Aa]nova\w*"
+    r"|stargazer|\w+reg|etable|modelsummary|summary\$coef\w*|\$coef\w*"
+)
+_MOST_GAP = 3  # lines without numbers, within one block
+_MOST_ABOVE = 4  # lines that may hold its headings
+
+_NOT_UNDERSTOOD = (
+    "These numbers could be estimates, but their layout is not understood. Paste the output as the program "
+    "printed it."
+)
+_NO_TABLE = "These numbers may be of a model, but nothing says of which."
+
+
+def account_for(transcript: Transcript, stretch: range, terms: Collection[str]) -> Iterator[Result]:
+    """``terms`` are those of the document's models."""
+    lines = transcript.lines
+    for block in _blocks(lines, stretch):
+        rows, line = [lines[at] for at in block], lines[block[0]].number
+        above = [
+            each for each in lines[max(block[0] - _MOST_ABOVE, stretch.start) : block[0]] if not each.ruled
+        ]
+        above = [each for each in above if not each.is_prose]
+        if what := _identified(transcript, block[0], rows, above):
+            yield Skipped(what, line)
+        elif _could_be_estimates(rows, above):
+            yield Claimed("the document", (), (), unread=[Unread("a table", _NOT_UNDERSTOOD)], line=line)
+        elif unread := _of_some_model(rows, above, terms):
+            yield Claimed("the document", (), (), unread=unread, line=line)
+        elif len(rows) > 1 or len(tail_of(rows[0]).values) > 2:
+            yield Skipped("a table with no estimates", line)
+
+
+def _blocks(lines: Sequence[Line], stretch: range) -> Iterator[list[int]]:
+    block: list[int] = []
+    for at in stretch:
+        line = lines[at]
+        has_numbers = _DECIMAL.search(line.text) and (
+            not line.is_prose or _RUN_ON.search(line.text, 0, MAX_LINE)
+        )
+        if block and (line.is_prose or (has_numbers and at - block[-1] > _MOST_GAP)):
+            yield block
+            block = []
+        if has_numbers:
+            block.append(at)
+    if block:
+        yield block
+
+
+def _label(line: Line) -> str:
+    return " ".join(line.text[: tail_of(line).end].replace("|", " ").split())
+
+
+def _identified(transcript: Transcript, at: int, rows: Sequence[Line], above: Sequence[Line]) -> str | None:
+    """What they are, if the command before them or their headings tell."""
+    uses = uses_before(transcript, at)
+    fits = [fit for use in uses for fit in use.fits]
+    if fits and not any(fit.least_squares for fit in fits):
+        return f"a model fitted by {fits[0].function}()"
+    if uses and not any(_MAY_PRINT_ESTIMATES.fullmatch(use.function) for use in uses):
+        return f"the output of {uses[0].function}()"
+    heads_with_intercept = any(is_intercept(word) for line in above[-1:] for word in line.text.split())
+    if heads_with_intercept and len(rows) > 1:
+        return (
+            "the covariance of estimates"
+            if is_intercept(_label(rows[0]))
+            else "a matrix of a model's columns"
+        )
+    words = " ".join([*(line.text[:400] for line in above), *map(_label, rows[:10])])
+    if len({word.lower() for word in _DESCRIPTIVE.findall(words)}) > 1 and not _has_intercept(rows):
+        return "a description of the data"
+    return None
+
+
+def _has_intercept(rows: Sequence[Line]) -> bool:
+    return any(
+        is_intercept(word) and _DECIMAL.search(row.text) for row in rows for word in row.text.split()[:2][:1]
+    )
+
+
+def _could_be_estimates(rows: Sequence[Line], above: Sequence[Line]) -> bool:
+    if any(_RUN_ON.search(row.text, 0, MAX_LINE) for row in rows):
+        return True
+    if any(is_intercept(_label(row)) for row in rows):
+        return True
+    roles = {each.role for line in above if len(line.text) < 400 for each in split_headings(line)}
+    is_one_cell_a_line = len(rows) > 2 and all(len(row.text.split()) == 1 for row in rows)
+    if is_one_cell_a_line and (roles & _OF_TESTS or any(is_intercept(line.text.strip()) for line in above)):
+        return True
+    has_rows = any(len(tail_of(row).values) > 1 for row in rows)
+    return has_rows and (
+        ("estimate" in roles and bool(roles & _OF_TESTS))
+        or {"std_error", "t_value"} <= roles
+        or {"sum_of_squares", "f_statistic"} <= roles
+    )
+
+
+def _of_some_model(rows: Sequence[Line], above: Sequence[Line], terms: Collection[str]) -> list[Unread]:
+    """Labelled measures of fit, and one row of numbers under the names of a model's terms."""
+    facts = (fact for row in rows if (found := read_facts(row)) for fact in found.facts)
+    cells = [fact.cell for fact in facts if fact.role in _OF_A_FIT]
+    names = above[-1].text.split() if above else []
+    if len(rows) == 1 and len(names) > 1 and all(name in terms for name in names):
+        cells += [value.cell for value in tail_of(rows[0]).values]
+    return [Unread("a number without its model", _NO_TABLE, cell, legible=True) for cell in cells]

@@ -1,0 +1,1 @@
+"""From the numbers that are printed of one model to what they claim, under their program's conventions."""

@@ -1,0 +1,103 @@
+"""A table that no program has opened, read by its headings."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lmcheck.claims.claimed import Skipped
+from lmcheck.documents.layout import tables
+from lmcheck.documents.layout.facts import read_facts
+from lmcheck.documents.layout.lines import Line
+from lmcheck.documents.outputs.assembly import assemble, words_of
+from lmcheck.documents.outputs.extent import gather
+from lmcheck.documents.outputs.other_models import OTHER_METHOD
+from lmcheck.documents.outputs.output import Output
+from lmcheck.documents.outputs.pairing import of_likeliest_fit
+from lmcheck.documents.outputs.program import Program
+from lmcheck.documents.outputs.tables import Kind, kind_of
+from lmcheck.documents.programs.readers import READERS
+from lmcheck.documents.transcript import Found, Result, Transcript
+
+_ANY = Program(
+    phrases=(
+        ("deleted", r"\(<n_missing> missing obs\. deleted\)"),
+        ("type:", r"^Type: (?P<METHOD>.{1,80})$"),
+        (" ", r"^(?:Response|Model Coefficients -) (?P<RESPONSE>\w+)\s*$"),
+    ),
+    notes=re.compile(r"^\s*(?:Notes?[:.]|\*+ ?p ?<)|Signif\. codes", re.I),
+    source="the table",
+    recognised=False,
+)
+_MOST_ABOVE = 30  # lines of labelled numbers and titles that may belong to a table
+
+
+def read_table(transcript: Transcript, at: int, within: range) -> tuple[int, Found] | None:
+    """The output whose table has its headings at this line, and the line where that output starts."""
+    lines = transcript.lines
+    if not (found := tables.read_table(lines, at, within)):
+        return None
+    table, end = found
+    top = at - table.lines.index(lines[at])
+    if what := _holds_no_model(table):
+        return top, Found([Skipped(what, lines[at].number)], end)
+    if kind_of(table) is Kind.UNKNOWN:
+        return None
+    start = _start(lines, range(max(within.start, top - _MOST_ABOVE), top))
+    parts, after = gather(lines, range(start, within.stop), _ANY)
+    if after < end:  # what stands above it is another's
+        start = top
+        parts, after = gather(lines, range(start, within.stop), _ANY)
+    if after < end:
+        parts, after = [table], end
+    words = "\n".join(line.text for part in parts for line in words_of(part))
+    for reader in READERS:
+        known = (
+            reader.sign and reader.sign.search(words) and reader.read(transcript, range(start, within.stop))
+        )
+        if known and known.end >= end:
+            return start, known
+    outputs = assemble(parts, _ANY, lines[start].number)
+    return start, Found([_result(output, transcript, start) for output in outputs], after)
+
+
+def _holds_no_model(table: tables.Table) -> str | None:
+    kind = kind_of(table)
+    if "foreign" in table.roles:
+        return "a model that is not least squares"
+    if any(re.search(r"contrast|hypothes|comparison", stub.text, re.I) for stub in table.stubs):
+        return "comparisons"
+    if kind is Kind.EFFECTS and "sum_of_squares" not in table.roles:
+        return "tests of another kind"
+    if kind is Kind.QUARTILES or (kind is Kind.LIMITS and all(row.label.isdigit() for row in table.rows)):
+        return "a description of the data"
+    if kind is Kind.COEFFICIENTS and all(re.fullmatch(r"\d*", row.label) for row in table.rows):
+        return "estimates without names"
+    return None
+
+
+def _start(lines: Sequence[Line], above: range) -> int:
+    """The first of the labelled numbers, or the title, with nothing but more of those before the table."""
+    start, titles = above.stop, 0
+    for at in reversed(above):
+        line = lines[at]
+        if line.ruled:
+            continue
+        facts = read_facts(line, _ANY.phrases)
+        if facts and facts.known:
+            start, titles = at, 0
+        elif line.is_prose or re.search(r"\d[.,]\d", line.text) or titles > 1:
+            break
+        else:
+            titles += 1
+            if start == above.stop and re.search(r"Coefficients|ANOVA|Summary|Variance", line.text):
+                start = at
+    return start
+
+
+def _result(output: Output, transcript: Transcript, at: int) -> Result:
+    claimed = of_likeliest_fit(output, _ANY, transcript, at, free=bool(output.terms))
+    if method := next(filter(OTHER_METHOD.search, output.said["METHOD"]), None):
+        return replace(claimed, estimator=f"a model of the kind `{method:.60}`")
+    if output.has("foreign") and not output.has("r_squared"):
+        return replace(claimed, estimator="a model that is not least squares")
+    return claimed

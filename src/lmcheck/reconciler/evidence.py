@@ -1,0 +1,88 @@
+"""When a mismatch is an accusation. A guess can confirm, by reproducing the numbers, but never convicts."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from lmcheck.claims.claimed import Case, Claimed
+from lmcheck.claims.labels import label_of
+from lmcheck.core.findings import Check, Finding, note
+from lmcheck.core.text import listing
+from lmcheck.reconciler.matching import Match
+
+_COUNTS = ("n", "df_residual")
+_CONFIRMING_SHARE = 0.6  # of the estimates, errors and measures of fit
+
+
+def doubt_of(case: Case, matched: Match, *, is_model_given: bool) -> str:
+    """Why the numbers that disagree with a refit may yet be right. Empty if they are shown to be wrong."""
+    if not case.wrong:
+        return ""
+    if matched.uncertain:
+        return matched.uncertain
+    guess = "" if is_model_given else case.claimed.specification.uncertain
+    return f"A refit gives other numbers. {guess}" if guess and not _is_confirmed(case.checks) else ""
+
+
+def _is_confirmed(checks: Sequence[Check]) -> bool:
+    """Whether too much is reproduced for the model or its rows to be other than was guessed."""
+    estimates = [check.status for check in checks if check.statistic == "estimate"]
+    if estimates and all(status == "agrees" for status in estimates):
+        return True
+    if "agrees" not in estimates or any(c.statistic in _COUNTS and c.status == "disagrees" for c in checks):
+        return False
+    telling = Counter(c.status for c in checks if c.statistic not in (*_COUNTS, "stars") and c.claimed != 0)
+    return telling["agrees"] >= _CONFIRMING_SHARE * (telling["agrees"] + telling["disagrees"])
+
+
+def without_assumed_faults(case: Case) -> Case:
+    """A number that fails only a convention that was assumed for it is unchecked."""
+    assumed = case.claimed.conventions.assumed
+    if not assumed or not case.wrong_among(assumed):
+        return case
+    return replace(case, checks=_set_aside(case.checks, assumed))
+
+
+def without_doubtful_faults(
+    claimed: Claimed, checks: Sequence[Check], findings: Sequence[Finding]
+) -> tuple[Sequence[Check], Sequence[Finding], bool]:
+    """Those of numbers checked against one another, and whether no doubt is left of how they were read.
+
+    In a table of no known program, a relation that most rows fail is more likely not meant than miscopied.
+    """
+    wrong = Counter(check.statistic for check in checks if check.status == "disagrees" and check.term)
+    right = Counter(check.statistic for check in checks if check.status == "agrees")
+    doubtful = (
+        set() if claimed.conventions.recognised else {name for name in wrong if wrong[name] > right[name]}
+    )
+    names = doubtful | claimed.conventions.assumed
+    places = {k for k, check in enumerate(checks) if check.status == "disagrees" and check.statistic in names}
+    if not places:
+        return checks, findings, True
+    kept = [
+        finding
+        for finding in findings
+        if finding.severity == "note" or not places.issuperset(finding.explains)
+    ]
+    kept = [
+        finding._replace(explains=tuple(k for k in finding.explains if k not in places)) for finding in kept
+    ]
+    message = (
+        f"In most rows the {listing(map(label_of, sorted(doubtful)))} does not follow from the other numbers in "
+        "the usual way, so the table may mean something else by it. Give the data, or compare it with its source."
+    )
+    doubtful -= claimed.conventions.assumed
+    return (
+        _set_aside(checks, names),
+        [*kept, note(message, sorted(places))] if doubtful else kept,
+        not doubtful,
+    )
+
+
+def _set_aside(checks: Sequence[Check], names: Collection[str]) -> list[Check]:
+    """All the checks of these statistics, since those that agree may do so by chance."""
+    failed = {check.statistic for check in checks if check.status == "disagrees" and check.statistic in names}
+    return [
+        c._replace(status="unchecked", recomputed=math.nan) if c.statistic in failed else c for c in checks
+    ]

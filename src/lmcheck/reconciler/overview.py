@@ -1,0 +1,85 @@
+"""The verdicts of many models on one screen: what fails, what could not be checked and why, and the rest."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from lmcheck.claims.claimed import Skipped
+from lmcheck.core.text import capitalised, counted, listing
+from lmcheck.reconciler.display import paragraph
+
+if TYPE_CHECKING:
+    from lmcheck.reconciler.audit import Audit
+
+_MOST_PLACES = 6  # that are listed for one reason
+_MOST_TITLE = 70  # characters
+
+
+def overview(parts: Sequence["Audit"], skipped: Sequence[Skipped]) -> list[str]:
+    """Its paragraphs."""
+    several_files = len({part.file for part in parts}) > 1
+    failures = [_failure(part, several_files) for part in parts if part.status == "failed"]
+    rest = [part for part in parts if part.status != "failed"]
+    reasons = [_item(f"{who}: {reason}") for who, reason in reasons_not_checked(rest, several_files)]
+    lines = [*_agreeing(rest, several_files), *([f"Skipped: {skipped_kinds(skipped)}."] if skipped else [])]
+    return [
+        *failures,
+        "\n".join(["Not checked:", *reasons]) if reasons else "",
+        "\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines),
+    ]
+
+
+def name_of(part: "Audit", with_file: bool = False) -> str:
+    """Its place and its title, as in ``Line 12, mpg ~ wt``."""
+    title = part.title if len(part.title) <= _MOST_TITLE else f"{part.title[: _MOST_TITLE - 1]}…"
+    where = place_of(part, with_file)
+    return ", ".join(filter(None, [where if with_file else capitalised(where), title])) or capitalised(
+        part.source
+    )
+
+
+def place_of(part: "Audit", with_file: bool = False) -> str:
+    place = part.place or ("" if part.line is None else f"line {part.line:,}")
+    return ", ".join(filter(None, [part.file if with_file else "", place]))
+
+
+def reasons_not_checked(parts: Sequence["Audit"], with_files: bool) -> Iterator[tuple[str, str]]:
+    """Each reason once, after the models that it holds for. Those of incomplete models come first."""
+    holders: dict[str, list[Audit]] = {}
+    for part in sorted(parts, key=lambda part: part.complete):
+        for reason in dict.fromkeys(finding.message for finding in part.reasons()):
+            holders.setdefault(reason, []).append(part)
+    for reason, held in holders.items():
+        yield name_of(held[0], with_files) if len(held) == 1 else _group(held, with_files), reason
+
+
+def skipped_kinds(skipped: Sequence[Skipped]) -> str:
+    kinds = Counter(each.what for each in skipped).most_common()
+    return listing(what if count == 1 else f"{what} ({count:,})" for what, count in kinds)
+
+
+def _failure(part: "Audit", with_file: bool) -> str:
+    heading = textwrap.fill(f"{name_of(part, with_file)}: {part.verdict}", 100, subsequent_indent="    ")
+    return "\n".join([heading, *(textwrap.indent(paragraph(finding), "  ") for finding in part.errors)])
+
+
+def _agreeing(parts: Sequence["Audit"], with_files: bool) -> Iterator[str]:
+    for status in ("ok", "consistent"):
+        if same := [part for part in parts if part.status == status]:
+            yield f"{status.upper()}: {name_of(same[0], with_files) if len(same) == 1 else _group(same, with_files)}."
+
+
+def _group(parts: Sequence["Audit"], with_files: bool) -> str:
+    places = list(dict.fromkeys(filter(None, (place_of(part, with_files) for part in parts))))
+    if places and all(place.startswith("line ") for place in places[1:]) and len(places) > 1:
+        places = [
+            places[0].replace("line", "lines", 1),
+            *(place.removeprefix("line ") for place in places[1:]),
+        ]
+    where = f" ({listing(places, _MOST_PLACES)})" if places else ""
+    return f"{counted(len(parts), 'model')}{where}"
+
+
+def _item(text: str) -> str:
+    return textwrap.fill(text, 100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)

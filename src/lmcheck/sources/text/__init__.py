@@ -1,1 +1,0 @@
-"""Printed output and tables of coefficients."""

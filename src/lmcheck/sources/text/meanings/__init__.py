@@ -1,1 +1,0 @@
-"""The reader of meanings: what the numbers that were found claim, under their own program's conventions."""
