@@ -9,6 +9,7 @@ from lmcheck.datafiles.sources import MIB, unpacked_limit
 from lmcheck.errors import InputError
 
 MAX_SHEET_CELLS = 20_000_000
+_MAX_COLUMNS = 16_384  # Excel's
 
 
 def refuse_oversized_archive(path: Path, remedy: str = "Save the sheet as CSV.") -> None:
@@ -45,6 +46,22 @@ def refuse_oversized_sheet(path: Path, name: str) -> None:
                     rows = max(rows, int(cells[-1][1]))
                     columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
                     check_area(path, name, rows, columns)
+
+
+def hidden_rows_and_columns(path: Path, name: str) -> tuple[set[int], set[int]]:
+    """Of a sheet in an .xlsx file, from 0. python-calamine does not report them."""
+    if not zipfile.is_zipfile(path):
+        return set(), set()
+    with zipfile.ZipFile(path) as archive:
+        part = _sheet_part(archive, name)
+        content = archive.read(part) if part else b""
+    rows, columns = set(), set()
+    for tag in re.findall(rb'<(?:\w+:)?(?:row|col) [^<>]*hidden="(?:1|true)"[^<>]*>', content):
+        given = {key: int(value) for key, value in re.findall(rb' (r|min|max)="(\d{1,7})"', tag)}
+        if b"r" in given:
+            rows.add(given[b"r"] - 1)
+        columns.update(range(given.get(b"min", 1) - 1, min(given.get(b"max", 0), _MAX_COLUMNS)))
+    return rows, columns
 
 
 def _sheet_part(archive: zipfile.ZipFile, name: str) -> str | None:

@@ -9,28 +9,21 @@ import numpy as np
 import pandas as pd
 
 from lmcheck.datafiles import footers, layout, opendocument, stacks
-from lmcheck.datafiles.archives import check_area, refuse_oversized_archive, refuse_oversized_sheet
+from lmcheck.datafiles.books import load_sheet, opened_book
 from lmcheck.datafiles.columns import cell_text
 from lmcheck.datafiles.names import best_fitting, header_names, n_alike
 from lmcheck.datafiles.numerals import decimal_marks
 from lmcheck.datafiles.options import ReadOptions
-from lmcheck.datafiles.sources import reading
 from lmcheck.datafiles.table import Table, note, quote, quote_all
-from lmcheck.errors import InputError, require
-
-_KIND = "a workbook"
+from lmcheck.errors import InputError
 
 
 def open_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -> Table:
-    calamine = require("python_calamine", extra="excel", purpose="Reading a workbook")
-    with reading(path, _KIND):
-        refuse_oversized_archive(path)
-    with reading(path, _KIND), path.open("rb") as stream, calamine.load_workbook(stream) as book:
-        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    with opened_book(path) as (book, sheets):
         if options.sheet is None:
-            names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+            names = [name for name, is_visible in sheets.items() if is_visible]
         else:
-            names = [_named_sheet(path, [s.name for s in sheets], options.sheet)]
+            names = [_named_sheet(path, list(sheets), options.sheet)]
         name, sheet = _choose(path, book, names, options, expected)
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
         rows = _first_rows(sheet, options)
@@ -94,13 +87,8 @@ def _choose(
     path: Path, book: Any, names: list[str], options: ReadOptions, expected: Collection[str]
 ) -> tuple[str, Any]:
     """The only sheet with cells, or else the one that has more of the expected columns than any other."""
-    sheets = {}
-    for name in names:
-        refuse_oversized_sheet(path, name)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=_tells_merges(path))
-        if sheet.end is not None:
-            check_area(path, name, sheet.end[0] + 1, sheet.end[1] + 1)
-            sheets[name] = sheet
+    loaded = {name: load_sheet(path, book, name, merges=_tells_merges(path)) for name in names}
+    sheets = {name: sheet for name, sheet in loaded.items() if sheet is not None}
     if not sheets:
         raise InputError(
             f"{path} is empty." if len(names) != 1 else f"{path}, sheet {quote(names[0])} is empty."

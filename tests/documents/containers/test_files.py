@@ -8,9 +8,6 @@ import zipfile
 import docx
 import openpyxl
 import pytest
-from matplotlib import rc_context
-from matplotlib.backends.backend_pdf import PdfPages
-from matplotlib.figure import Figure
 
 from lmcheck.documents.blocks import Grid
 from lmcheck.documents.containers import open_document
@@ -62,7 +59,7 @@ def test_a_str_is_never_a_path(tmp_path):
     ("name", "content", "message"),
     [
         ("a.spv", b"PK\x03\x04\x00\x00\x81\x8d" * 9, "is not text"),
-        ("a.rtf", b"{\\rtf1 a}", "save it as .docx"),
+        ("a.xls", b'<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Row>', "is damaged"),
         ("a.docx", b"text", "cannot be read as a Word document"),
         ("a.xlsx", b"text", "cannot be read as a workbook"),
         ("a.pdf", b"text", "cannot be read as a PDF"),
@@ -174,45 +171,6 @@ def test_exports(tmp_path, name, text):
 def test_smcl():
     log = "{smcl}\n{txt}{hline 6}{c +}{hline 4}\n{ralign 5:{bf:wt}} {c |}{...}\n{col 10}{res}-.5{space 2}1"
     assert contents(log) == ["------+----\n   wt |  -.5  1"]
-
-
-def write_pdf(path, pages):
-    """Each page is a list of texts, with their places in points and their settings."""
-    with rc_context({"pdf.fonttype": 42, "font.size": 10}), PdfPages(path) as pdf:
-        for texts in pages:
-            figure = Figure(figsize=(8, 8))
-            for x, y, text, settings in texts:
-                figure.text(x / 576, y / 576, text, **settings)
-            pdf.savefig(figure)
-
-
-def test_a_pdf_keeps_a_listing_whole_over_a_page_break(tmp_path):
-    typed = [(50, 500 - 12 * (k % 2), line, {"family": "monospace"}) for k, line in enumerate(LISTING)]
-    furniture = [[(50, 550, "Report", {}), (280, 20, str(number), {})] for number in (1, 2)]
-    write_pdf(tmp_path / "a.pdf", [typed[:2] + furniture[0], typed[2:] + furniture[1]])
-    assert contents(tmp_path / "a.pdf") == [TEXT]
-
-
-def test_a_line_that_starts_each_page_of_a_listing_is_kept(tmp_path):
-    page = [(50, 500, "Call:", {}), (50, 488, "lm(y ~ x)", {})]
-    write_pdf(tmp_path / "a.pdf", [page, page])
-    assert contents(tmp_path / "a.pdf")[0].count("Call:") == 2
-
-
-def test_a_pdf_keeps_the_columns_of_a_typeset_table(tmp_path):
-    texts = [(50, 500, "Weight in tons", {}), (200, 500, "−3.88", {}), (300, 500, "0.71", {})]
-    texts += [(50, 488, "Power", {}), (300, 488, "0.52", {}), (323, 492, "1", {"size": 7})]
-    write_pdf(tmp_path / "a.pdf", [texts])
-    first, second = open_document(tmp_path / "a.pdf").blocks[0].lines
-    assert [first.split()[-2:], second.split()] == [["-3.88", "0.71"], ["Power", "0.52"]]
-    assert first.index("0.71") == second.index("0.52")
-    assert first.startswith("Weight in tons  ")
-
-
-def test_a_pdf_with_no_text_says_so(tmp_path):
-    write_pdf(tmp_path / "a.pdf", [[]])
-    with pytest.raises(InputError, match="has no text"):
-        open_document(tmp_path / "a.pdf")
 
 
 @pytest.mark.parametrize("text", [",b\nwt,1.5\nhp,2\n", ";b\nwt;1.5\nhp;2\n", '"a" "b"\n"wt" 1.5\n"hp" 2\n'])

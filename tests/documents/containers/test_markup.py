@@ -3,10 +3,12 @@
 import random
 import subprocess
 import sys
+import unicodedata
+from pathlib import Path
 
 import pytest
 
-from lmcheck.documents.blocks import Cell, Grid, Passage
+from lmcheck.documents.blocks import Cell, Gap, Grid, Passage
 from lmcheck.documents.containers import open_document
 from lmcheck.documents.containers.limits import LIMITS
 from lmcheck.errors import InputError
@@ -211,3 +213,75 @@ def test_text_needs_no_heavy_package():
     )
     done = subprocess.run([sys.executable, "-c", code, "\n\n".join(TABLES.values())], capture_output=True)
     assert done.stdout.strip() == b"set()"
+
+
+def gaps(source, **options):
+    return [block.line for block in open_document(source, **options).blocks if isinstance(block, Gap)]
+
+
+@pytest.mark.parametrize("minus", "\u2212\u2010\u2011\u2012\u2013\u2014\xad\ufe63\uff0d\uf02d")
+def test_each_kind_of_minus(minus):
+    assert lines(f"wt  {minus}5.3  ({minus}.5)  1e{minus}05") == ["wt  -5.3  (-.5)  1e-05"]
+    assert grids(f"<table><td>wt<td>&#{ord(minus)};5.3</table>") == [[["wt", "-5.3"]]]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("age18–24, the effect—0.3—was", "age18–24, the effect—0.3—was"),
+        ("co\xadefficient b = − 0.3, p = 2 × 10⁻⁵", "coefficient b =  -0.3, p = 2e-5"),
+        ("\\begin{document}\\def\\mn{$-$}$\\beta$ = \\mn0.3\\end{document}", "β = -0.3"),
+        ("\\begin{document}1\\iffalse 2.5 \\fi\\footnote{or 3}\\end{document}", "1 or 3"),
+    ],
+)
+def test_signs_in_prose(text, shown):
+    assert lines(text) == [shown]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<div style="display: none"><div>1</div>2.5</div>', [2]),
+        ("<p hidden>2.5", [2]),
+        ("<table><tr hidden><td>2.5</table>", [2]),
+        ('<span style="display:none">Copy</span><img hidden><script>x = 2.5</script>', []),
+        ('<script data-for="w">{"container": "<th>estimate"}</script>', [2]),
+        ("<script data-pagedtable-source>{</script>", [2]),
+    ],
+)
+def test_html_that_is_not_displayed(markup, expected):
+    page = f"<html>\n{markup}<p>shown</p></html>"
+    assert (lines(page), gaps(page)) == (["shown"], expected)
+
+
+def test_a_paged_table():
+    source = '{"columns": [{"label": ["b"], "name": [1]}, {"label": ["se"], "name": [2]}], '
+    source += '"data": [{"1": "-3.9", "2": "0.6"}]}'
+    page = f"<html><script data-pagedtable-source>{source}</script></html>"
+    assert grids(page) == [[["b", "se"], ["-3.9", "0.6"]]]
+
+
+def test_a_file_that_latex_takes_in_is_a_gap_unless_it_is_given():
+    text = "\\input{setup}\\begin{document}\n\\input{out/t1}\n% \\input{old}\n\\input{a.tikz}\\end{document}"
+    assert (gaps(text), gaps(text, given=[Path("out/t1.tex")])) == ([2], [])
+
+
+def test_a_glyph_with_no_character_is_a_gap_only_beside_a_number():
+    assert (gaps("b\nwt  \ufffd3.88"), gaps("y = x + \ufffd, caf\ufffd 1.5")) == ([2], [])
+
+
+def test_a_listing_comes_whole_over_form_feeds():
+    first, *rest = LISTING.split("\n")
+    head = "\f    The SAS System   09:15 Monday, May 3, 2021   {}\n\n"
+    found = lines(f"{head.format(7)}{first}\n{rest[0]}\n\n{head.format(8)}{rest[1]}\n\f")
+    assert [(line, line.line) for line in found] == [(first, 3), (rest[0], 4), (rest[1], 8)]
+
+
+def test_marks_are_composed_in_short_pieces(monkeypatch):
+    lengths = []
+    normalize = unicodedata.normalize
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text)
+    )
+    assert lines("Gro\u0308sse a" + "\u0301\u0323" * 5_000)[0].startswith("Grösse")
+    assert max(lengths) < 300

@@ -1,12 +1,14 @@
 """What every container's reader builds: cells of plain text, grids and passages."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from lmcheck.core.text import plain
 from lmcheck.documents.blocks import Block, Cell, Grid, Kind, Passage
 from lmcheck.documents.containers.limits import check_limit
+from lmcheck.documents.containers.signs import plain_signs, with_sign_closed_up
 
 RAISE, LOWER = "\x0e", "\x0f"  # a reader puts these round a superscript
 MAX_SPAN = 100  # columns; wider cells are notes or rules that mean "all"
@@ -17,29 +19,40 @@ _SUPERSCRIPT = re.compile(f"{RAISE}([^{RAISE}{LOWER}]*){LOWER}")
 _TIMES_TEN = re.compile(rf"(?<=\d) ?[×x·*] ?10{RAISE} ?([-+−]?\d+) ?{LOWER}")
 _ENDS_IN_NUMBER = re.compile(r"(?<![\w.])[\d.,]*\d[)\]*]* ?$")
 _FOOTNOTE = re.compile(r"(?:[a-z]|\d\d?)(?:, ?(?:[a-z]|\d\d?))*")
-_SIGNS = str.maketrans(
-    {"∗": "*", "⁎": "*", "ˆ": "^", "\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " ", "\N{SOFT HYPHEN}": ""}
-)
 _NUMBER = re.compile(r"(?<![\w.])(?<!Table )\d*\.\d")
 _NOTE = re.compile(r"Notes?(?:[:.]|$)")
+_NOT_ASCII = re.compile(r"[!-~]?[^\x00-\x7f]{1,200}")
 _MARKS = re.compile(f"[{RAISE}{LOWER}]")
 _CONTROLS = re.compile(r"\x1b\[[\d;]{0,20}[mK]|[\x00\x0e\x0f\ufeff\u200b]")
 
 
 def without_controls(text: str) -> str:
     """Text with one kind of line ending, and without a terminal's colours."""
-    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", ""))
+    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def composed(text: str) -> str:
+    """In Unicode's form NFC, as the data's names and levels are."""
+    # In pieces, because Python sorts a run of combining marks in quadratic time.
+    return (
+        text if text.isascii() else _NOT_ASCII.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
+    )
 
 
 def on_one_level(text: str) -> str:
     """Text with its superscripts brought down, so that none can be taken for more digits of a number."""
     if RAISE in text:
-        text = _MARKS.sub("", _SUPERSCRIPT.sub(_lowered, _TIMES_TEN.sub(r"e\1", text)))
-    return text if text.isascii() else text.translate(_SIGNS)
+        text = _MARKS.sub(
+            "",
+            _SUPERSCRIPT.sub(_lowered, _TIMES_TEN.sub(r"e\1", plain_signs(text).replace(LOWER + RAISE, ""))),
+        )
+    return plain_signs(text)
 
 
 def _lowered(found: re.Match[str]) -> str:
     raised, before = found[1].strip(), found.string[max(0, found.start() - 40) : found.start()]
+    if re.fullmatch(r"-\d+", raised) and before[-1:].strip():
+        return f"^{raised}"
     if not _FOOTNOTE.fullmatch(raised):
         return raised
     if _ENDS_IN_NUMBER.search(before):
@@ -52,7 +65,7 @@ def _lowered(found: re.Match[str]) -> str:
 
 
 def cell_text(text: str) -> str:
-    return plain(on_one_level(text))
+    return with_sign_closed_up(plain(on_one_level(text)))
 
 
 def grid(rows: Iterable[Sequence[tuple[str, int]]], caption: str = "") -> list[Block]:

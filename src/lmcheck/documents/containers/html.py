@@ -1,12 +1,14 @@
 """HTML, as a browser would show it: tables become grids, and all other text becomes passages."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from html import unescape
 from html.parser import HTMLParser
 from itertools import chain
 
-from lmcheck.documents.blocks import Block, Passage
+from lmcheck.documents.blocks import Block, Gap, Passage
+from lmcheck.documents.containers import gaps
 from lmcheck.documents.containers.building import LOWER, MAX_SPAN, PROSE, RAISE, Flow, grid, spanning
 from lmcheck.documents.containers.code import language_among
 from lmcheck.documents.containers.limits import check_limit
@@ -17,6 +19,11 @@ BLOCK_TAG = re.compile(
 )
 _UNSEEN = frozenset(["script", "style", "title", "template", "svg", "annotation"])
 _NOT_TAGS = frozenset(["none", "na", "dbl", "chr", "int", "fct", "lgl"])  # R prints these in angle brackets
+_VOID = frozenset(
+    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"]
+)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_WIDGET_OF_RESULTS = re.compile(r"<th>(?:estimate|std\W+error|coef)", re.IGNORECASE)
 _WHITE = re.compile(r"[ \t\n\f]+")
 _PROMPT = re.compile(r"\s*In\s\[(\d{1,9})\]:\s*")
 _PICTURE = re.compile(r"base64,[A-Za-z0-9+/=]{200,}")
@@ -64,6 +71,29 @@ class _Table:
         return blocks
 
 
+@dataclass
+class _Unseen:
+    """An open element whose text is not displayed."""
+
+    tag: str
+    attributes: dict[str, str | None]
+    line: int
+    depth: int = 1  # of the elements with this tag
+    text: list[str] = field(default_factory=list)
+
+    def is_ended_by(self, tag: str, *, starts: bool) -> bool:
+        """Cells, rows, items and paragraphs need no end tags."""
+        if self.tag in ("td", "th"):
+            return tag in ("td", "th", "tr", "table")
+        if self.tag in ("tr", "li"):
+            return tag == self.tag or (not starts and tag in ("table", "ul", "ol"))
+        if self.tag == "p":
+            return tag == "table" or bool(BLOCK_TAG.fullmatch(tag))
+        if tag == self.tag:
+            self.depth += 1 if starts else -1
+        return not self.depth
+
+
 class _Reader(HTMLParser):
     def __init__(self, source: Passage) -> None:
         super().__init__()
@@ -72,18 +102,22 @@ class _Reader(HTMLParser):
         self.divisions: list[list[str]] = []  # the classes of each open div
         self.order: int | None = None  # from the last prompt of a notebook
         self.tables: list[_Table] = []
-        self.unseen: str | None = None
+        self.unseen: _Unseen | None = None
+        self.gaps: list[Block] = []
         self.preformatted = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self.unseen:
+        if self.unseen and not self._leaves_unseen(self.unseen, tag, starts=True):
             return
-        classes = (dict(attrs).get("class") or "").split()
+        attributes = dict(attrs)
+        classes = (attributes.get("class") or "").split()
+        is_hidden = "hidden" in attributes or _HIDDEN.search(attributes.get("style") or "")
+        if tag in _UNSEEN or (is_hidden and tag not in _VOID):
+            self.unseen = _Unseen(tag, attributes, self._line())
+            return
         if tag == "div":
             self.divisions.append(classes)
-        if tag in _UNSEEN:
-            self.unseen = tag
-        elif tag in _NOT_TAGS:
+        if tag in _NOT_TAGS:
             self.handle_data(self.get_starttag_text() or "")
         elif tag in ("table", "pre"):
             self._leave_layout()
@@ -97,9 +131,8 @@ class _Reader(HTMLParser):
         elif self.tables and tag == "tr":
             self.tables[-1].start_row()
         elif self.tables and tag in ("td", "th"):
-            spans = dict(attrs)
-            columns = min(_span(spans.get("colspan")), MAX_SPAN)
-            self.tables[-1].start_cell(self._line(), columns, _span(spans.get("rowspan")))
+            columns = min(_span(attributes.get("colspan")), MAX_SPAN)
+            self.tables[-1].start_cell(self._line(), columns, _span(attributes.get("rowspan")))
         elif self.tables and tag == "tfoot":
             self.tables[-1].foot = slice(len(self.tables[-1].rows), None)
         elif self.tables and tag == "caption":
@@ -111,9 +144,11 @@ class _Reader(HTMLParser):
             self._break(always=tag == "br")
 
     def handle_endtag(self, tag: str) -> None:
-        if self.unseen:
-            self.unseen = None if tag == self.unseen else self.unseen
-        elif self.tables and tag == "table":
+        if (unseen := self.unseen) and (
+            not self._leaves_unseen(unseen, tag, starts=False) or tag == unseen.tag
+        ):
+            return
+        if self.tables and tag == "table":
             self.flow.add(self.tables.pop().take())
         elif self.tables and tag == "tfoot":
             self.tables[-1].foot = slice(self.tables[-1].foot.start or 0, len(self.tables[-1].rows))
@@ -131,8 +166,8 @@ class _Reader(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if self.unseen:
-            return
-        if not self.preformatted and (prompt := _PROMPT.fullmatch(data)):
+            self.unseen.text.append(data)
+        elif not self.preformatted and (prompt := _PROMPT.fullmatch(data)):
             self.order = int(prompt[1])
         elif self._cell() is not None:
             self._write(data)
@@ -144,6 +179,20 @@ class _Reader(HTMLParser):
             self._write(_WHITE.sub(" ", data))
         elif words := data.lstrip(" \t\n\f"):
             self.flow.write(_WHITE.sub(" ", words), self._line(data.count("\n", 0, len(data) - len(words))))
+
+    def _leaves_unseen(self, unseen: _Unseen, tag: str, *, starts: bool) -> bool:
+        if unseen.is_ended_by(tag, starts=starts):
+            self.end_unseen(unseen)
+        return self.unseen is None
+
+    def end_unseen(self, unseen: _Unseen) -> None:
+        text, self.unseen = " ".join(unseen.text), None
+        if unseen.tag not in _UNSEEN:
+            self.gaps += gaps.hidden(text, unseen.line)
+        elif "data-pagedtable-source" in unseen.attributes:
+            self.flow.add(_paged_table(text, unseen.line))
+        elif "data-for" in unseen.attributes and _WIDGET_OF_RESULTS.search(text):
+            self.gaps.append(_drawn_by_script(unseen.line))
 
     def _start_listing(self, classes: list[str]) -> None:
         if language := language_among(classes):
@@ -178,6 +227,22 @@ class _Reader(HTMLParser):
         self.flow.end_line()
 
 
+def _paged_table(source: str, line: int) -> list[Block]:
+    """R Markdown keeps a data frame as JSON, which a script draws."""
+    try:
+        table = json.loads(source)
+        names = [str(column["name"][0]) for column in table["columns"]]
+        rows = [[column["label"][0] for column in table["columns"]]]
+        rows += [[row.get(name, "") for name in names] for row in table["data"]]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return [_drawn_by_script(line)]
+    return grid([(str(cell), line) for cell in row] for row in rows)
+
+
+def _drawn_by_script(line: int) -> Gap:
+    return Gap(line, "A table is drawn by a script, which is not run. Print it as text or with kable.")
+
+
 def _span(value: str | None) -> int:
     return max(int(value), 1) if value and value.isdecimal() and len(value) < 9 else 1
 
@@ -187,8 +252,10 @@ def read_html(source: Passage) -> list[Block]:
     reader = _Reader(source)
     reader.feed(_PICTURE.sub("", source.text))
     # What follows a tag that never ends is kept as text. close() would take quadratic time over it.
-    reader.unseen, reader.preformatted = None, True
+    if reader.unseen:
+        reader.end_unseen(reader.unseen)
+    reader.preformatted = True
     while reader.tables:
         reader.flow.add(reader.tables.pop().take())
     reader.handle_data(unescape(reader.rawdata))
-    return reader.flow.finish()
+    return reader.flow.finish() + reader.gaps

@@ -1,14 +1,15 @@
-"""LaTeX: tabular and its kin become grids, and listings keep their spacing. No macro is expanded."""
+"""LaTeX: tabular and its kin become grids, and listings keep their spacing. No file is followed."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import accumulate
+from pathlib import Path, PurePosixPath
 
-from lmcheck.documents.blocks import Block, Kind, Passage
+from lmcheck.documents.blocks import Block, Gap, Kind, Passage
 from lmcheck.documents.containers.building import PROSE, Flow, grid, spanning
 from lmcheck.documents.containers.code import language_among
-from lmcheck.documents.containers.latex_text import arguments, to_text
+from lmcheck.documents.containers.latex_text import arguments, to_text, with_macros_expanded
 from lmcheck.documents.containers.limits import check_limit
 
 TABULARS = (
@@ -24,6 +25,16 @@ _LISTING = re.compile(
     rf"\\begin\{{({LISTINGS})\}}(\[[^\]\n]*\])?(?:(?<=minted\}})\{{(\w+)\}})?|\\[\\%]|%[^\n]*"
 )
 _COMMENT = re.compile(r"(\\.)|%[^\n]*")
+_SWITCHED_OFF = re.compile(
+    r"\\iffalse\b(?:(?!\\if|\\else).)*?\\fi\b|\\begin\{comment\}(?:(?!\\begin\{comment).)*?\\end\{comment\}",
+    re.DOTALL,
+)
+_INPUT = re.compile(
+    r"\\(?:\w{0,20}[iI]nput(?:listing)?|include|subfile|est(?:wide|auto))\b *"
+    r"(?:\[[^\]\n]{0,200}\])?\{([^{}#\n]{1,200})\}"
+)
+_NO_RESULTS = re.compile(r"\.(?:tikz|pgf|pdf_tex|bbl|sty)$|preamble|macros|header|(?:^|/)fig", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\\footnote\b")
 _EDGE = re.compile(rf"\\(begin|end)\{{({TABULARS})\}}")
 _STRUCTURE = re.compile(
     r"(?P<row>(?:\\\\|\\tabularnewline\b|\\cr\b)\*?(?:[ \t]*\[ *-?[\d.]+ *[a-z\\]+ *\])?)"
@@ -37,7 +48,7 @@ _SECTION_END = re.compile(r"\\end(firsthead|head|foot|lastfoot)\b")
 
 def read_latex(source: Passage) -> list[Block]:
     check_limit(source.text.count("\\"), "tags")
-    flow, text, numbers = Flow(PROSE), source.text, source.numbers
+    flow, text, numbers = Flow(PROSE), with_macros_expanded(source.text), source.numbers
     at = max(text.find("\\begin{document}"), 0)
     line = text.count("\n", 0, at)
     while found := next((each for each in _LISTING.finditer(text, at) if each[1]), None):
@@ -56,6 +67,23 @@ def read_latex(source: Passage) -> list[Block]:
     return flow.finish()
 
 
+def missing_inputs(source: str, given: Collection[Path]) -> list[Gap]:
+    """The files that the document's body takes in, and that are not checked with it."""
+    text, names = _uncommented(source), {name for path in given for name in (path.name, path.stem)}
+    gaps, line, at = [], 1, 0
+    for found in _INPUT.finditer(text, max(text.find("\\begin{document}"), 0)):
+        line, at = line + text.count("\n", at, found.start()), found.start()
+        name = found[1].strip('" ')
+        if PurePosixPath(name).name not in names and not _NO_RESULTS.search(name):
+            gaps.append(Gap(line, f"It takes in `{name}`, which was not given. Give that file too."))
+    return gaps
+
+
+def _uncommented(text: str) -> str:
+    text = _COMMENT.sub(lambda found: found[1] or "", text)
+    return _SWITCHED_OFF.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+
 def _kind(start: re.Match[str], listing: str) -> tuple[Kind, str]:
     """knitr marks up code with commands that start with "hl". Pandoc names no language."""
     if start[1] in _R_INPUT or (start[1] == "alltt" and "\\hl" in listing):
@@ -65,7 +93,7 @@ def _kind(start: re.Match[str], listing: str) -> tuple[Kind, str]:
 
 
 def _read_markup(flow: Flow, source: Passage) -> None:
-    text, numbers = _COMMENT.sub(lambda found: found[1] or "", source.text), source.numbers
+    text, numbers = _uncommented(source.text), source.numbers
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
     def line(offset: int) -> int:
@@ -73,7 +101,7 @@ def _read_markup(flow: Flow, source: Passage) -> None:
 
     def write(start: int, end: int) -> None:
         first = bisect_right(starts, start) - 1
-        prose = to_text(text[start:end])
+        prose = to_text(_FOOTNOTE.sub(" ", text[start:end]))
         flow.write_lines(prose, numbers[first : first + prose.count("\n") + 1])
         flow.end_line()
 

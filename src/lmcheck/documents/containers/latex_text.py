@@ -7,6 +7,26 @@ from lmcheck.documents.containers.building import LOWER, RAISE
 
 MAX_ARGUMENT = 2_000  # characters: a brace that is not closed by then is taken for a stray one
 
+_GREEK = [
+    "alpha",
+    "beta",
+    "gamma",
+    "delta",
+    "epsilon",
+    "eta",
+    "theta",
+    "kappa",
+    "lambda",
+    "mu",
+    "nu",
+    "pi",
+    "rho",
+    "sigma",
+    "tau",
+    "phi",
+    "chi",
+    "omega",
+]
 _SYMBOLS = {
     "times": "×",
     "cdot": "·",
@@ -34,10 +54,24 @@ _SYMBOLS = {
     "textasteriskcentered": "*",
     "textbackslash": "\\",
     "checkmark": "✓",
-    "beta": "β",
-    "sigma": "σ",
-    "chi": "χ",
-    "Delta": "Δ",
+    **{name: unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('mb', 'm')}") for name in _GREEK},
+    **{
+        name.title(): unicodedata.lookup(f"GREEK CAPITAL LETTER {name.replace('mb', 'm')}") for name in _GREEK
+    },
+    "varepsilon": "ε",
+    "ge": ">=",
+    "geq": ">=",
+    "ne": "≠",
+    "neq": "≠",
+    "approx": "≈",
+    "minus": "-",
+    "hyp": "-",
+    "textemdash": "—",
+    "textpm": "±",
+    "textperiodcentered": "·",
+    "texttwosuperior": "²",
+    "percent": "%",
+    ",": "\N{THIN SPACE}",
     "log": "log",
     "ln": "ln",
     "exp": "exp",
@@ -64,7 +98,8 @@ _SILENT = {
             "toprule midrule bottomrule addlinespace",
             "begin end label cline cmidrule hhline hspace vspace phantom hphantom vphantom noalign color "
             "textcolor cellcolor rowcolor arrayrulecolor scalebox rotatebox raisebox parbox includegraphics "
-            "usepackage documentclass extracolsep captionsetup SetCell SetRow HLI tnote href footnote",
+            "usepackage documentclass extracolsep captionsetup SetCell SetRow HLI tnote href footnote "
+            "input include cite citep citet bibliography bibliographystyle url pagestyle thispagestyle",
             "multicolumn multirow resizebox rule setlength addtolength fontsize newcommand renewcommand "
             "providecommand cmidrulewidth",
             "specialrule definecolor",
@@ -79,7 +114,22 @@ _SIGNS = {"~": " ", "-": "-", "_": "_", "\\": "^"}  # the last is stargazer's ha
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _OPTION = re.compile(r"\s{0,200}(?:\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,2000}\]|\([lr]{1,2}\))")
 _ARGUMENT = re.compile(r"\s{0,200}(\\[a-zA-Z]+|[^\s}])")
+_MACRO = re.compile(r"\\(?:(?:new|provide)command\*?|def) ?\{?\\([a-zA-Z]+)\}? ?\{")
+_MAX_MACRO = 40  # characters
+_COMMAND = re.compile(r"(?<!\\def)\\(?:([a-zA-Z]+)|.)")
 _DEFINITION = re.compile(r"\\[a-zA-Z@]+(?:#\d)*")
+
+
+def with_macros_expanded(text: str) -> str:
+    """A document's own macros that take no arguments, once over. Results and signs are often kept in them."""
+    macros = {}
+    for macro in _MACRO.finditer(text):
+        body = text[macro.end() : _closing(text, macro.end() - 1) - 1]
+        if len(body) <= _MAX_MACRO and not re.search(r"[%\n]", body):
+            macros[macro[1]] = body
+    if not macros:
+        return text
+    return _COMMAND.sub(lambda use: f"{{{macros[use[1]]}}}" if use[1] in macros else use[0], text)
 
 
 def arguments(text: str, at: int, count: int) -> tuple[list[str], int]:
@@ -134,7 +184,7 @@ def to_text(source: str, *, typed: bool = False) -> str:
             )
             at = end
         else:
-            pieces.append(_SIGNS.get(token[0][0], ""))
+            pieces.append("—" if token[0] == "---" else _SIGNS.get(token[0][0], ""))
     return "".join(pieces) + source[at:]
 
 

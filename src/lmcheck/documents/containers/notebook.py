@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from lmcheck.documents.blocks import Block, Document, Passage
-from lmcheck.documents.containers.building import Flow, without_controls
+from lmcheck.documents.containers.building import Flow, composed, without_controls
 from lmcheck.documents.containers.code import language_among
 from lmcheck.documents.containers.html import read_html
 from lmcheck.documents.containers.text import Reader, printed_tables, read_markdown, read_text
@@ -111,7 +111,7 @@ def _joined(text: str | list[str]) -> Passage:
     flow = Flow()
     for piece in _pieces(text):
         line, _, content = piece.partition(":")
-        *whole, rest = without_controls(content).split("\n")
+        *whole, rest = composed(without_controls(content)).replace("\f", "").split("\n")
         for part in whole:
             flow.write_line(part, int(line))
         if rest:

@@ -1,207 +1,151 @@
-"""PDFs that have text, through PDFium. Glyphs are set out again as lines, with their columns kept apart."""
+"""PDFs that have text, through PDFium."""
 
 import ctypes
 import math
-import re
 import sys
-from collections import Counter, defaultdict
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import chain, pairwise
 from pathlib import Path
-from textwrap import dedent
-from typing import Any, NamedTuple
+from threading import Lock
+from typing import Any
 
 from lmcheck.datafiles.sources import reading
-from lmcheck.documents.blocks import Document
-from lmcheck.documents.containers.building import LOWER, RAISE, on_one_level, passage
+from lmcheck.documents.blocks import Block, Document, Gap
+from lmcheck.documents.containers import gaps
+from lmcheck.documents.containers.building import passage
+from lmcheck.documents.containers.code import looks_printed
 from lmcheck.documents.containers.limits import check_limit
+from lmcheck.documents.containers.pages import joined
 from lmcheck.documents.containers.text import printed_tables
+from lmcheck.documents.containers.typesetting import Glyph, Line, edges_of, set_out
 from lmcheck.errors import InputError, require
 
-# Distances, as shares of the size of the type.
-_SPACE = 0.15  # parts two words
-_COLUMN_GAP = 0.6  # parts two cells
-_SAME_LINE = 0.3  # between baselines
-_BLANK_LINE = 1.8
-_NEXT_COLUMN = 15  # back up the page, to the head of its next column of text
-_UNPRINTABLE = {"\x02": "-", "\ufffe": "-"}  # how PDFium gives a hyphen at the end of a line
-_DECIMAL = re.compile(r"\d[.,]\d")
-_MAX_WIDTH = 1_000  # characters
-
-
-class _Glyph(NamedTuple):
-    text: str
-    left: float
-    right: float
-    base: float  # up the page
-    size: float
-
-
-class _Line(NamedTuple):
-    text: str
-    base: float = math.nan  # if it is blank
-    size: float = math.nan
+_PDFIUM = Lock()  # it must never run in two threads at once, even on different files
+_HYPHENS = "\x02\ufffe"  # how PDFium gives one at the end of a line
+# Where TeX's bitmap fonts, which name no characters, have their ligatures.
+_LIGATURES = dict(
+    zip("\x0b\x0c\x0e\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "ffi", "ff", "fi", "fl", "ffi", "ffl"], strict=True)
+)
+_POINTS = "●○"  # of R's plots
+_SCAN = 0.8  # of a page's area
 
 
 def read_pdf(path: Path) -> Document:
     pdfium = require("pypdfium2", extra="documents", purpose="Reading a PDF")
-    pages: list[list[_Line]] = []
+    pages: list[list[Line]] = []
+    lost: list[list[Gap]] = []
     glyphs = 0
     with (
+        _PDFIUM,
         reading(path, "a PDF", "It may be damaged, or need a password."),
         path.open("rb") as stream,
         closing(pdfium.PdfDocument(stream)) as document,
     ):
         check_limit(len(document), "pages")
         for page in document:
-            text = page.get_textpage()
-            check_limit(glyphs := glyphs + text.count_chars(), "characters in a PDF")
-            columns = _columns(_on_their_lines(list(_glyphs(pdfium.raw, text.raw))))
-            pages.append([line for column in columns for line in _set_out(_lines(column))])
-            page.close()
+            with closing(page):
+                text = page.get_textpage()
+                check_limit(glyphs := glyphs + text.count_chars(), "characters in a PDF")
+                pages.append(set_out(list(_glyphs(pdfium.raw, text.raw))))
+                lost.append(_pictured(pdfium.raw, page, pages[-1]))
     if not any(pages):
         raise InputError(
             f"{path} has no text, only pictures, as a scan has. Give the file that it was made from, or a "
             "copy that has been through text recognition."
         )
+    return _document(pages, lost)
+
+
+def _document(pages: Sequence[list[Line]], lost: Sequence[list[Gap]]) -> Document:
+    texts = [[line.text for line in page] for page in pages]
+    edges = [edge for number, page in enumerate(pages) for edge in edges_of(number, page)]
     lines: list[str] = []
     landmarks = []
-    for number, kept in enumerate(_without_running_heads(pages), 1):
-        landmarks.append((len(lines) + 1, f"page {number:,}"))
-        lines += kept
-    lines = dedent("\n".join(lines)).split("\n")
-    return Document(None, printed_tables(passage(lines, range(1, len(lines) + 1))), landmarks)
+    blocks: list[Block] = []
+    start = 0
+    for number, kept in enumerate(joined(texts, edges)):
+        landmarks.append((len(lines) + 1, f"page {number + 1:,}"))
+        if lost[number]:
+            blocks += passage(lines[start:], range(start + 1, len(lines) + 1))
+            blocks += [gap._replace(line=len(lines) + 1) for gap in lost[number]]
+            start = len(lines)
+            lines.append("")
+        lines += [line for _, line in kept]
+    blocks += passage(lines[start:], range(start + 1, len(lines) + 1))
+    return Document(None, printed_tables(blocks), landmarks)
 
 
-def _glyphs(raw: Any, page: Any) -> Iterator[_Glyph]:
+def _pictured(raw: Any, page: Any, lines: Sequence[Line]) -> list[Gap]:
+    """A scanned page, or a table's title with a picture and no numbers. Any other picture is a figure."""
+    text = "\n".join(line.text for line in lines)
+    is_bare = len(text.split()) < 5
+    if not is_bare and (not gaps.is_title_of_results(text) or looks_printed(text)):
+        return []
+    boxes = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=1)]
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    if not is_bare:
+        return [gaps.pictured_table(0)] if boxes else []
+    if area < _SCAN * math.prod(page.get_size()):
+        return []
+    return [
+        Gap(0, "The page is a picture, as a scan is. Give a copy that has been through text recognition.")
+    ]
+
+
+def _glyphs(raw: Any, page: Any) -> Iterator[Glyph]:
     """In the order of writing, each turned upright."""
     box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
-    for k in range(raw.FPDFText_CountChars(page)):
-        text = chr(min(raw.FPDFText_GetUnicode(page, k), sys.maxunicode))
-        if text.isspace():
+    codes = [raw.FPDFText_GetUnicode(page, k) for k in range(raw.FPDFText_CountChars(page))]
+    text = "".join(chr(min(code, sys.maxunicode)) for code in codes)
+    for k, character in enumerate(text):
+        if not (shown := character if "!" <= character <= "~" else _character(text, k)):
             continue
         raw.FPDFText_GetLooseCharBox(page, k, box)
         raw.FPDFText_GetCharOrigin(page, k, x, y)
         raw.FPDFText_GetMatrix(page, k, matrix)
         across, up = matrix.a, matrix.b
         size = abs(raw.FPDFText_GetFontSize(page, k)) * math.hypot(across, up) or 1.0
-        if abs(across) >= abs(up):
-            place = (x.value, box.right, y.value) if across > 0 else (-x.value, -box.left, -y.value)
-        else:
-            place = (y.value, box.top, -x.value) if up > 0 else (-y.value, -box.bottom, x.value)
-        yield _Glyph(text if text.isprintable() else _UNPRINTABLE.get(text, "\ufffd"), *place, size)
+        turn = round(math.atan2(up, across) / (math.pi / 2)) % 4
+        place = (
+            (x.value, box.right, y.value),
+            (y.value, box.top, -x.value),
+            (-x.value, -box.left, -y.value),
+            (-y.value, -box.bottom, x.value),
+        )[turn]
+        may_be_minus = (shown == "2" or not shown.isascii()) and text[k + 1 : k + 3].lstrip(" .")[
+            :1
+        ].isdigit()
+        if may_be_minus and shown not in "–—" and _is_dash(raw, page, k, upright=turn % 2 == 0):
+            shown = "−"
+        spaced = text[k - 1 : k] == " " and not raw.FPDFText_IsGenerated(page, k - 1)
+        yield Glyph(shown, *place, size, spaced, turn)
 
 
-def _on_their_lines(glyphs: list[_Glyph]) -> list[_Glyph]:
-    """Give each superscript the baseline of what it follows, or else of what follows it."""
-    places = range(len(glyphs))
-    for beside, k in chain(pairwise(places), pairwise(reversed(places))):
-        glyph, other = glyphs[k], glyphs[beside]
-        if (
-            glyph.size < 0.9 * other.size
-            and 0.15 < (glyph.base - other.base) / other.size < 0.7
-            and max(glyph.left - other.right, other.left - glyph.right) < _COLUMN_GAP * other.size
-        ):
-            glyphs[k] = glyph._replace(text=RAISE + glyph.text + LOWER, base=other.base, size=other.size)
-    return glyphs
-
-
-def _without_running_heads(pages: Sequence[list[_Line]]) -> Iterator[list[str]]:
-    """A table runs on over a page's number, and over a line set apart at the top or foot of each page."""
-
-    def edges(number: int) -> dict[_Line, str]:
-        lines = sorted((line for line in pages[number] if line.text), key=lambda line: line.base)
-        apart = (
-            [
-                line
-                for line, *inner in (lines[:2], lines[:-3:-1])
-                if all(abs(line.base - other.base) > _BLANK_LINE * line.size for other in inner)
-            ]
-            if lines
-            else []
-        )
-        unnumbered = re.compile(rf"(?<![\d.,/]){number + 1}(?=(?:/\d+| of \d+)?$)")
-        return {line: " ".join(unnumbered.sub("#", line.text).split()) for line in apart}
-
-    found = [edges(number) for number in range(len(pages))]
-    counts = Counter(text for edge in found for text in set(edge.values()))
-    running = {"#"} | {text for text, count in counts.items() if count >= max(len(pages) - 1, 2)}
-    # A line with a decimal in it may be a result that two pages happen to share.
-    running = {text for text in running if not _DECIMAL.search(text) and "Dep" not in text}
-    last = ""
-    for page, edge in zip(pages, found, strict=True):
-        lines = "\n".join(line.text for line in page if edge.get(line) not in running).strip("\n").split("\n")
-        yield lines if not last or (_DECIMAL.search(last) and _DECIMAL.search(lines[0])) else ["", *lines]
-        last = lines[-1]
-
-
-def _columns(glyphs: list[_Glyph]) -> list[list[_Glyph]]:
-    """The page's columns of text, each of which is written whole before the next."""
-    columns: list[list[_Glyph]] = []
-    for glyph in glyphs:
-        if not columns or glyph.base - columns[-1][-1].base > _NEXT_COLUMN * glyph.size:
-            columns.append([])
-        columns[-1].append(glyph)
-    return columns
-
-
-def _lines(glyphs: list[_Glyph]) -> list[list[_Glyph]]:
-    lines: list[list[_Glyph]] = []
-    for glyph in sorted(glyphs, key=lambda glyph: -glyph.base):
-        if not lines or lines[-1][0].base - glyph.base > _SAME_LINE * glyph.size:
-            lines.append([])
-        lines[-1].append(glyph)
-    return [sorted(line, key=lambda glyph: glyph.left) for line in lines]
-
-
-def _set_out(lines: Sequence[list[_Glyph]]) -> Iterator[_Line]:
-    """A listing keeps its own pitch. Other lines share that of a digit, so that their columns line up."""
-    pitches = _pitches(lines)
-    margins: dict[float | None, float] = {}
-    for line, pitch in zip(lines, pitches, strict=True):
-        margins[pitch] = min(line[0].left, margins.get(pitch, math.inf))
-    digits = Counter(
-        round(glyph.right - glyph.left, 2)
-        for line, pitch in zip(lines, pitches, strict=True)
-        for glyph in line
-        if not pitch and glyph.text.isdigit()
+def _character(text: str, k: int) -> str:
+    """What a code outside ASCII reads as, or "" if it is no glyph."""
+    character = text[k]
+    if character in _LIGATURES and (text[k - 1 : k].isalpha() or text[k + 1 : k + 2].isalpha()):
+        return _LIGATURES[character]
+    if character.isspace() or character in _POINTS or "\udc00" <= character <= "\udfff":
+        return ""
+    if "\ud800" <= character < "\udc00":  # with the next code, one of Unicode's mathematical letters
+        character = text[k : k + 2].encode("utf-16", "surrogatepass").decode("utf-16", "replace")[0]
+    if character in _HYPHENS:
+        return "-"
+    if character > "\uffff":
+        return unicodedata.normalize("NFKC", character)
+    return (
+        character
+        if character.isprintable() or character == "\xad" or "\uf020" <= character <= "\uf0ff"
+        else "\ufffd"
     )
-    digit = max(digits, key=digits.__getitem__, default=0) or lines[0][0].size / 2
-    for k, (line, pitch) in enumerate(zip(lines, pitches, strict=True)):
-        if k and lines[k - 1][0].base - line[0].base > _BLANK_LINE * line[0].size:
-            yield _Line("")
-        text, margin, unit = "", margins[pitch], pitch or digit
-        for left, words in _runs(line, _SPACE if pitch else _COLUMN_GAP):
-            column = min(round(max(margin, 0) / unit) + round((left - margin) / unit), _MAX_WIDTH)
-            text = text.ljust(max(column, len(text) + (1 if pitch else 2) if text else 0)) + words
-        yield _Line(text, line[0].base, line[0].size)
 
 
-def _pitches(lines: Sequence[list[_Glyph]]) -> list[float | None]:
-    """For each line in a typewriter's font, the width of a character. Digits have one width in any font."""
-    widths = [
-        Counter(round(glyph.right - glyph.left, 2) for glyph in line).most_common(1)[0] for line in lines
-    ]
-    even = [
-        width if count >= 0.9 * len(line) else None
-        for (width, count), line in zip(widths, lines, strict=True)
-    ]
-    letters: dict[float | None, set[str]] = defaultdict(set)
-    for width, line in zip(even, lines, strict=True):
-        letters[width].update(glyph.text for glyph in line if not glyph.text.isdigit())
-    return [width if len(letters[width]) > 5 else None for width in even]
-
-
-def _runs(line: list[_Glyph], gap: float) -> Iterator[tuple[float, str]]:
-    """Where each stretch of text starts, and the text. A wider gap than this parts two stretches."""
-    runs: list[tuple[float, list[str]]] = []
-    right = -math.inf
-    for glyph in line:
-        if glyph.left - right > gap * glyph.size:
-            runs.append((glyph.left, []))
-        elif glyph.left - right > _SPACE * glyph.size:
-            runs[-1][1].append(" ")
-        runs[-1][1].append(glyph.text)
-        right = max(right, glyph.right)
-    return ((left, on_one_level("".join(text).replace(LOWER + RAISE, ""))) for left, text in runs)
+def _is_dash(raw: Any, page: Any, k: int, *, upright: bool) -> bool:
+    """Publishers' fonts give their minus any code, even that of "2". Its shape tells."""
+    left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+    raw.FPDFText_GetCharBox(page, k, left, right, bottom, top)
+    width, height = right.value - left.value, top.value - bottom.value
+    length, thickness = (width, height) if upright else (height, width)
+    return 0 < 3 * thickness < length

@@ -1,46 +1,85 @@
-"""Workbooks and their exports as CSV."""
+"""Workbooks: Excel's and OpenDocument's through python-calamine, and the XML that outreg2 calls .xls."""
 
-import csv
-import io
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
-from lmcheck.datafiles.archives import refuse_oversized_archive, refuse_oversized_sheet
-from lmcheck.datafiles.sources import reading
-from lmcheck.documents.blocks import Block, Document
-from lmcheck.documents.containers.areas import Row, side_by_side, tables_among
+from lmcheck.datafiles.archives import hidden_rows_and_columns
+from lmcheck.datafiles.books import load_sheet, opened_book
+from lmcheck.documents.blocks import Document
+from lmcheck.documents.containers import gaps
+from lmcheck.documents.containers.areas import side_by_side, tables_among
 from lmcheck.documents.containers.building import Flow
 from lmcheck.documents.containers.limits import check_limit
 from lmcheck.documents.containers.text import printed_tables
-from lmcheck.errors import InputError, require
+from lmcheck.errors import InputError
 
-_SAMPLE = 2**16  # characters
-_QUOTED_WORDS = re.compile(r'"[^"\n]*" "')
-_NO_HEADING = re.compile(r"[,;] |  |<\w|\\|&\w+;")  # prose, fixed width or markup
-_GUARD = re.compile(r'(?<![^,;\t\n])=(?=")')  # esttab writes ="0.50", so that a spreadsheet keeps the digits
+XML_SPREADSHEET = "urn:schemas-microsoft-com:office:spreadsheet"
+_SS = f"{{{XML_SPREADSHEET}}}"
+
+
+class _Sheet(NamedTuple):
+    name: str
+    rows: list[list[str]]  # all of one length
+    visible: bool
+    hidden_rows: set[int]  # from 0
+    hidden_columns: set[int]
 
 
 def read_workbook(path: Path) -> Document:
+    return _document(_sheets(path))
+
+
+def read_xml_workbook(text: str) -> Document:
+    try:
+        return _document(map(_xml_sheet, ElementTree.fromstring(text.lstrip()).iter(f"{_SS}Worksheet")))
+    except InputError:
+        raise
+    except (ElementTree.ParseError, ValueError) as error:
+        raise InputError(f"The workbook is damaged ({error}). Open it in Excel and save it again.") from error
+
+
+def _document(sheets: Iterable[_Sheet]) -> Document:
     """Lines are the rows of the first sheet, and those of later sheets are counted on from there."""
-    calamine = require("python_calamine", extra="documents", purpose="Reading a workbook")
-    flow, first, cells = Flow(), 1, 0
+    flow, first = Flow(), 1
     landmarks: list[tuple[int, str]] = []
-    with reading(path, "a workbook"):
-        refuse_oversized_archive(path)
-        with path.open("rb") as stream, calamine.load_workbook(stream) as book:
-            for name in [s.name for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]:
-                refuse_oversized_sheet(path, name)
-                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-                if sheet.end is not None:
-                    check_limit(cells := cells + (sheet.end[0] + 1) * (sheet.end[1] + 1), "cells in tables")
-                    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                    rows = [(line, list(map(_shown, row))) for line, row in enumerate(values, first)]
-                    flow.add([block for area in side_by_side(rows) for block in _blocks(area)])
-                    landmarks += [(line, f"sheet {name}, row {line - first + 1:,}") for line, _ in rows]
-                    first += len(rows) + 1
+    for sheet in sheets:
+        rows = list(enumerate(sheet.rows, first))
+        landmarks += [(line, f"sheet {sheet.name}, row {line - first + 1:,}") for line, _ in rows]
+        if sheet.visible:
+            for area in side_by_side(rows):
+                flow.add(printed_tables(tables_among(area)))
+            # These are read too, as a table without them would be another table.
+            for line, cell in _hidden_cells(sheet):
+                if found := gaps.hidden(cell, first + line, "A row or column"):
+                    flow.add(found)
+                    break
+        else:
+            flow.add(gaps.hidden(" ".join(map(" ".join, sheet.rows)), first, "A sheet"))
+        first += len(rows) + 1
     return Document(None, flow.finish(), landmarks)
+
+
+def _hidden_cells(sheet: _Sheet) -> Iterator[tuple[int, str]]:
+    for k, row in enumerate(sheet.rows):
+        if k in sheet.hidden_rows or sheet.hidden_columns:
+            yield from (
+                (k, cell)
+                for column, cell in enumerate(row)
+                if k in sheet.hidden_rows or column in sheet.hidden_columns
+            )
+
+
+def _sheets(path: Path) -> Iterator[_Sheet]:
+    cells = 0
+    with opened_book(path) as (book, visible):
+        for name in visible:
+            if (sheet := load_sheet(path, book, name)) is not None:
+                check_limit(cells := cells + (sheet.end[0] + 1) * (sheet.end[1] + 1), "cells in tables")
+                values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                rows = [list(map(_shown, row)) for row in values]
+                yield _Sheet(name, rows, visible[name], *hidden_rows_and_columns(path, name))
 
 
 def _shown(value: Any) -> str:
@@ -48,40 +87,34 @@ def _shown(value: Any) -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(getattr(value, "value", value))
 
 
-def is_delimited(text: str) -> bool:
-    """Whether a text is one table saved as CSV, with as many fields in each row."""
-    lines, separator = text[:_SAMPLE].split("\n")[:-1], _separator(text)
-    if separator == "\t" or len(lines) < 2 or _NO_HEADING.search(lines[0]):
-        return False
-    try:
-        widths = [len(row) for row in csv.reader(lines, delimiter=separator)]
-    except csv.Error:
-        return False
-    return len(set(widths[1:])) == 1 and widths[1] - widths[0] in (0, 1) and widths[0] > 1
+def _xml_sheet(sheet: ElementTree.Element) -> _Sheet:
+    cells: dict[tuple[int, int], str] = {}
+    rows = dict(_numbered(sheet.iter(f"{_SS}Row"), "Span"))
+    for k, row in rows.items():
+        for column, cell in _numbered(row.iter(f"{_SS}Cell"), "MergeAcross"):
+            if (data := cell.find(f"{_SS}Data")) is not None:
+                text = "".join(data.itertext())
+                # Excel writes 17 digits, the last of which are noise. Fewer are as they were printed.
+                is_noisy = data.get(f"{_SS}Type") == "Number" and len(text) > 16
+                cells[k, column] = _shown(float(text)) if is_noisy else text
+    height, width = (max((place[axis] + 1 for place in cells), default=0) for axis in (0, 1))
+    check_limit(height * width, "cells in tables")
+    columns = dict(_numbered(sheet.iter(f"{_SS}Column"), "Span"))
+    return _Sheet(
+        sheet.get(f"{_SS}Name", ""),
+        [[cells.get((k, column), "") for column in range(width)] for k in range(height)],
+        "Hidden" not in sheet.findtext("{*}WorksheetOptions/{*}Visible", ""),
+        {k for k, row in rows.items() if row.get(f"{_SS}Hidden") == "1"},
+        {k for k, column in columns.items() if column.get(f"{_SS}Hidden") == "1"},
+    )
 
 
-def _separator(text: str) -> str:
-    start = text[:_SAMPLE]
-    if "\t" in start:
-        return "\t"
-    if _QUOTED_WORDS.match(start):
-        return " "
-    return ";" if 2 * start.count(";") > start.count(",") else ","
-
-
-def read_delimited(text: str) -> list[Block]:
-    reader = csv.reader(io.StringIO(_GUARD.sub("", text)), delimiter=_separator(text))
-    rows, line = [], 1
-    try:
-        for row in reader:
-            rows.append((line, row))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"Line {line} of the document has a quotation mark that is never closed.") from error
-    if len(rows) > 1 and {len(row) for _, row in rows[1:]} == {len(rows[0][1]) + 1}:
-        rows[0][1].insert(0, "")  # R's write.table has no heading over the row names
-    return _blocks(rows)
-
-
-def _blocks(rows: Sequence[Row]) -> list[Block]:
-    return printed_tables(tables_among(rows))
+def _numbered(
+    elements: Iterable[ElementTree.Element], span: str
+) -> Iterator[tuple[int, ElementTree.Element]]:
+    """Each follows the last and what that spans, unless it gives its own place."""
+    at = 0
+    for element in elements:
+        at = int(element.get(f"{_SS}Index", at + 1)) - 1
+        yield at, element
+        at += 1 + int(element.get(f"{_SS}{span}", 0))
