@@ -52,3 +52,45 @@ class Input:
         predictors = pd.get_dummies(frame.filter(regex="^[xg]"), drop_first=True, dtype=float)
         X = np.ascontiguousarray(np.column_stack([np.ones(len(frame)), predictors]))
         return X, frame["y"].to_numpy(), frame["w"].to_numpy() if self.weights else None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Six predictors beside the effects of units, and of years or of the firms that the units work for."""
+
+    rows: int
+    units: int
+    years: int = 0
+    firms: int = 0
+    mobility: float = 0.1  # the chance that a worker's next row is at another firm
+    weights: str | None = None
+    seed: int = 0
+
+    def __str__(self) -> str:
+        if self.firms:
+            levels = f"{self.units:,} workers and {self.firms:,} firms"
+        else:
+            levels = f"{self.units:,} and {self.years}" if self.years else f"{self.units:,}"
+        return f"{self.rows:,}; {levels}" + (", weights" if self.weights else "")
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        rng = np.random.default_rng([self.seed, self.rows, self.units])
+        factors = {"unit": np.sort(rng.integers(self.units, size=self.rows))}
+        if self.years:
+            factors["year"] = rng.integers(self.years, size=self.rows)
+        if self.firms:
+            starts_job = (np.diff(factors["unit"], prepend=-1) > 0) | (rng.random(self.rows) < self.mobility)
+            sizes = rng.lognormal(size=self.firms)
+            employers = rng.choice(self.firms, starts_job.sum(), p=sizes / sizes.sum())
+            factors["firm"] = employers[np.cumsum(starts_job) - 1]
+        effect = sum(rng.normal(size=codes.max() + 1)[codes] for codes in factors.values())
+        X = rng.normal(size=(self.rows, 6)) + effect[:, None] * rng.normal(size=6)
+        y = X @ rng.normal(size=6) + effect + rng.normal(size=self.rows)
+        columns = {f"x{j}": X[:, j] for j in range(6)} | {"y": y, "w": rng.uniform(0.5, 2, self.rows)}
+        return pd.DataFrame(columns | factors)
+
+    @property
+    def formula(self) -> str:
+        factors = [name for name in ("unit", "year", "firm") if name in self.frame]
+        return "y ~ x0 + x1 + x2 + x3 + x4 + x5 | " + " + ".join(factors)

@@ -7,8 +7,8 @@ from support.rationals import exact_fit, exact_scores, root
 
 from lmcheck.core.design import CLASSICAL, FIXEST, Adjustment, Covariance
 from lmcheck.errors import InputError
-from lmcheck.exact import Rows
-from lmcheck.manual import CATALOGUE, Statistics
+from lmcheck.exact import Rows, gram, schur
+from lmcheck.manual import CATALOGUE, Statistics, residuals
 
 N = 42
 row = np.arange(N)
@@ -22,6 +22,14 @@ FACTORS = {
     "a chain": [FIRM, (row + 5) // 6],
     "gaps and singletons": [np.where(row < 2, 20 + row, 2 * FIRM), YEAR],
 }
+
+
+@pytest.fixture(autouse=True, params=["small", "as if large"])
+def route(monkeypatch, request):
+    if request.param == "as if large":
+        monkeypatch.setattr(schur, "_FEW_LEVELS", 0)
+        monkeypatch.setattr(gram, "rough_products_pay", lambda *_: True)
+        monkeypatch.setattr(residuals, "_MANY_ROWS", 0)
 
 
 def columns(kind):
@@ -79,6 +87,11 @@ def test_every_digit_is_that_of_the_model_with_dummies(factors, kind, weights):
     assert_allclose(got.f_statistic, float((effects_alone - want.rss) / 2 / want.rss * want.df), rtol=1e-15)
     used = want.w > 0
     assert_allclose(got.residuals[used], want.residuals[used].astype(float), rtol=1e-12)
+    assert_allclose(
+        got.residuals[used], want.residuals[used].astype(float), rtol=1e-15, atol=1e-15 * got.sigma
+    )
+    ordered = np.sort(want.residuals.astype(float) * np.sqrt(want.w.astype(float)))
+    assert_allclose(got.quartile_below, ordered[[0, 10, 20, 30, 41]], rtol=1e-15, atol=1e-15 * got.sigma)
     assert_allclose(got.leverage_complement, want.complements().astype(float), rtol=1e-12)
     for name in ("HC0", "HC2", "HC3") if want.complements().all() else ("HC0",):
         errors = np.linalg.norm(exact_scores(want, name)[:, -2:].astype(float), axis=0)
@@ -137,10 +150,18 @@ def test_every_statistic_can_be_read_in_the_corners(width, factors):
 
 
 def test_what_is_past_a_limit_is_refused():
-    many = np.arange(12_000)
-    with pytest.raises(InputError, match="other than the largest have 5,999 levels"):
-        absorbing(many[:, None] * 1.0, many * 1.0, None, [many // 2, many % 5999])
     with pytest.raises(InputError, match="no weight may be below"):
         absorbing(*columns("plain"), np.where(row < 6, 1e-320, 1.0), [FIRM])
-    with pytest.raises(InputError, match="too weakly linked"):
-        absorbing(*columns("plain"), np.where(row % 6, 1e20, 1.0), FACTORS["a chain"])
+
+
+@pytest.mark.parametrize("power", [8, 16, 40])
+@pytest.mark.parametrize("factors", ["a chain", "age, period and cohort"])
+def test_a_weak_link_is_right_or_refused(factors, power):
+    for heavy in (row % 6 > 0, row % 6 == 1, FIRM > 2):
+        data = *columns("plain"), np.where(heavy, 2.0 ** (3 * power), 1.0), FACTORS[factors]
+        try:
+            got = absorbing(*data, tol=0)
+        except InputError as error:
+            assert power > 8 and "too weakly linked" in str(error)  # noqa: PT017, PT018
+        else:
+            assert_allclose(got.estimate, with_dummies(*data).estimate[-2:].astype(float), rtol=1e-15)

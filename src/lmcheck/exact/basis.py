@@ -1,4 +1,4 @@
-"""Work on single rows: residuals, predictions, and coordinates in an orthonormal basis of the design."""
+"""An orthonormal basis of the design, and the coordinates of rows in it."""
 
 import math
 from dataclasses import dataclass
@@ -6,18 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
-from lmcheck.core.design import Floats, Indices
-from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed, depth_for
+from lmcheck.core.design import Floats
+from lmcheck.exact.fixedpoint import BITS, Fixed, depth_for
 from lmcheck.exact.gram import Gram
 from lmcheck.exact.independence import DISCERNING_BITS
-from lmcheck.exact.preconditioner import OutOfRangeError, Preconditioner, inflations, inverse_factor
+from lmcheck.exact.preconditioner import Preconditioner, inflations, inverse_factor
 from lmcheck.exact.rationals import from_float, root, to_float
-from lmcheck.exact.rows import Rows, unbuffered
 from lmcheck.exact.solution import Solution
-from lmcheck.exact.threads import over_parts
 
 # Plain doubles serve while cancellation costs no more than this factor: 12 digits or more remain.
-_PLAIN_LOSS = 2.0**12
+PLAIN_LOSS = 2.0**12
 _BLOCK_ENTRIES = 1 << 15
 
 
@@ -25,77 +23,12 @@ def block_size(width: int) -> int:
     return max(256, _BLOCK_ENTRIES // max(width, 1))
 
 
-def _bits_cancelled(solution: Solution) -> float:
-    """How much larger the terms of y - Xb can be than a typical residual, in bits."""
-    if math.isinf(solution.largest_terms):
-        raise OutOfRangeError
-    return max(math.log2(solution.largest_terms) - solution.log_typical_residual, 0.0)
-
-
-def _in_digits(observations: Floats, bits: float) -> tuple[Fixed, Floats]:
+def in_digits(observations: Floats, bits: float) -> tuple[Fixed, Floats]:
     """Each column of ``observations`` in digits counted from its own largest entry, and its scale."""
     largest = np.maximum(np.abs(observations).max(axis=0), 2.0**-900)
     scales = np.ldexp(1.0, np.frexp(largest)[1])
     observations *= 1 / scales
     return Fixed.of(observations, depth_for(bits - 53 + BITS), largest=0.75, whole=False), scales
-
-
-def exact_residuals(solution: Solution, rows: Rows) -> Floats:
-    """y - Xb for the unrounded b, each to 2**-56 of a typical residual or to its own last place."""
-    gram, used = solution.gram, [*solution.columns, solution.gram.response]
-    bits = 58 + math.log2(len(used)) + _bits_cancelled(solution)
-    combination = solution.residual_combination(depth_for(bits + 2))
-    units = np.ldexp(1.0, -gram.exponents[used])[:, None]
-    parts = over_parts(lambda part: _combined(part, used, units, combination, bits), rows)
-    return np.asarray(np.ldexp(np.concatenate(parts), gram.exponents[gram.response]))
-
-
-@unbuffered
-def _combined(rows: Rows, used: list[int], units: Floats, combination: Fixed, bits: float) -> Floats:
-    # What is below the error bound is zero, as in a row that has a dummy to itself.
-    bound = len(used) * 2.0 ** (combination.exponent + BITS - bits)
-    residuals = np.empty(len(rows))
-    for block in rows.blocks(block_size(len(used))):
-        values = rows.augmented(block)
-        values = values[:-1] if len(used) == len(values) - 1 else values[used]
-        observations, scales = _in_digits(np.multiply(values, units, out=values), bits)
-        sums = (combination @ observations).floats()[0]
-        residuals[block] = np.where(np.abs(sums) < bound, 0.0, sums * scales)
-    return residuals
-
-
-def quick_residuals(solution: Solution, rows: Rows) -> Floats | None:
-    """y - Xb in plain doubles, or None where too much would cancel."""
-    if _bits_cancelled(solution) > math.log2(_PLAIN_LOSS):
-        return None
-    coefficients = np.zeros(rows.X.shape[1])
-    coefficients[solution.columns] = solution.coefficients
-    fitted = rows.X @ coefficients
-    return np.subtract(rows.y, fitted, out=fitted)
-
-
-def ranked_residuals(solution: Solution, rows: Rows, quick: Floats, ranks: Indices) -> Floats:
-    """The exact weighted residuals at these places in their order, given those of ``quick_residuals``.
-
-    Only the rows that come too near such a place for doubles to tell are worked out exactly.
-    """
-    roots = np.ones(1) if rows.weights is None else np.sqrt(rows.weights)
-    rough = quick if rows.weights is None else quick * roots
-    reach = np.ldexp(
-        2 * (len(solution.columns) + 8) * ROUNDOFF * solution.largest_terms,
-        solution.gram.exponents[solution.target],
-    )
-    reach = reach * roots.max() + 2.0**-1060
-    ordered, near, places = np.sort(rough), np.zeros(len(rough), bool), np.zeros(len(rough), bool)
-    for low, high in zip(ordered[ranks.min(axis=0)] - reach, ordered[ranks.max(axis=0)] + reach, strict=True):
-        near |= (rough >= low) & (rough <= high)
-        places[np.searchsorted(ordered, low) : np.searchsorted(ordered, high, "right")] = True
-    chosen = rows.part(np.flatnonzero(near))
-    residuals = exact_residuals(solution, chosen)
-    ordered[places] = np.sort(
-        residuals if chosen.weights is None else residuals * np.sqrt(chosen.weights) + 0.0
-    )
-    return np.asarray(ordered[ranks])
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +54,7 @@ class Basis:
             return cls(gram, columns, None, np.empty((0, 0)))
         products = gram.rounded(columns)
         inverse = inverse_factor(products)
-        if inverse is not None and inflations(products.diagonal(), inverse).max() < _PLAIN_LOSS / 8:
+        if inverse is not None and inflations(products.diagonal(), inverse).max() < PLAIN_LOSS / 8:
             return cls(gram, columns, None, inverse)
         lent = solution.preconditioner if solution and solution.columns == columns else None
         preconditioner = lent or Preconditioner.of(gram, columns)
@@ -181,7 +114,7 @@ class Basis:
         transform = self.transform
         lengths = np.sqrt(self.gram.known.squares[self.columns])
         loss = float((lengths @ np.abs(transform)).max(initial=1.0))
-        if self.exact is not None and loss > _PLAIN_LOSS:
+        if self.exact is not None and loss > PLAIN_LOSS:
             return Projection(self, None, 64 + math.log2(loss))
         plain = np.zeros((self.gram.response, len(self.columns)))
         shifts = -self.gram.exponents[self.columns] - self.gram.weight_exponent
@@ -203,6 +136,6 @@ class Projection:
             return X @ self.plain
         assert basis.exact is not None
         scaled = X[:, basis.columns] * np.ldexp(1.0, -basis.gram.exponents[basis.columns])
-        observations, scales = _in_digits(scaled.T, self.bits)
+        observations, scales = in_digits(scaled.T, self.bits)
         coordinates = (observations.transposed() @ basis.exact).floats() @ basis.rounded * scales[:, None]
         return np.ldexp(coordinates, -basis.gram.weight_exponent)

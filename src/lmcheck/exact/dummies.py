@@ -1,35 +1,39 @@
-"""N = D'WD for the dummies D of some factors, which are never formed: its rank, and products with it.
+"""N = D'WD for the dummies D of some factors, which are never formed. Each class is an elimination's system.
 
-The largest factor's block of N is diagonal. Taking it out leaves a dense matrix on the other factors' levels.
+Variables are rows here, and levels are columns.
 """
 
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, reduce
 from itertools import combinations
 from operator import add
 from typing import Any
 
 import numpy as np
-from flint import nmod_mat
+from numpy.typing import NDArray
 
-from lmcheck.core.design import Codes, Floats
+from lmcheck.core.design import MAX_COLUMNS, Codes, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.fixedpoint import BITS, Fixed
-from lmcheck.exact.level_sums import Levels
-from lmcheck.exact.preconditioner import inflations, inverse_factor
+from lmcheck.exact.level_sums import Levels, stacked
+from lmcheck.exact.preconditioner import inverse_factor
+from lmcheck.exact.references import free_levels
+from lmcheck.exact.schur import WEAKLY_LINKED, Schur
 
-WEAKLY_LINKED = (
-    "The absorbed factors are too weakly linked to be told apart, as when the weights differ by a factor "
-    "of 1e11 or more. Absorb only the largest factor, and write the others as factor() terms."
-)
-_PRIME = 2**61 - 1
-_MOST_INFLATION = 1e11  # beyond which doubles no longer solve N well enough to be corrected
+_TOLERANCE = 2.0**-43  # of conjugate gradients
+_GUESS_DEPTH = 2  # digits: few enough for a row's effects to add up exactly in doubles
+_VARIABLES_AT_ONCE = 8
+_PROBES = 4
+_LEAST_SHARE = 2.0**-10  # of a normal variable. All the probes fall below it with a chance under 1e-12
+_MOST_CORRECTIONS = 5
 _LEADING = 0.75  # a share of a level's weight that only one row can have
 _BLOCK_ENTRIES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
 class OneFactor:
+    """N is diagonal."""
+
     totals: Fixed  # one row, of each level's weight
 
     @cached_property
@@ -44,144 +48,210 @@ class OneFactor:
     def rank(self) -> int:
         return int(np.count_nonzero(self.weights))
 
+    @property
+    def inflation(self) -> float:
+        """At least the largest eigenvalue of N⁻¹, for dummies of unit length."""
+        return 1.0
+
     def solve(self, sides: Floats) -> Floats:
         return sides * self.reciprocals
 
-    def multiply(self, effects: Fixed) -> Fixed:
-        return effects * self.totals
+    def _products(self, effects: Fixed) -> list[Fixed]:
+        """Terms that add up to the effects times N, exactly."""
+        return [effects * self.totals]
+
+    def guess(self, sides: Fixed) -> Fixed:
+        values, exponent = sides.normalised()
+        return Fixed.of(self.solve(values), _GUESS_DEPTH).scaled(exponent)
+
+    def defect(self, sides: Fixed, guess: Fixed) -> Fixed:
+        starts = range(0, guess.digits.shape[1], _VARIABLES_AT_ONCE)
+        blocks = (slice(start, start + _VARIABLES_AT_ONCE) for start in starts)
+        return stacked(Fixed.total([sides[block, :], *self._products(-guess[block, :])]) for block in blocks)
+
+    def misses(self, defect: Fixed) -> Floats:
+        values, exponent = defect.normalised()
+        return np.asarray(np.ldexp(self._lengths(values) * 1.001 * self.inflation**0.5, exponent))
+
+    def _lengths(self, sides: Floats) -> Floats:
+        """For dummies of unit length."""
+        scaled = sides * np.sqrt(self.reciprocals)
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", scaled, scaled)))
+
+    def further_leverage(self, chosen: Codes, shares: Floats, rest: Floats) -> Floats:
+        """What factors after the first add to some rows' leverages, given all rows' ``weight_shares``."""
+        return np.zeros(len(chosen))
+
+    @property
+    def has_leverages(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True, eq=False)
-class SeveralFactors:
+class SeveralFactors(OneFactor):
+    """N also holds the weight that each two levels share."""
+
     levels: Levels
-    first: OneFactor
-    totals: Floats  # the diagonal of N
-    shared: Any  # sparse: N above its diagonal, which is the weight that each two levels share
-    free: Codes  # the other factors' levels whose dummies are independent, given the first's
-    basis: Floats  # makes those dummies orthonormal, once the first factor is taken out of them
 
-    @classmethod
-    def of(cls, levels: Levels, first: OneFactor) -> "SeveralFactors":
-        from scipy import sparse  # slow to import
+    @cached_property
+    def _shared(self) -> Any:
+        """Sparse: N above its diagonal, in doubles."""
+        levels = self.levels
+        return _by_pairs(levels, np.ones(len(levels.places[0])) if levels.weights is None else levels.weights)
 
-        size, weights = levels.ends[0], levels.weights
-        shared = _by_pairs(levels, np.ones(len(levels.places[0])) if weights is None else weights)
-        crossings = shared[:size]
-        totals = crossings.sum(axis=0)
-        used = np.flatnonzero(totals)
-        used = used[np.argsort(totals[used], kind="stable")]  # the heaviest make the best reference levels
-        totals[:size] = first.weights
-        explained = crossings.T @ (sparse.diags_array(first.reciprocals) @ crossings)
-        joint = shared[used][:, used]
-        left = (joint + joint.T - explained[used][:, used]).toarray()
-        # A factor's dummies add up to 1, so the diagonal follows from the rest, with nothing to cancel.
-        np.fill_diagonal(left, 0.0)
-        factor = np.searchsorted(levels.ends, used, side="right")
-        np.fill_diagonal(left, -left.sum(axis=1, where=factor == factor[:, None]))
-        kept = (
-            _all_but_one_per_component(left)
-            if len(levels.places) == 2
-            else _pivots(levels, _indicators(levels)[:, used])
-        )
-        free = used[kept]
-        basis = _orthonormalising(left[np.ix_(kept, kept)], totals[free])
-        return cls(levels, first, totals, shared, free, basis)
+    @cached_property
+    def _shared_digits(self) -> dict[int, Any]:
+        """The same exactly: by power of two, whole numbers so short that their products with digits are."""
+        if self.levels.weights is None:
+            return {0: self._shared}
+        bits = 53 - BITS - (self.levels.most_rows * len(self.levels.places)).bit_length()
+        rest, exponent, digits = self.levels.weights, 0, {}
+        while rest.any():
+            rest, exponent = rest * 2.0**bits, exponent - bits
+            digits[exponent] = _by_pairs(self.levels, whole := np.rint(rest))
+            rest -= whole
+        return digits
+
+    @cached_property
+    def _free(self) -> NDArray[np.bool_]:
+        return free_levels(self.levels, self._shared, self.weights)
 
     @property
     def rank(self) -> int:
-        return self.first.rank + len(self.free)
+        return int(np.count_nonzero(self._free))
+
+    @cached_property
+    def _crossings(self) -> Any:
+        """Sparse: the weight that the first factor's levels share with the others."""
+        size = self.levels.ends[0]
+        return self._shared[:size, size:]
+
+    @cached_property
+    def _schur(self) -> Schur:
+        from scipy import sparse
+
+        ends, size = self.levels.ends, self.levels.ends[0]
+        crossings, reciprocals, totals = self._crossings, self.reciprocals[:size], self.weights[size:]
+        if len(ends) == 2:  # a worker who stays with one firm says nothing of it
+            movers = np.flatnonzero(np.diff(crossings.indptr) > 1)
+            crossings, reciprocals = crossings[movers], reciprocals[movers]
+        else:
+            crossings = crossings.copy()
+        joint = self._shared[size:, size:]
+        products = (joint + joint.T + sparse.diags_array(crossings.sum(axis=0))).tocsr()
+        crossings.data *= np.repeat(np.sqrt(reciprocals), np.diff(crossings.indptr))
+        factors = np.searchsorted(ends, np.arange(size, ends[-1]), side="right")
+        return Schur(products, crossings, totals, factors, self._free[size:])
 
     def solve(self, sides: Floats) -> Floats:
-        """The effects of the levels that are not free are 0."""
-        effects, size = np.zeros_like(sides), self.levels.ends[0]
-        effects[:, :size] = self.first.solve(sides[:, :size])
-        left = sides[:, self.free] - (effects @ self.shared)[:, self.free]
-        effects[:, self.free] = left @ self.basis @ self.basis.T
-        effects[:, :size] = self.first.solve(sides[:, :size] - (self.shared @ effects.T)[:size].T)
-        return effects
+        return self._solve(sides, _TOLERANCE * self._lengths(sides), consistent=True)
 
-    def multiply(self, effects: Fixed) -> Fixed:
-        """One variable's, which must be short enough for each row's sum of them to fit in two digits."""
-        if self.levels.weights is None:  # N holds counts, whose products with digits are exact
-            digits = effects.digits[:, 0]
-            products = digits * self.totals + digits @ self.shared + (self.shared @ digits.T).T
-            return Fixed(products[:, None], effects.exponent)
-        exponent = effects.exponent + BITS - 1
-        sums = self.levels.sums(partial(self.levels.spread, effects.floats()[0]), exponent)
-        return Fixed(sums.digits, sums.exponent + exponent, is_carried=True)
+    def _solve(self, sides: Floats, tolerances: Floats, *, consistent: bool) -> Floats:
+        size = self.levels.ends[0]
+        first, reciprocals = sides[:, :size].T, self.reciprocals[:size, None]
+        left = np.subtract(sides[:, size:].T, self._crossings.T @ (first * reciprocals), order="C")
+        others = self._schur.solve(left, tolerances, consistent=consistent)
+        return np.hstack([((first - self._crossings @ others) * reciprocals).T, others.T])
+
+    def guess(self, sides: Fixed) -> Fixed:
+        _ = self.inflation  # which soon finds out whether conjugate gradients will do
+        return super().guess(sides)
+
+    def _products(self, effects: Fixed) -> list[Fixed]:
+        shape = effects.digits.shape
+        columns = np.ascontiguousarray(effects.digits.reshape(-1, shape[2]).T)
+        terms = (
+            Fixed((digit @ columns + digit.T @ columns).T.reshape(shape), effects.exponent + exponent)
+            for exponent, digit in self._shared_digits.items()
+        )
+        return [effects * self.totals, *terms]
+
+    @cached_property
+    def inflation(self) -> float:
+        """For the free levels. It follows from trial equations N x = v, whose residuals are exact.
+
+        With two factors N is an M-matrix, once the first one's dummies change sign. So if x has those signs
+        and N x is at least v, the diagonal, no eigenvalue is below 1 / max |x| (Collatz and Wielandt).
+        With more, v is random. Its share in the weakest direction is no more than the residual plus the
+        least eigenvalue times the length of x.
+        """
+        if len(self.levels.ends) == 2:
+            signs = np.where(np.arange(len(self.weights)) < self.levels.ends[0], -1.0, 1.0)
+            solution = self._trial(signs[None] * self.weights, self.weights, 1 / 8) * signs
+            if solution.min() < 0:
+                raise InputError(WEAKLY_LINKED)
+            return float(solution.max()) * 1.15
+        roots = np.sqrt(self.weights)
+        probes = np.random.default_rng(0).normal(size=(_PROBES, len(roots)))
+        solutions = self._trial(probes * roots, roots, _LEAST_SHARE / 2 / len(roots) ** 0.5) * roots
+        return float(np.linalg.norm(solutions, axis=1).max()) * 2.01 / _LEAST_SHARE
+
+    def _trial(self, sides: Floats, units: Floats, limit: float) -> Floats:
+        """Effects of the free levels, for which no residual is above ``limit`` of its level's unit."""
+        left, solution = Fixed.in_full(sides * self._free), np.zeros_like(sides)
+        tolerances = np.full(len(sides), limit / 2 * (units * np.sqrt(self.reciprocals))[self._free].min())
+        for _ in range(_MOST_CORRECTIONS):
+            effects = self._solve(sides * self._free, tolerances, consistent=False)
+            left, solution = self.defect(left, Fixed.in_full(effects)), solution + effects
+            if (np.abs(sides := left.floats()) <= limit * units)[:, self._free].all():
+                return solution
+        raise InputError(WEAKLY_LINKED)
+
+    @property
+    def has_leverages(self) -> bool:
+        return int(np.count_nonzero(self._schur.free)) <= MAX_COLUMNS
+
+    @cached_property
+    def _basis(self) -> Floats:
+        """Makes the other factors' dummies orthonormal, once the first factor is taken out of them."""
+        free = self._schur.free
+        if not self.has_leverages:
+            raise InputError(
+                f"Leverages take a dense matrix of the absorbed factors other than the largest. They have "
+                f"{np.count_nonzero(free):,} free levels, and the limit is {MAX_COLUMNS:,}. For robust "
+                "errors, use HC1 or clusters."
+            )
+        if (inverse := inverse_factor(self._schur.matrix.toarray())) is None:
+            raise InputError(WEAKLY_LINKED)
+        basis = np.zeros((len(free), len(inverse)))
+        basis[free] = inverse
+        return basis
 
     def further_leverage(self, chosen: Codes, shares: Floats, rest: Floats) -> Floats:
-        """What the other factors add to some rows' leverages, given all rows' ``weight_shares``."""
-        levels, first, start = self.levels, self.levels.places[0], self.levels.ends[0]
-        basis = np.zeros((levels.ends[-1] - start, len(self.free)))
-        basis[self.free - start] = self.basis
+        levels, first, start, basis = self.levels, self.levels.places[0], self.levels.ends[0], self._basis
         leverage, leading = np.empty(len(chosen)), shares > _LEADING
         # A row that outweighs the rest of its level is left out of the mean, from which it barely differs.
         for leads in np.unique(leading[chosen]).tolist():
-            means = _by_pairs(levels, shares * ~leading if leads else shares)[:, self.free]
+            means = _by_pairs(levels, shares * ~leading if leads else shares)[:start, start:]
             places = np.flatnonzero(leading[chosen] == leads)
             places = places[np.argsort(first[chosen[places]])]
-            for block in np.array_split(places, len(places) * len(self.free) // _BLOCK_ENTRIES + 1):
+            for block in np.array_split(places, len(places) * basis.shape[1] // _BLOCK_ENTRIES + 1):
                 rows = chosen[block]
                 left = sum(basis[codes[rows] - start] for codes in levels.places[1:])
                 present, where = np.unique(first[rows], return_inverse=True)
-                left = left * (rest[rows, None] if leads else 1.0) - (means[present] @ self.basis)[where]
+                left = left * (rest[rows, None] if leads else 1.0) - (means[present] @ basis)[where]
                 leverage[block] = np.einsum("ij,ij->i", left, left)
         return leverage if levels.weights is None else leverage * levels.weights[chosen]
 
 
-def weight_shares(levels: Levels, first: OneFactor) -> tuple[Floats, Floats]:
+def dummies_of(levels: Levels) -> OneFactor:
+    totals = levels.totals()
+    return OneFactor(totals) if len(levels.places) == 1 else SeveralFactors(totals, levels)
+
+
+def weight_shares(levels: Levels, dummies: OneFactor) -> tuple[Floats, Floats]:
     """Each row's share of the weight of its level in the first factor, and that of the level's other rows."""
     codes = levels.places[0]
-    shares = first.reciprocals[codes] * (1.0 if levels.weights is None else levels.weights)
+    shares = dummies.reciprocals[codes] * (1.0 if levels.weights is None else levels.weights)
     leading = shares > _LEADING
     return shares, np.where(leading, np.bincount(codes, shares * ~leading)[codes], 1 - shares)
 
 
-def _indicators(levels: Levels) -> Any:
-    """Sparse: the dummies of all factors but the first."""
-    from scipy import sparse
-
-    places = np.column_stack(levels.places[1:])
-    starts = np.arange(0, places.size + 1, places.shape[1])
-    return sparse.csr_array((np.ones(places.size), places.ravel(), starts), (len(places), levels.ends[-1]))
-
-
 def _by_pairs(levels: Levels, values: Floats) -> Any:
     """Sparse: the sum of the values for each level, with each level of a later factor."""
-    from scipy import sparse
+    from scipy import sparse  # slow to import
 
     shape = levels.ends[-1], levels.ends[-1]
-    return reduce(add, (sparse.csr_array((values, pair), shape) for pair in combinations(levels.places, 2)))
-
-
-def _all_but_one_per_component(links: Floats) -> Codes:
-    """With two factors, each set of levels that rows connect loses one parameter: here, its last."""
-    from scipy.sparse.csgraph import connected_components
-
-    components = connected_components(links != 0, directed=False)[1]
-    last = len(links) - 1 - np.unique(components[::-1], return_index=True)[1]
-    return np.delete(np.arange(len(links)), last)
-
-
-def _pivots(levels: Levels, dummies: Any) -> Codes:
-    """The independent ones among these dummies, given the first factor. Modulo a prime nothing is rounded."""
-    first = levels.places[0]
-    rows = np.arange(len(first)) if levels.weights is None else np.flatnonzero(levels.weights)
-    examples = np.empty(levels.ends[0], np.intp)
-    examples[first[rows]] = rows
-    differences = dummies[rows] - dummies[examples[first[rows]]]
-    products = (differences.T @ differences).toarray().astype(np.int64)
-    echelon, rank = nmod_mat(products.tolist(), _PRIME).rref()
-    pivots: list[int] = []
-    for column in range(len(products)):
-        if len(pivots) < rank and echelon[len(pivots), column] != 0:
-            pivots.append(column)
-    return np.array(pivots, np.intp)
-
-
-def _orthonormalising(products: Floats, totals: Floats) -> Floats:
-    basis = inverse_factor(products)
-    if basis is None or not inflations(totals, basis).max(initial=0.0) < _MOST_INFLATION:
-        raise InputError(WEAKLY_LINKED)
-    return basis
+    sums = reduce(add, (sparse.csr_array((values, pair), shape) for pair in combinations(levels.places, 2)))
+    sums.eliminate_zeros()
+    return sums

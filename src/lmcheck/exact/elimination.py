@@ -1,42 +1,67 @@
-"""V N⁻¹ V' to any precision, for a positive definite N that can be applied exactly and solved roughly.
+"""V N⁻¹ V' to any precision, for an N that can be applied exactly and solved roughly.
 
 For any guess C, with the defect R = V - C N formed exactly, V N⁻¹ V' is C (V + R)' + R N⁻¹ R'. The first
 term is exact, and the second is of second order in the guess's error and can only add to it.
 """
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
+from typing import Protocol
 
 from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import Fixed
 
 
+class System(Protocol):
+    """N, which is symmetric and has no negative eigenvalue."""
+
+    def guess(self, sides: Fixed) -> Fixed:
+        """Roughly R N⁻¹."""
+
+    def defect(self, sides: Fixed, guess: Fixed) -> Fixed:
+        """Exactly R - C N."""
+
+    def misses(self, defect: Fixed) -> Floats:
+        """At least the roots of the diagonal of R N⁻¹ R'."""
+
+
 @dataclass(frozen=True, eq=False)
 class Elimination:
-    form: Fixed  # V N⁻¹ V', a little too small
-    shortfalls: Floats  # on its diagonal. Any other entry is out by no more than their geometric mean
-    guesses: tuple[Fixed, ...]  # they add up to the guess at V N⁻¹ that gave the form
-    correction: Floats  # what that guess lacks
+    """One guess, at what the earlier ones left."""
 
+    system: System
+    sides: Fixed
+    guess: Fixed
+    defect: Fixed
+    earlier: "Elimination | None"
 
-def eliminations(
-    sides: Fixed,
-    solve: Callable[[Fixed], tuple[Fixed, Floats, Floats]],
-    defect_of: Callable[[Fixed, Fixed], Fixed],
-) -> Iterator[Elimination]:
-    """Ever closer values, without end. ``sides`` is V, and ``defect_of`` takes V and C to V - C N.
+    @classmethod
+    def of(cls, system: System, sides: Fixed, earlier: "Elimination | None" = None) -> "Elimination":
+        guess = system.guess(sides := sides.carried())
+        return cls(system, sides, guess, system.defect(sides, guess).carried(), earlier)
 
-    ``solve`` takes R to roughly R N⁻¹, in digits and in doubles, and to the diagonal of R N⁻¹ R'.
-    """
-    sides = sides.carried()
-    guesses, gains = [solve(sides)[0]], []
-    while True:
-        defect = defect_of(sides, guesses[-1]).carried()
-        gain = guesses[-1] @ sides.transposed() + guesses[-1] @ defect.transposed()
-        doubled = gain + gain.transposed()
-        gains.append(Fixed(doubled.digits, doubled.exponent - 1))
-        guess, correction, shortfalls = solve(defect)
-        yield Elimination(reduce(add, gains).carried(), shortfalls, tuple(guesses), correction)
-        sides, guesses = defect, [*guesses, guess]
+    @cached_property
+    def closer(self) -> "Elimination":
+        return Elimination.of(self.system, self.defect, self)
+
+    @property
+    def guesses(self) -> list[Fixed]:
+        """All so far, the largest first."""
+        return [*(self.earlier.guesses if self.earlier else []), self.guess]
+
+    @property
+    def solution(self) -> Fixed:
+        """Nearly V N⁻¹."""
+        return reduce(add, self.guesses).carried()
+
+    @cached_property
+    def form(self) -> Fixed:
+        """V N⁻¹ V'. Entry (i, j) is out by no more than ``misses[i] * misses[j]``."""
+        gain = self.guess @ self.sides.transposed() + self.guess @ self.defect.transposed()
+        symmetric = (gain + gain.transposed()).scaled(-1)
+        return (symmetric + self.earlier.form if self.earlier else symmetric).carried()
+
+    @cached_property
+    def misses(self) -> Floats:
+        return self.system.misses(self.defect)

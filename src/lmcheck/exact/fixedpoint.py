@@ -6,7 +6,7 @@ multiply to at most 2**42, so a double holds a sum of 2,048 such products exactl
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -79,25 +79,34 @@ class Fixed:
         centred = np.array(digits, float).reshape(depth, *integers.shape) - _HALF
         return cls(centred, exponent + BITS * (depth - 1), is_carried=True)
 
+    @classmethod
+    def total(cls, terms: Iterable["Fixed"]) -> "Fixed":
+        """The sum of up to 500 matrices whose digits are within 2**53, with one carry for them all."""
+        terms = list(terms)
+        top = max(term.exponent for term in terms)
+        depth = -((min(term.last_exponent for term in terms) - top) // BITS) + 1
+        digits = np.zeros((depth + 2, *terms[0].digits.shape[1:]), np.int64)
+        for term in terms:
+            skipped, bits = divmod(top - term.exponent, BITS)
+            for level, digit in enumerate(term.digits, skipped + 2):
+                whole = digit.astype(np.int64)
+                if bits:
+                    digits[level + 1] += (whole & ((1 << bits) - 1)) << (BITS - bits)
+                    whole >>= bits
+                digits[level] += whole
+        return _carry(digits, top + 2 * BITS)
+
     def carried(self) -> "Fixed":
         """The same matrix, with every digit within 2**21 and no empty digits at either end."""
         if self.is_carried:
             return self
         digits = np.zeros((len(self.digits) + 2, *self.digits.shape[1:]), np.int64)
         digits[2:] = self.digits
-        digits += _HALF
-        for level in range(len(digits) - 1, 0, -1):
-            digits[level - 1] += digits[level] >> BITS
-        digits &= (1 << BITS) - 1
-        digits -= _HALF
-        first, last = 0, len(digits) - 1
-        while first < last and not np.count_nonzero(digits[first]):
-            first += 1
-        while first < last and not np.count_nonzero(digits[last]):
-            last -= 1
-        return Fixed(
-            _as_floats(digits[first : last + 1]), self.exponent + BITS * (2 - first), is_carried=True
-        )
+        return _carry(digits, self.exponent + 2 * BITS)
+
+    def scaled(self, exponent: int) -> "Fixed":
+        """The matrix times two to this power."""
+        return Fixed(self.digits, self.exponent + exponent, is_carried=self.is_carried)
 
     def leading(self, depth: int) -> "Fixed":
         """The matrix rounded to its first ``depth`` digits."""
@@ -235,6 +244,21 @@ class Fixed:
         for digit in self.digits[:, row, column].tolist():
             total = (total << BITS) + int(digit)
         return total * self.unit
+
+
+def _carry(digits: NDArray[np.int64], exponent: int) -> Fixed:
+    """In place. The first two digits must be 0, to take what is carried."""
+    digits += _HALF
+    for level in range(len(digits) - 1, 0, -1):
+        digits[level - 1] += digits[level] >> BITS
+    digits &= (1 << BITS) - 1
+    digits -= _HALF
+    first, last = 0, len(digits) - 1
+    while first < last and not np.count_nonzero(digits[first]):
+        first += 1
+    while first < last and not np.count_nonzero(digits[last]):
+        last -= 1
+    return Fixed(_as_floats(digits[first : last + 1]), exponent - BITS * first, is_carried=True)
 
 
 @lru_cache(maxsize=256)

@@ -130,10 +130,12 @@ class Solution:
         """Rows that add up to the scaled columns' coefficients, each to 29 digits or more."""
         return _parts(self._first(lambda found: self._gives_residuals(found) and self._is_settled(found, 96)))
 
-    def residual_combination(self, depth: int) -> Fixed:
-        """The row (-b, 1) for the scaled columns, to this many digits, or as many as any residual needs."""
-        if not self._gives_residuals(estimate := self._settled):
-            estimate = self._first(lambda found: self._gives_residuals(found) and self._is_settled(found))
+    def residual_combination(self, depth: int, bits: float = _ACCURACY) -> Fixed:
+        """The row (-b, 1) for the scaled columns, to this many digits. It gives residuals to ``bits``."""
+        if not self._gives_residuals(estimate := self._settled, bits):
+            estimate = self._first(
+                lambda found: self._gives_residuals(found, bits) and self._is_settled(found)
+            )
         top, bottom = int(estimate.unit.p), int(estimate.unit.q)
         terms = [*(-numerator * top for numerator in estimate.numerators), bottom]
         exponent = max(map(abs, terms)).bit_length() - bottom.bit_length() + 3 - BITS * depth
@@ -141,8 +143,8 @@ class Solution:
         rounded = [((term << up + 1) + bottom) // (2 * bottom) for term in terms]
         return Fixed.of_integers(np.array([rounded], object), exponent)
 
-    def _gives_residuals(self, estimate: Estimate) -> bool:
-        return bool(np.logaddexp2.reduce(estimate.log_errors) <= self.log_typical_residual - _ACCURACY - 2)
+    def _gives_residuals(self, estimate: Estimate, bits: float = _ACCURACY) -> bool:
+        return bool(np.logaddexp2.reduce(estimate.log_errors) <= self.log_typical_residual - bits - 2)
 
     @cached_property
     def unit_errors(self) -> Floats:

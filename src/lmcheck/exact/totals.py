@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmcheck.core.design import Codes
+from lmcheck.exact.absorbed import Absorbed
 from lmcheck.exact.absorption import Absorption, level_sums, scaled_weights
 from lmcheck.exact.dummies import OneFactor
 from lmcheck.exact.fixedpoint import Fixed
@@ -50,5 +51,5 @@ class LevelTotals:
         excess = gram.exponents - self.gram.exponents
         return widened(self.sums, excess[:-1]), widened(self.weights, np.zeros(1, np.intp))
 
-    def absorbed(self, tol: float) -> Absorption:
-        return Absorption.of_sums(self.gram, self.sums, OneFactor(self.weights), tol)
+    def absorbed(self, tol: float) -> Absorbed:
+        return Absorbed(Absorption.of(self.gram, self.sums, OneFactor(self.weights), tol), None)

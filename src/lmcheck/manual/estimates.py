@@ -98,7 +98,7 @@ class Estimates(Residuals):
             pulls=self._pulls(residuals),
             discounted=lambda: self._discounted_pulls,
             orthonormal=project is None and not self.absorbed,
-            weights=self.within_rows.weights,
+            weights=self.given_rows.weights,
             n=self.n,
             width=len(self.estimable),
             df=self.df_counted,
@@ -107,13 +107,13 @@ class Estimates(Residuals):
         return meat(self.covariance, scores)
 
     def _pulls(self, residuals: Floats) -> Floats:
-        weights = self.within_rows.weights
+        weights = self.given_rows.weights
         return residuals / self.sigma if weights is None else residuals / self.sigma * weights
 
     @cached_property
     def _discounted_pulls(self) -> Floats:
         """Undefined at leverage 1."""
-        complement, weights = self.leverage_complement, self.within_rows.weights
+        complement, weights = self.leverage_complement, self.given_rows.weights
         if self.covariance.adjustment.observations and weights is not None:  # the copies of a row share it
             complement = (weights - 1 + complement) / weights
         complement = np.where(complement > 0, complement, np.nan)
@@ -123,6 +123,8 @@ class Estimates(Residuals):
     def least_complement(self) -> float:
         """The least 1 - leverage above 0, if it has left the meat too lopsided to transform; else 1."""
         if len(self.relative_meat) < 2 or not np.isfinite(self.relative_meat).all():
+            return 1.0
+        if self.absorbed and not self.absorbed.dummies.has_leverages:
             return 1.0
         sizes = np.abs(np.linalg.eigvalsh(self.relative_meat))
         if sizes.min() >= _LOPSIDED * sizes.max():

@@ -8,7 +8,7 @@ import numpy as np
 from lmcheck.core.design import Codes, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.basis import Basis, Projection, block_size
-from lmcheck.exact.isolation import Influence, Isolated, isolate, isolate_absorbed
+from lmcheck.exact.isolation import Influence, Isolated, isolate
 from lmcheck.exact.rows import EDITED, Rows
 from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.variation import Variation
@@ -74,8 +74,6 @@ class Leverage(Variation):
         return share + further + leverage, complement, np.flatnonzero(complement <= _SMALL_WITHIN * rest)
 
     def _isolate(self, chosen: Codes) -> Isolated:
-        if self.absorbed is not None:
-            return isolate_absorbed(self.absorbed, self.solution, chosen)
         complements, residuals = found = isolate(self.basis, self.within_rows.part(chosen))
         if len(tiny := np.flatnonzero((complements > 0) & (complements < _ROUNDING))):
             spurious = tiny[np.sqrt(complements[tiny]) <= _ROUNDING * self._cancelled(chosen[tiny])]
@@ -103,7 +101,11 @@ class Leverage(Variation):
         if self.absorbed is None and not abs(leverage.sum() - self.rank) <= 1e-9 * self.rank:
             raise InputError(EDITED)
         if len(high):
-            complement[high] = self._isolate(high).complements
+            complement[high] = (
+                self.absorbed.complements(self.estimable, high)
+                if self.absorbed
+                else self._isolate(high).complements
+            )
             leverage[high] = 1 - complement[high]
         return leverage, complement
 

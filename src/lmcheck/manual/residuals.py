@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.basis import exact_residuals, quick_residuals, ranked_residuals
-from lmcheck.exact.isolation import within_residuals
+from lmcheck.exact import residuals as exact
 from lmcheck.exact.rationals import root
 from lmcheck.manual import floors
 from lmcheck.manual.catalogue import statistic
@@ -20,18 +19,22 @@ _TINY = 2.0**-14
 
 class Residuals(Leverage):
     @cached_property
+    def _residuals(self) -> exact.AnyResiduals:
+        rows = self.given_rows
+        return (
+            self.absorbed.residuals(self.solution) if self.absorbed else exact.Residuals(self.solution, rows)
+        )
+
+    @cached_property
     def _residuals_to_scale(self) -> Floats:
         """Each to the last place of a typical one."""
-        solution, rows = self.solution, self.within_rows
-        residuals = (
-            within_residuals(self.absorbed, solution) if self.absorbed else exact_residuals(solution, rows)
-        )
+        solution, rows, residuals = self.solution, self.given_rows, self._residuals.exact()
         if solution.residual_ss == 0:
             residuals[slice(None) if rows.weights is None else rows.weights > 0] = 0.0
         return residuals
 
     def _weighted(self, residuals: Floats) -> Floats:
-        weights = self.within_rows.weights
+        weights = self.given_rows.weights
         return residuals if weights is None else residuals * np.sqrt(weights) + 0.0
 
     @statistic("residuals", "e_i", per="row", floor=floors.sigma)
@@ -40,7 +43,10 @@ class Residuals(Leverage):
         residuals = self._residuals_to_scale
         # A row of high leverage has a tiny residual, which its influence then scales up.
         tiny = np.flatnonzero(np.abs(self._weighted(residuals)) < _TINY * self.sigma)
-        if len(tiny) and len(high := tiny[self._leverages(tiny)[2]]):
+        if len(tiny) and self.absorbed:
+            residuals = residuals.copy()
+            residuals[tiny] = self.absorbed.tiny_residuals(self.solution, tiny)
+        elif len(tiny) and len(high := tiny[self._leverages(tiny)[2]]):
             residuals = residuals.copy()
             residuals[high] = self._isolate(high).residuals
         return residuals
@@ -58,16 +64,16 @@ class Residuals(Leverage):
     @statistic("position of each quartile", "k", per="quartile")
     def quartile_position(self) -> Floats:
         """Where the least, quartiles and greatest fall among the sorted residuals, counting from 1."""
-        return 1 + np.arange(5) / 4 * (len(self.within_rows) - 1)
+        return 1 + np.arange(5) / 4 * (len(self.given_rows) - 1)
 
     @cached_property
     def _neighbours(self) -> Floats:
         ends = np.array([np.floor(self.quartile_position), np.ceil(self.quartile_position)], int)
-        solution, rows = self.solution, self.within_rows
-        needs_all = self.absorbed or len(rows) < _MANY_ROWS or rows.is_lent
-        if needs_all or (quick := quick_residuals(solution, rows)) is None:
+        rows = self.given_rows
+        needs_all = len(rows) < _MANY_ROWS or rows.is_lent or self.solution.residual_ss == 0
+        if needs_all or (plain := self._residuals.plain()) is None:
             return np.asarray(np.sort(self._weighted(self._residuals_to_scale))[ends - 1])
-        return ranked_residuals(solution, rows, quick, ends - 1)
+        return exact.ranked(self._residuals, plain, rows.weights, ends - 1)
 
     @statistic("residual below each quartile", r"e_{\mathrm{below}}", per="quartile")
     def quartile_below(self) -> Floats:
@@ -99,8 +105,8 @@ class Residuals(Leverage):
     @cached_property
     def working_residuals(self) -> Floats:
         """Residuals to 12 digits of their spread, which is all that sums over them can use."""
-        quick = quick_residuals(self.solution, self.within_rows)
-        return self._residuals_to_scale if quick is None else quick
+        plain = self._residuals.plain()
+        return plain.values if plain and plain.have_twelve_digits else self._residuals_to_scale
 
     @cached_property
     def _shape(self) -> tuple[float, float, float]:
@@ -108,7 +114,7 @@ class Residuals(Leverage):
         if self.solution.residual_ss == 0:
             return math.nan, math.nan, math.nan
         unit = self.working_residuals / root(self.solution.residual_ss / self.n)
-        if (weights := self.within_rows.weights) is not None:
+        if (weights := self.given_rows.weights) is not None:
             unit *= np.sqrt(weights)
             unit = unit if self.n == len(unit) else unit[weights > 0]
         work = np.empty(self.n)
@@ -166,7 +172,7 @@ class Residuals(Leverage):
         """Each residual over its own standard error. Undefined at leverage 1 and at weight 0."""
         spread = self.sigma * np.sqrt(self.leverage_complement)
         defined = (
-            spread > 0 if self.within_rows.weights is None else (spread > 0) & (self.within_rows.weights > 0)
+            spread > 0 if self.given_rows.weights is None else (spread > 0) & (self.given_rows.weights > 0)
         )
         return self.weighted_residuals / np.where(defined, spread, np.nan)
 

@@ -13,13 +13,13 @@ from flint import fmpq
 
 from lmcheck.core.design import CLASSICAL, Codes, Covariance, Design, Floats
 from lmcheck.errors import InputError
-from lmcheck.exact.absorbed_values import values_at
-from lmcheck.exact.absorption import Absorption
-from lmcheck.exact.basis import Basis, block_size, exact_residuals
+from lmcheck.exact.absorbed import Absorbed
+from lmcheck.exact.basis import Basis, block_size
 from lmcheck.exact.dependence import Dependency, dependencies
 from lmcheck.exact.gram import Gram
 from lmcheck.exact.rationals import from_float, quotient, root, to_float
 from lmcheck.exact.regression import determined_least_squares, least_squares
+from lmcheck.exact.residuals import Residuals
 from lmcheck.exact.rows import Rows, as_floats
 from lmcheck.exact.solution import Solution
 from lmcheck.exact.totals import LevelTotals
@@ -70,7 +70,7 @@ class Statistics(Reported):
         if isinstance(data, Design):
             data, intercept = Rows.of(data), data.intercept if intercept is None else intercept
         rows, tol = data if isinstance(data, Rows) else None, float(tol)
-        gram = Gram.of(data, exact=bool(data.absorbed)) if isinstance(data, Rows) else data
+        gram = Gram.of(data) if isinstance(data, Rows) else data
         if not gram.n:
             cause = "Every weight is 0" if rows else "There are no rows"
             raise InputError(f"{cause}, so there is nothing to fit. Give at least one row with weight.")
@@ -78,7 +78,7 @@ class Statistics(Reported):
             absorbed = gram.absorbed(tol)
             return cls(absorbed.solution, None, True, covariance, tol, absorbed)
         if rows is not None and rows.absorbed:
-            absorbed = Absorption.of(rows, gram, tol)
+            absorbed = Absorbed.of(rows, gram, tol)
             return cls(absorbed.solution, rows, True, covariance, tol, absorbed)
         intercept = bool(gram.constant_columns() if intercept is None else intercept)
         if determined:
@@ -225,13 +225,13 @@ class Statistics(Reported):
         complete = np.isfinite(X).all(axis=1)
         values = np.full(len(X), np.nan)
         rows = Rows(X if complete.all() else X[complete], np.zeros(int(complete.sum())))
-        values[complete] = 0.0 - exact_residuals(self.solution, rows)
+        values[complete] = 0.0 - Residuals(self.solution, rows).exact()
         return values
 
     def predict_absorbed(self, X: Floats, factors: Sequence[Codes]) -> tuple[Floats, Floats]:
         """The same for complete rows in known levels of the absorbed factors, and what those leave of X."""
         assert self.absorbed is not None
-        return values_at(self.absorbed, self.solution, X, factors)
+        return self.absorbed.predict(self.solution, X, factors)
 
     def mean_std_error(self, X: Floats) -> Floats:
         """The standard error of the model's value at each row of X."""

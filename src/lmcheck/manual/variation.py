@@ -7,7 +7,7 @@ from functools import cached_property
 from flint import fmpq
 
 from lmcheck.core.design import Covariance
-from lmcheck.exact.absorption import Absorption
+from lmcheck.exact.absorbed import Absorbed
 from lmcheck.exact.rationals import logarithm, quotient, root, to_float
 from lmcheck.exact.rows import Rows
 from lmcheck.exact.solution import Solution
@@ -22,7 +22,7 @@ class Variation:
     intercept: bool
     covariance: Covariance
     tol: float
-    absorbed: Absorption | None = None  # then ``solution`` is for what the effects leave of the data
+    absorbed: Absorbed | None = None  # then ``solution`` is for what the effects leave of the data
 
     @property
     def estimable(self) -> list[int]:

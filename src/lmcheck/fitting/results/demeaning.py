@@ -1,12 +1,92 @@
 """Take absorbed factors out of the data in doubles, sharing no code with the referee."""
 
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
+from scipy.sparse.linalg import LinearOperator, cg, splu
 
-from lmcheck.core.design import Codes, Design, Floats
+from lmcheck.core.design import MAX_COLUMNS, AbsorbedFactor, Codes, Design, Floats
+from lmcheck.errors import InputError
 
-_DEPENDENT = 1e-11  # the share of a dummy's squared length below which the others leave only rounding
+_TOLERANCE = 3e-14  # of conjugate gradients, as a share of a variable's length
+_MOST_STEPS = 50_000
+_QUICK_FACTOR = 1e9  # operations
+_SHIFT = 1e-13  # of the diagonal, which lets dependent dummies be factorised
+_UNDETERMINED = 1e-5  # the least that is left of a random effect which the rows do not determine
 _BLOCK_ENTRIES = 1 << 20
+
+
+class _OtherFactors:
+    """The dummies of all factors but the first, each of unit length, and what the first leaves of them."""
+
+    def __init__(self, factors: Sequence[AbsorbedFactor], weights: Floats) -> None:
+        first, *others = (_dummies(factor.codes, factor.size) for factor in factors)
+        dummies = sparse.hstack(others, format="csr")
+        self.dummies = dummies @ sparse.diags_array((dummies.T @ weights) ** -0.5)
+        weighted = sparse.diags_array(weights) @ self.dummies
+        self.sums = (first.T @ weighted).tocsr()
+        self.means = sparse.diags_array(1 / (first.T @ weights)) @ self.sums
+        self.products = (self.dummies.T @ weighted).tocsr()
+        self.size = self.products.shape[0]
+
+    def times(self, effects: Floats) -> Floats:
+        return np.asarray(self.products @ effects - self.sums.T @ (self.means @ effects))
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        """The cross-products of what is left."""
+        return (self.products - self.sums.T @ self.means).tocsr()
+
+    @cached_property
+    def _direct(self) -> Callable[[Floats], Floats] | None:
+        """A solver, if the matrix is small or has a narrow band. Iterating is slow on a narrow band."""
+        if self.size**3 > _QUICK_FACTOR:
+            if (np.diff(self.sums.indptr) ** 2.0).sum() > MAX_COLUMNS**2:
+                return None
+            places, entries = np.argsort(reverse_cuthill_mckee(self.matrix, True)), self.matrix.tocoo()
+            if (
+                self.size * np.abs(places[entries.row] - places[entries.col]).max(initial=0) ** 2
+                > _QUICK_FACTOR
+            ):
+                return None
+        shifted = (self.matrix + _SHIFT * sparse.eye_array(self.size)).tocsc()
+        solve: Callable[[Floats], Floats] = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
+        return solve
+
+    @property
+    def rounds(self) -> int:
+        """Of solving for what is still left. Each removes the rounding, or the shift, of the one before."""
+        return 4 if self._direct else 2
+
+    def solve(self, sides: Floats, lengths: Floats) -> Floats:
+        """The effects for each column of ``sides``, which are those of variables of these lengths."""
+        if self._direct:
+            return self._direct(sides)
+        left = 1 - (self.sums * self.means).sum(axis=0)
+        scales = sparse.diags_array(1 / np.where(left > _SHIFT, left, 1.0))
+        system = LinearOperator(self.products.shape, self.times, dtype=float)
+        return np.column_stack(
+            [
+                cg(system, side, rtol=0, atol=_TOLERANCE * length, maxiter=_MOST_STEPS, M=scales)[0]
+                for side, length in zip(sides.T, lengths, strict=True)
+            ]
+        )
+
+    def undetermined(self, start: int) -> int:
+        """In how many ways the effects from level ``start`` on can change, and leave each row as it is."""
+        generator, found = np.random.default_rng(0), np.empty((self.size - start, 0))
+        count = 0
+        while found.shape[1] < count + 3:
+            effects = generator.normal(size=(self.size, max(found.shape[1] // 4, 4)))
+            lengths = np.linalg.norm(effects, axis=0)
+            for _ in range(self.rounds):
+                effects -= self.solve(self.times(effects), lengths)
+            found = np.hstack([found, effects[start:]])
+            count = int(np.linalg.matrix_rank(found, _UNDETERMINED))
+        return count
 
 
 class Demeaner:
@@ -18,42 +98,41 @@ class Demeaner:
         self.weights = np.ones(n) if design.weights is None else design.weights / design.weights.max()
         self.first = _dummies(first.codes, first.size)
         self.totals = self.first.T @ self.weights
-        others = [_dummies(factor.codes, factor.size) for factor in self.factors[1:]]
-        self.others = sparse.hstack(others or [sparse.csr_array((n, 0))], format="csr")
-        self.others = self.others[:, self._independent()]
-        self.means, products = self._within_first(self.weights)
-        self.whitening = linalg.inv(linalg.cholesky(products.toarray())) if others else np.empty((0, 0))
+        self.rank = self._rank()
 
-    def _within_first(self, weights: Floats) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """The other dummies' means in each level of the first factor, and their products about those."""
-        weighted = sparse.diags_array(weights) @ self.others
-        sums = (self.first.T @ weighted).tocsr()
-        means = sparse.diags_array(1 / (self.first.T @ weights)) @ sums
-        return means, (self.others.T @ weighted - sums.T @ means).tocsr()
+    def _rank(self) -> int:
+        """Each connected part of the two largest factors loses one level. Further factors may lose more."""
+        levels = sum(factor.size for factor in self.factors)
+        if len(self.factors) == 1:
+            return levels
+        first, second = self.factors[:2]
+        shape = (first.size + second.size,) * 2
+        links = sparse.coo_array((self.weights, (first.codes, first.size + second.codes)), shape)
+        rank = levels - int(connected_components(links, directed=False)[0])
+        if len(self.factors) == 2:
+            return rank
+        # The weights make no difference to the rank, and would only add rounding.
+        return rank - _OtherFactors(self.factors, np.ones(len(self.weights))).undetermined(second.size)
 
-    def _independent(self) -> Codes:
-        """The weights make no difference to which they are, and would only add rounding."""
-        products, counts = self._within_first(np.ones(len(self.weights)))[1], self.others.sum(axis=0)
-        varying = np.flatnonzero(products.diagonal() > _DEPENDENT * counts)
-        if not len(varying):
-            return varying
-        lengths = np.sqrt(counts[varying])
-        cosines = products[varying][:, varying].toarray() / lengths / lengths[:, None]
-        _, order, rank, _ = linalg.lapack.dpstrf(cosines, tol=_DEPENDENT)
-        return np.sort(varying[order[:rank] - 1])
+    @cached_property
+    def others(self) -> _OtherFactors | None:
+        return _OtherFactors(self.factors, self.weights) if len(self.factors) > 1 else None
 
-    @property
-    def rank(self) -> int:
-        return self.factors[0].size + len(self.whitening)
+    def __getstate__(self) -> dict[str, object]:
+        """SciPy's factorisation cannot be pickled."""
+        return {name: value for name, value in vars(self).items() if name != "others"}
 
     def __call__(self, values: Floats) -> Floats:
-        """The columns of a matrix, less their effects. A second round removes the rounding of the first."""
-        weights = self.weights[:, None]
-        for _ in range(2):
+        """The columns of a matrix, less their effects."""
+        others = self.others
+        for _ in range(others.rounds if others else 2):
             values = self._less_means(values)
-            if len(self.whitening):
-                effects = self.whitening @ (self.whitening.T @ (self.others.T @ (weights * values)))
-                values -= self._less_means(self.others @ effects)
+            if others:
+                weighted = self.weights[:, None] * values
+                largest = np.maximum(np.abs(values).max(axis=0), 1e-300)
+                lengths = np.sqrt(self.weights @ (values / largest) ** 2)
+                effects = others.solve(others.dummies.T @ weighted / largest, lengths) * largest
+                values -= self._less_means(others.dummies @ effects)
         return values
 
     def _less_means(self, values: Floats) -> Floats:
@@ -62,12 +141,22 @@ class Demeaner:
 
     def leverage(self) -> Floats:
         """What the effects add to each row's."""
-        codes, size = self.factors[0].codes, _BLOCK_ENTRIES // (len(self.whitening) + 1)
+        codes, others, free = self.factors[0].codes, self.others, self.rank - self.factors[0].size
         squares = 1 / self.totals[codes]
-        for start in range(0, len(codes), size):
-            block = slice(start, start + size)
-            coordinates = (self.others[block] - self.means[codes[block]]) @ self.whitening
-            squares[block] += (coordinates**2).sum(axis=1)
+        if free > MAX_COLUMNS:
+            raise InputError(
+                f"HC2 and HC3 take a dense matrix of the absorbed factors other than the largest. They have "
+                f"{free:,} free levels, and the limit is {MAX_COLUMNS:,}. Use HC1 or clusters."
+            )
+        if others and free:
+            varying = np.flatnonzero(others.matrix.diagonal() > _SHIFT)
+            triangle, order, *_ = linalg.lapack.dpstrf(others.matrix[varying][:, varying].toarray(), tol=0)
+            whitening = np.zeros((others.size, free))
+            whitening[varying[order[:free] - 1]] = linalg.inv(np.triu(triangle[:free, :free]))
+            for start in range(0, len(codes), size := _BLOCK_ENTRIES // free):
+                block = slice(start, start + size)
+                coordinates = (others.dummies[block] - others.means[codes[block]]) @ whitening
+                squares[block] += (coordinates**2).sum(axis=1)
         return np.asarray(self.weights * squares)
 
     def counted_with(self, clusterings: tuple[Codes, ...]) -> int:
