@@ -9,7 +9,8 @@ from lmcheck.core.design import CLASSICAL, Covariance
 from lmcheck.manual import CATALOGUE
 
 if TYPE_CHECKING:
-    from lmcheck.documents.steps.steps import Inspector, Step
+    from lmcheck.documents.steps.session import Candidate
+    from lmcheck.documents.steps.steps import Inspector
 
 FULL_DIGITS = 11  # numbers with this many digits were not rounded for a reader
 
@@ -75,9 +76,7 @@ class Unread(NamedTuple):
 class Preparation(Protocol):
     """The steps of a document that lead from its data files to the frame that a fit saw."""
 
-    def candidates(
-        self, told: "Specification", inspector: "Inspector"
-    ) -> "Sequence[tuple[Step, Specification]]":
+    def candidates(self, told: "Specification", inspector: "Inspector") -> "Sequence[Candidate]":
         """The last step, and the model with what only the data tell. Several if it is one of a loop's."""
 
 

@@ -11,9 +11,10 @@ import click
 
 import lmcheck
 from lmcheck.cli.options import covariance_arguments
-from lmcheck.cli.paths import output_path, stem
+from lmcheck.cli.paths import output_path
 from lmcheck.cli.terminal import show
-from lmcheck.datafiles.sources import STANDARD_INPUT, local_path, source_name
+from lmcheck.datafiles.options import ReadOptions
+from lmcheck.datafiles.sources import STANDARD_INPUT, local_path, source_name, stem
 from lmcheck.errors import InputError, PrintoutError
 
 if TYPE_CHECKING:
@@ -54,12 +55,11 @@ def verify_file(
         raise click.UsageError("Only one of DOCUMENT and --data can come from standard input.")
     covariance = covariance_arguments(cov_type, cluster, maxlags)
     own = {name.removeprefix(_OWN): reading.pop(name) for name in list(reading) if name.startswith(_OWN)}
-    frames: dict[str, Any] = {}
+    sources = None
     if data:
-        from lmcheck.cli.claimed_data import open_data
+        from lmcheck.documents.steps.replay import Source
 
-        in_memory = covariance["cov_type"] != "nonrobust"
-        frames = {name: open_data(path, reading, model, cluster, in_memory) for name, path in data.items()}
+        sources = [Source(path, name, ReadOptions(**reading)) for name, path in data.items()]
     elif any(model.values()) or covariance["cov_type"] != "nonrobust":
         raise click.UsageError("--formula and the model's options are for refitting, which needs --data.")
     else:
@@ -69,7 +69,7 @@ def verify_file(
     with _naming_own_options(PrintoutError):
         audit = lmcheck.verify(
             claims,
-            frames if len(frames) > 1 else next(iter(frames.values()), None),
+            sources,
             **model,
             **covariance,
             rtol=rtol,

@@ -1,16 +1,10 @@
-"""What a file's name calls its data, and where output may safely go."""
+"""Where output may safely go."""
 
 import os
 from pathlib import Path
 
-from lmcheck.datafiles.sources import DECOMPRESSORS
+from lmcheck.datafiles.sources import stem
 from lmcheck.errors import InputError
-
-
-def stem(path: str) -> str:
-    file = Path(os.path.abspath(path))
-    name = Path(file.stem).stem if file.suffix.lower() in DECOMPRESSORS else file.stem
-    return "data" if path == "-" else name
 
 
 def output_path(output: str | None, data: str | Path, role: str = "the data file") -> Path:

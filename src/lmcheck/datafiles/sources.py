@@ -146,3 +146,10 @@ def read_utf8(path: str | os.PathLike[str], encoding: str | None = None) -> byte
             "it the suffix of its format."
         ) from error
     return content.getvalue().removeprefix(codecs.BOM_UTF8)
+
+
+def stem(path: str) -> str:
+    """What a file's name calls its data."""
+    file = Path(os.path.abspath(path))
+    name = Path(file.stem).stem if file.suffix.lower() in DECOMPRESSORS else file.stem
+    return "data" if path == "-" else name

@@ -17,6 +17,7 @@ from lmcheck.errors import FormulaError, InputError
 
 STORED_CONTRASTS = "lmcheck.contrasts"  # a key of DataFrame.attrs
 VARIABLE_LABELS = "lmcheck.labels"  # and another: what a file calls each column in words
+VARIABLES = "lmcheck.variables"  # and a third: values that a document's code holds beside the frame
 
 
 class Dataset:
@@ -74,6 +75,10 @@ class Dataset:
         """Those that ``read_data`` found on the factors of an R file, by column."""
         stored = self.data.attrs.get(STORED_CONTRASTS) if isinstance(self.data, pd.DataFrame) else None
         return stored or {}
+
+    @property
+    def variables(self) -> Mapping[str, Any]:
+        return self.data.attrs.get(VARIABLES, {}) if isinstance(self.data, pd.DataFrame) else {}
 
     def column(self, name: str) -> Any:
         if name not in self.keys:

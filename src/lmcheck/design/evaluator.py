@@ -131,7 +131,7 @@ class Evaluator:
     def named(self, name: str) -> Value:
         if name in self.table.keys:
             return self.column(name)
-        found = None if self.scope is None else look_up(self.scope, name)
+        found = self.table.variables.get(name) if self.scope is None else look_up(self.scope, name)
         if name in CONSTANTS and not (is_data(found) and name in ("T", "F", "pi")):
             return constant(*CONSTANTS[name])
         if isinstance(found, Vector | Factor):

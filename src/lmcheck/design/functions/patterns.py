@@ -40,18 +40,25 @@ def grepl(
     fixed: Value | None = None,
 ) -> Vector:
     """As in R, a missing value does not match."""
-    wanted, text = string(pattern, "pattern"), as_text(x)
+    text = as_text(x)
+    compiled = compiled_for(text.levels, pattern, ignore_case, perl, fixed)
+    return logical(
+        np.array([*(compiled.search(label) is not None for label in text.levels), False])[text.codes]
+    )
+
+
+def compiled_for(
+    labels: Sequence[str], pattern: Value, ignore_case: Value | None, perl: Value | None, fixed: Value | None
+) -> re.Pattern[str]:
+    """A pattern, with R's settings for it, that is safe to match against these labels."""
+    wanted, is_perl = string(pattern, "pattern"), flag(perl, "perl")
     if flag(fixed, "fixed"):
-        matches = [wanted in label for label in text.levels]
-    else:
-        is_perl = flag(perl, "perl")
-        flags = (re.NOFLAG if is_perl else re.DOTALL) | (flag(ignore_case, "ignore.case") and re.IGNORECASE)
-        try:
-            compiled = re.compile(_in_python(wanted, text.levels, perl=is_perl), flags)
-        except (re.error, RecursionError):
-            raise _unusable("is not a regular expression that can be read") from None
-        matches = [compiled.search(label) is not None for label in text.levels]
-    return logical(np.array([*matches, False])[text.codes])
+        return re.compile(re.escape(wanted))
+    flags = (re.NOFLAG if is_perl else re.DOTALL) | (flag(ignore_case, "ignore.case") and re.IGNORECASE)
+    try:
+        return re.compile(_in_python(wanted, labels, perl=is_perl), flags)
+    except (re.error, RecursionError):
+        raise _unusable("is not a regular expression that can be read") from None
 
 
 def _in_python(pattern: str, labels: Sequence[str], *, perl: bool) -> str:

@@ -31,6 +31,11 @@ class Function:
         """By R's names."""
         return {_in_r(p): p for p in inspect.signature(self.body).parameters.values()}
 
+    @property
+    def is_elementwise(self) -> bool:
+        """Whether each row's result needs nothing of the other rows."""
+        return self.reach == "row" and "whole" not in self._signature
+
     @cached_property
     def parameters(self) -> list[str]:
         """R's names, with ``...`` before those that can only be given by name."""
@@ -72,11 +77,13 @@ def _in_r(parameter: inspect.Parameter) -> str:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def function(names: str, reach: Reach = "row", *, lacks: str = "") -> Callable[[Body], Body]:
+def function(
+    names: str, reach: Reach = "row", *, lacks: str = "", table: dict[str, Function] = FUNCTIONS
+) -> Callable[[Body], Body]:
     """Enter a function in the table, under each of the names."""
 
     def register(body: Body) -> Body:
-        FUNCTIONS.update(dict.fromkeys(names.split(), Function(body, reach, tuple(lacks.split()))))
+        table.update(dict.fromkeys(names.split(), Function(body, reach, tuple(lacks.split()))))
         return body
 
     return register

@@ -13,7 +13,7 @@ from lmcheck.design.settings import string, whole_number
 from lmcheck.design.values import Factor, Value, Vector, check_lengths, check_level_count, text_of
 
 
-def _mapped(x: Value, change: Callable[[str], str]) -> Factor:
+def mapped(x: Value, change: Callable[[str], str]) -> Factor:
     text = as_text(x)
     return text_of([change(level) for level in text.levels], text.codes)
 
@@ -25,19 +25,19 @@ def _by_letter(change: Callable[[str], str], label: str) -> str:
 
 @function("tolower")
 def tolower(x: Value) -> Factor:
-    return _mapped(x, partial(_by_letter, str.lower))
+    return mapped(x, partial(_by_letter, str.lower))
 
 
 @function("toupper")
 def toupper(x: Value) -> Factor:
-    return _mapped(x, partial(_by_letter, str.upper))
+    return mapped(x, partial(_by_letter, str.upper))
 
 
 @function("substr")
 def substr(x: Value, start: Value, stop: Value) -> Factor:
     first = whole_number(start, "start", 1, lowest=0, highest=2**31)
     last = whole_number(stop, "stop", 1, lowest=0, highest=2**31)
-    return _mapped(x, lambda label: label[max(first - 1, 0) : last])
+    return mapped(x, lambda label: label[max(first - 1, 0) : last])
 
 
 @function("nchar")

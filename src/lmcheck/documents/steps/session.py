@@ -7,11 +7,12 @@ can ask what the data hold, as it must for a range of columns or a dummy for eac
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from lmcheck.claims.claim import Preparation, Specification
 from lmcheck.documents.statement import Language, Statement
-from lmcheck.documents.steps.steps import Inspector, Load, Origin, Step
+from lmcheck.documents.steps.steps import Inspector, Load, Origin, Step, loads_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,14 @@ class Use(NamedTuple):
     text: str
 
 
+class Candidate(NamedTuple):
+    """A fit that an output may be of."""
+
+    data: Step
+    specification: Specification
+    n_loads: int  # how many sets of data the document's fits come from
+
+
 class Session:
     """One reading of one language's code. Its parser calls ``begin`` at each piece, in running order."""
 
@@ -60,7 +69,7 @@ class Session:
         self._moments: dict[int, int] = {}  # by line, the last that began there
         self._history: dict[str, list[tuple[int, Any]]] = {}
         self._fitted: dict[Hashable, list[tuple[Step, Specification]]] = {}  # by place, once for each pass
-        self._second: Session | None = None
+        self._second: dict[Inspector, Session] = {}
         parse(statements, self)
         self._lines = sorted(self._moments)
 
@@ -73,7 +82,7 @@ class Session:
         self._history.setdefault(name, []).append((self.now, meaning))
 
     def record(self, fit: FitStep, data: Step, place: Hashable = None) -> FitStep:
-        """Add a fit, and give it its preparation. ``place`` tells apart the fits that share a line of code."""
+        """Add a fit, and give it its preparation. ``place`` tells apart the fits that share a line."""
         place = (fit.line, place)
         passes = self._fitted.setdefault(place, [])
         preparation = _OfFit(self, place, len(passes))
@@ -104,9 +113,18 @@ class Session:
 
     def with_data(self, inspector: Inspector) -> "Session":
         """The second reading."""
-        if self._second is None or self._second.inspector is not inspector:
-            self._second = Session(self.language, self._parse, self._statements, inspector)
-        return self._second
+        if inspector not in self._second:
+            self._second[inspector] = Session(self.language, self._parse, self._statements, inspector)
+        return self._second[inspector]
+
+    def candidate(self, data: Step, specification: Specification) -> Candidate:
+        return Candidate(data, specification, self._n_loads)
+
+    @cached_property
+    def _n_loads(self) -> int:
+        seen: set[object] = set()
+        steps = (data for passes in self._fitted.values() for data, _ in passes)
+        return len({load.name for step in steps for load in loads_of(step, seen)})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,12 +133,13 @@ class _OfFit:
     place: Hashable
     turn: int
 
-    def candidates(self, told: Specification, inspector: Inspector) -> list[tuple[Step, Specification]]:
+    def candidates(self, told: Specification, inspector: Inspector) -> list[Candidate]:
+        session = self.session.with_data(inspector)
         first = self.session._fitted[self.place]
-        second = self.session.with_data(inspector)._fitted.get(self.place, first)
+        second = session._fitted.get(self.place, first)
         if len(second) == len(first):  # else the data decide how often its loop runs
             second = [second[self.turn]]
-        return [(data, revised(told, first[self.turn][1], model)) for data, model in second]
+        return [session.candidate(data, revised(told, first[self.turn][1], model)) for data, model in second]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,11 +148,11 @@ class _AtLine:
     line: int
     name: str
 
-    def candidates(self, told: Specification, inspector: Inspector) -> list[tuple[Step, Specification]]:
+    def candidates(self, told: Specification, inspector: Inspector) -> list[Candidate]:
         session = self.session.with_data(inspector)
         found = session.meaning(self.name, session.moment_at(self.line))
         unmade = Load(Origin(self.line, ""), self.name, session.language, shown=False)
-        return [(found if isinstance(found, Step) else unmade, told)]
+        return [session.candidate(found if isinstance(found, Step) else unmade, told)]
 
 
 def revised(told: Specification, first: Specification, second: Specification) -> Specification:

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from lmcheck.design.syntax import Argument, Call, Name, Node
+from lmcheck.design.syntax import Argument, Call, Chain, Group, Name, Node, Numeral, Text, children
+from lmcheck.errors import InputError
 
 if TYPE_CHECKING:
     from lmcheck.design.values import Value
@@ -41,6 +42,8 @@ class Load(Step):
     language: str
     options: Mapping[str, Any] = field(default_factory=dict)  # see ``loading``
     shown: bool = True  # False for a frame that the code uses and never makes
+    assumed: bool = False  # whether the data given are these, whatever their name: the source has no code
+    variable: str = ""  # the name that the code gives them
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,6 +80,7 @@ class Sort(Change):
 
     keys: tuple[Node, ...]
     descending: tuple[bool, ...] = ()  # for each key, if any is
+    stable: bool = True  # False where the program may put ties in another order
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,6 +101,13 @@ class Select(Change):
 @dataclass(frozen=True, eq=False, repr=False)
 class Rename(Change):
     names: Mapping[str, str]  # from old to new
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Relabel(Change):
+    """Give the rows other labels, as ``rownames<-`` and ``reset_index`` do."""
+
+    labels: Node
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,6 +133,22 @@ class Append(Change):
     """The rows of ``other`` after those of ``data``. A column that one lacks is missing there."""
 
     other: Step
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fitted(Change):
+    """The rows that a least-squares model uses, with the two columns ``fitted`` and ``residuals``."""
+
+    formula: str
+    weights: str | None = None
+    subset: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Environment(Change):
+    """The data with the variables that a formula finds outside them, which may be of any length."""
+
+    variables: Mapping[str, Node]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -163,6 +190,7 @@ class Within(Name):
     expression: Node
     masked: bool = False  # whether a column called ``name`` takes its place, as it does an R variable's
     aligned: bool = False  # whether its rows are matched by their labels, as in pandas, and not by position
+    origin: Origin = UNLISTED  # of the code that gave it its name
 
     __eq__ = object.__eq__
     __hash__ = object.__hash__
@@ -173,6 +201,45 @@ def within(data: Step, expression: Node, *, aligned: bool = False) -> Within:
 
 
 def call(function: str, *values: Node, **named: Node) -> Call:
-    """Beside the functions of ``design``, ``n()`` and ``row_number()`` count the rows of the group."""
+    """Of a function of ``design`` or of ``functions``, or one of the special forms of ``expressions``."""
     positional = (Argument(None, value) for value in values)
     return Call(function, (*positional, *(Argument(name, value) for name, value in named.items())))
+
+
+def operation(left: Node, sign: str, right: Node) -> Node:
+    return Group(Chain(left, ((sign, right),)))
+
+
+def listed(values: Sequence[str | float]) -> Call:
+    return call("c", *(Text(value) if isinstance(value, str) else Numeral(float(value)) for value in values))
+
+
+TRUE, NA = Name("TRUE"), Name("NA_real_")
+
+
+def unknown_value(origin: Origin, reason: str = "") -> Within:
+    """In an expression, a value that was made by a step that is not followed."""
+    return within(Unknown(origin, Blank(UNLISTED), ("",), reason), Name(""))
+
+
+def loads_of(step: Step, seen: set[object] | None = None) -> list[Load]:
+    """Those that a step comes from, by way of its expressions too. ``seen`` holds what has been searched."""
+    seen = set() if seen is None else seen
+    loads: list[Load] = []
+    waiting: list[Any] = [step]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, Step | Within):
+            if part not in seen:
+                seen.add(part)
+                loads += [part] if isinstance(part, Load) else []
+                waiting += vars(part).values()
+        elif isinstance(part, Node):
+            waiting += children(part)
+        elif isinstance(part, tuple | dict) and not isinstance(part, Origin):
+            waiting += part.values() if isinstance(part, dict) else part
+    return loads
+
+
+class NotFollowedError(InputError):
+    """Code that a parser cannot turn into steps. The message, if there is one, is a clause that says why."""

@@ -1,9 +1,9 @@
 """What the caller gave beside the claims, and the choice of a frame and a formula for each model."""
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -12,37 +12,38 @@ from lmcheck.claims.claim import Specification, Unread
 from lmcheck.claims.claimed import Claimed
 from lmcheck.core.findings import note
 from lmcheck.core.text import quoted
+from lmcheck.datafiles.model_frames import mentioned
+from lmcheck.datafiles.numerals import is_number
 from lmcheck.design.dataset import VARIABLE_LABELS
 from lmcheck.design.parser import parse
 from lmcheck.design.syntax import names_in
+from lmcheck.documents.steps.replay import Replay, Source
+from lmcheck.documents.steps.replay.frames import frame_of, needed
+from lmcheck.documents.steps.replay.sources import source_for, sources_in
+from lmcheck.documents.steps.replay.states import SpoiledError, trail
+from lmcheck.documents.steps.session import Candidate
+from lmcheck.documents.steps.steps import Load, loads_of
 from lmcheck.errors import FormulaError, InputError
 from lmcheck.reconciler.matching import Match
+from lmcheck.reconciler.recovery import doubts
 from lmcheck.reconciler.recovery.drafts import Drafter, column_names
+from lmcheck.reconciler.recovery.files import MOST_GROUPINGS, DataFile, DataFolder, Needs, spoken_of
 from lmcheck.reconciler.recovery.formulas import NoColumnError, formula_from_terms
 from lmcheck.reconciler.recovery.frequencies import with_rows_repeated
 from lmcheck.reconciler.recovery.labels import with_names
 from lmcheck.reconciler.recovery.recoding import as_read_csv_names
 from lmcheck.reconciler.recovery.refitting import refit_as_claimed
 
-
-class Unloaded(ABC):
-    """Data that give each model a frame of its own, as a file does of which only some columns are read."""
-
-    @abstractmethod
-    def names(self, claimed: Claimed) -> Sequence[str]: ...
-
-    @abstractmethod
-    def labels(self, claimed: Claimed) -> Mapping[str, str]: ...
-
-    @abstractmethod
-    def load(self, claimed: Claimed) -> Any: ...
+MOST_GUESSES = 4  # of which data a load means
+MOST_CANDIDATES = 40  # among the fits of a loop
+Outcome = Match | Unread
 
 
 @dataclass(frozen=True, eq=False)
 class Given:
     """The arguments of ``verify``. Each takes the place of what a source says."""
 
-    data: Any  # a frame, or several by name
+    data: Any  # a frame, a path or a Source; or several of them, in a list or by name
     formula: str | None = None
     response: str | None = None
     weights: Any = None
@@ -51,36 +52,158 @@ class Given:
     cov_kwds: Mapping[str, Any] | None = None
     progress: bool | None = None
     alone: bool = True  # whether there is one model, so that what stops its refit can be raised
+    _replays: dict[Source | None, Replay] = field(default_factory=dict, init=False)
 
-    def recover(self, claimed: Claimed, rtol: float | None) -> Iterator[Match | Unread]:
+    @cached_property
+    def sources(self) -> list[Source]:
+        return sources_in(self.data)
+
+    def recover(self, claimed: Claimed, rtol: float | None) -> Iterator[Outcome]:
         """The model on each frame that it may come from, or why there is none. The likeliest comes first."""
-        for name, frame in self._frames(claimed):
-            columns = _names(frame, claimed)  # what is no frame is the caller's mistake
-            try:
-                matched = self._on(frame, with_names(claimed, _labels(frame, claimed), columns), rtol)
-            except InputError as error:
-                reason = f"{error}{self._hint(claimed.specification, columns)}"
-                if self.alone and name is None and not isinstance(error, NoColumnError):
-                    raise (FormulaError if isinstance(error, FormulaError) else InputError)(reason) from None
-                target = f" to `{name}`" if name else ""
-                yield Unread("the model", f"It cannot be refitted{target}. {reason}")
-                continue
-            chosen = [] if name is None else [note(f"The data are those named `{name}`.")]
-            yield replace(matched, notes=[*matched.notes, *chosen])
+        by_row = any(not isinstance(each, str | None) for each in (self.weights, self.subset))
+        if claimed.specification.preparation is None or by_row:
+            return (self._as_given(claimed, source, rtol) for source in self._likeliest(claimed))
+        return self._after_steps(claimed, rtol)
 
-    def _frames(self, claimed: Claimed) -> Sequence[tuple[str | None, Any]]:
-        data, told = self.data, claimed.specification
-        if not (isinstance(data, Mapping) and data and all(map(_is_frame, data.values()))):
-            return [(None, data)]
+    def _after_steps(self, claimed: Claimed, rtol: float | None) -> Iterator[Outcome]:
+        """Unless they are the very file that the code reads, the data given may also be its result."""
+        candidates = self._candidates(claimed, None)
+        loads = [load for candidate in candidates for load in loads_of(candidate.data)]
+        matched = [source_for(load, self.sources) for load in loads]
+        outcomes = []
+        for guess in self._likeliest(claimed)[:MOST_GUESSES] if None in matched else [None]:
+            candidates = self._candidates(claimed, guess)
+            for candidate in candidates:
+                outcomes.append(self._replayed(claimed, candidate, guess, rtol, len(candidates) > 1))
+                yield outcomes[-1]
+        first = outcomes[0]
+        is_file = all(
+            source and source.name != load.variable for load, source in zip(loads, matched, strict=True)
+        )
+        if isinstance(first, Match) and not first.uncertain and (is_file or not first.wrong):
+            return
+        if all(isinstance(candidate.data, Load) for candidate in candidates):
+            return
+        for source in self._likeliest(claimed)[:MOST_GUESSES]:
+            found = replace(self, alone=False)._as_given(claimed, source, rtol)
+            if isinstance(found, Match) and not found.wrong and not found.unplaced:
+                yield replace(found, notes=[*found.notes, note(doubts.PREPARED)], uncertain=doubts.PREPARED)
+
+    def _replay(self, guess: Source | None) -> Replay:
+        guess = self.sources[0] if len(self.sources) == 1 else guess
+        if guess not in self._replays:
+            self._replays[guess] = Replay(self.sources, guess)
+        return self._replays[guess]
+
+    def _candidates(self, claimed: Claimed, guess: Source | None) -> list[Candidate]:
+        """Those that have the output's response and terms come first."""
+        told = claimed.specification
+        assert told.preparation is not None
+        words = mentioned([told.response, *claimed.terms])
+
+        def unlike(candidate: Candidate) -> int:
+            return len(words ^ mentioned([candidate.specification.formula]))
+
+        return sorted(told.preparation.candidates(told, self._replay(guess)), key=unlike)[:MOST_CANDIDATES]
+
+    def _replayed(
+        self, claimed: Claimed, candidate: Candidate, guess: Source | None, rtol: float | None, several: bool
+    ) -> Outcome:
+        claimed, step = replace(claimed, specification=candidate.specification), candidate.data
+        replay = self._replay(guess)
+        guessed = doubts.of_loads(loads_of(step), replay, sole=candidate.n_loads <= 1)
+        guessed = guessed or (doubts.ONE_OF_SEVERAL if several else "")
+        if isinstance(step, Load) and _needs_no_steps(step, source := replay.source_of(step)):
+            found = self._as_given(claimed, source, rtol)
+            return replace(found, uncertain=guessed) if isinstance(found, Match) else found
+        columns, history = [], []
+        try:
+            state = replay.state(step)
+            columns = list(state.columns)
+            claimed = with_names(claimed, state.variable_labels, columns)
+            required, optional = self._columns(claimed, columns)
+            history = trail(needed(state, [*required, *optional]))
+            groupings = columns[:MOST_GROUPINGS] if self._needs(claimed).has_unnamed_clusters else []
+            matched = self._on(frame_of(state, required, [*optional, *groupings]), claimed, rtol)
+        except SpoiledError as error:
+            return Unread("the model", f"It cannot be refitted. {doubts.sentence(error.doubt)}")
+        except InputError as error:
+            cause = doubts.of_steps(history, step) or guessed or self._hint(claimed.specification, columns)
+            return Unread("the model", f"It cannot be refitted. {error} {cause.strip()}".strip())
+        uncertain = doubts.of_steps(history, step) or guessed
+        return replace(matched, uncertain=uncertain, steps=doubts.listed(history), doubts=())
+
+    def _columns(self, claimed: Claimed, columns: Sequence[str]) -> tuple[list[str], list[str]]:
+        """Those that the model reads, and those that its terms may speak of."""
+        needs = self._needs(claimed)
+        formula = needs.told.formula
+        named = {*mentioned(needs.expressions), *needs.groups(columns)}
+        if formula and _has_dot(formula):
+            return list(columns), []
+        return [name for name in columns if name in named], [] if formula else spoken_of(
+            needs.variables, columns
+        )
+
+    def _needs(self, claimed: Claimed) -> Needs:
+        own = {"formula": self.formula, "weights": self.weights, "subset": self.subset}
+        texts: dict[str, Any] = {name: text for name, text in own.items() if text is not None}
+        texts = {name: text if isinstance(text, str) else None for name, text in texts.items()}
+        groups = (self.cov_kwds or {}).get("groups")
+        groups = groups if isinstance(groups, list | tuple) and len(groups) <= 2 else [groups]
+        clusters = [name for name in groups if isinstance(name, str)]
+        return Needs(claimed, claimed.specification._replace(**texts), self.response, clusters)
+
+    def _likeliest(self, claimed: Claimed) -> list[Source]:
+        """The data that the model names, or else all, with those first that have most of its columns."""
+        told, sources = claimed.specification, self.sources
         words = re.findall(r"[\w.]+", told.data or "")
         words += [word.rpartition(".")[0] for word in words]  # a file's name without its suffix
-        named = [(str(name), frame) for name, frame in data.items() if name == told.data or name in words]
+        named = [source for source in sources if source.name and source.name in (told.data, *words)]
+        if named or len(sources) == 1:
+            return named or sources
         wanted = set(re.findall(r"[\w.]+", self.formula or told.formula or told.response or ""))
-        frames = ((str(name), frame) for name, frame in data.items())
-        return named or sorted(frames, key=lambda each: -len(wanted.intersection(_names(each[1], claimed))))
+        wanted.update(claimed.terms)
+
+        def shared(source: Source) -> int:
+            try:
+                return len(wanted.intersection(self._names(source, claimed)))
+            except InputError:  # it is reported if no other data will do
+                return -1
+
+        return sorted(sources, key=shared, reverse=True)
+
+    def _file(self, source: Source) -> DataFile:
+        """Robust errors need the data in memory."""
+        in_parts = source.content.is_dir() and self.cov_type == "nonrobust"
+        return DataFolder(source) if in_parts else DataFile(source)
+
+    def _names(self, source: Source, claimed: Claimed) -> Sequence[str]:
+        return self._file(source).names(self._needs(claimed)) if source.path else column_names(source.content)
+
+    def _as_given(self, claimed: Claimed, source: Source, rtol: float | None) -> Outcome:
+        name = source.name if len(self.sources) > 1 or isinstance(self.data, Mapping) else None
+        frame = source.content
+        # Data given alone that are no frame, or cannot be opened, are the caller's mistake.
+        columns = self._names(source, claimed) if len(self.sources) == 1 else ()
+        try:
+            columns = columns or self._names(source, claimed)
+            if source.path:
+                file = self._file(source)
+                claimed = with_names(claimed, file.labels(self._needs(claimed)), columns)
+                frame = file.load(self._needs(claimed))
+            elif isinstance(frame, pd.DataFrame):
+                claimed = with_names(claimed, frame.attrs.get(VARIABLE_LABELS, {}), columns)
+            matched = self._on(frame, claimed, rtol)
+        except InputError as error:
+            reason = f"{error}{self._hint(claimed.specification, columns)}"
+            if self.alone and name is None and not isinstance(error, NoColumnError):
+                raise (FormulaError if isinstance(error, FormulaError) else InputError)(reason) from None
+            target = f" to `{name}`" if name else ""
+            return Unread("the model", f"It cannot be refitted{target}. {reason}")
+        chosen = [] if name is None else [note(f"The data are those named `{name}`.")]
+        return replace(matched, notes=[*matched.notes, *chosen])
 
     def _on(self, frame: Any, claimed: Claimed, rtol: float | None) -> Match:
-        frame = frame.load(claimed) if isinstance(frame, Unloaded) else frame
         if hasattr(frame, "iloc"):
             frame = _as_stored(frame, claimed, self.formula)
             claimed = _with_sum_contrasts(claimed, frame) if claimed.specification.summed else claimed
@@ -139,16 +262,6 @@ def _with_sum_contrasts(claimed: Claimed, frame: Any) -> Claimed:
     return replace(claimed, specification=told)
 
 
-def _names(frame: Any, claimed: Claimed) -> Sequence[str]:
-    return frame.names(claimed) if isinstance(frame, Unloaded) else column_names(frame)
-
-
-def _labels(frame: Any, claimed: Claimed) -> Mapping[str, str]:
-    if isinstance(frame, Unloaded):
-        return frame.labels(claimed)
-    return dict(frame.attrs.get(VARIABLE_LABELS, {})) if isinstance(frame, pd.DataFrame) else {}
-
-
 def _not_columns(text: str | None, columns: Sequence[str]) -> list[str]:
     try:
         names = names_in(parse(text)) if text else []
@@ -158,5 +271,15 @@ def _not_columns(text: str | None, columns: Sequence[str]) -> list[str]:
     return [name for name in names if name not in known]
 
 
-def _is_frame(value: Any) -> bool:
-    return isinstance(value, Mapping | Unloaded) or hasattr(value, "columns")
+def _has_dot(formula: str) -> bool:
+    return "." in names_in(parse(formula))
+
+
+def _needs_no_steps(load: Load, source: Source) -> bool:
+    """Whether a model that is fitted straight to a load can take the data as they are given."""
+    if not load.shown or load.assumed:
+        return True
+    told = load.options
+    has_codes = any(map(is_number, told.get("missing", ())))
+    is_plain = told.get("header", True) and not (has_codes or "names" in told or "index" in told)
+    return is_plain and (source.path is None or source.path.is_dir())

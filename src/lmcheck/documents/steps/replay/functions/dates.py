@@ -1,0 +1,56 @@
+"""Functions that read dates, and take them apart."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from lmcheck.design.faults import EvaluationError
+from lmcheck.design.functions.conversions import as_date
+from lmcheck.design.labels import as_text
+from lmcheck.design.settings import string
+from lmcheck.design.values import MOMENTS, SECONDS_A_DAY, Factor, Value, Vector, numbers, text_of
+from lmcheck.documents.steps.replay.functions.registry import function
+
+
+@function("as.Date ymd")
+def read_dates(x: Value, format: Value | None = None) -> Vector:
+    if isinstance(x, Vector) and x.kind in MOMENTS:
+        return as_date(x)
+    if format is None:
+        return as_date(as_text(x))
+    text = as_text(x)
+    days = pd.to_datetime(list(text.levels), format=string(format, "format"), errors="coerce")
+    if (days.isna() & (np.array(text.levels) != "")).any() or (
+        days.dropna() != days.dropna().normalize()
+    ).any():
+        raise EvaluationError("not all of its text is a date of that format.")
+    return Vector(text.spread((days - pd.Timestamp(0)) / pd.Timedelta(days=1)), "date")
+
+
+def _stamps(x: Value) -> pd.DatetimeIndex:
+    moments = x if isinstance(x, Vector) and x.kind in MOMENTS else read_dates(x)
+    return pd.to_datetime(numbers(moments) * (SECONDS_A_DAY if moments.kind == "date" else 1), unit="s")
+
+
+def _part(name: str) -> Callable[[Value], Vector]:
+    return lambda x: Vector(np.array(getattr(_stamps(x), name), float), "integer")
+
+
+for _names, _attribute in {
+    "year": "",
+    "quarter": "",
+    "month": "",
+    "day mday": "day",
+    "yday": "dayofyear",
+}.items():
+    function(_names)(_part(_attribute or _names))
+
+
+@function("format")
+def formatted(x: Value, format: Value) -> Factor:
+    """Only with the codes that are numbers, which no locale changes."""
+    pattern = string(format, "format")
+    if isinstance(x, Factor) or set(pattern) - set("%Yymdj-/"):
+        raise EvaluationError("only the numbers of a date can be formatted.")
+    return text_of([None if pd.isna(label) else label for label in _stamps(x).strftime(pattern)])

@@ -1,0 +1,51 @@
+"""In words, why the data that a document's steps give may not be those that its author had."""
+
+from collections.abc import Sequence
+
+from lmcheck.documents.steps.replay import Replay
+from lmcheck.documents.steps.replay.sources import source_for
+from lmcheck.documents.steps.replay.states import Doubt, Lazy, doubts_in
+from lmcheck.documents.steps.steps import Load, Origin, Step, loads_of
+
+PREPARED = "The estimates agree with the data just as they were given, which are taken as already prepared."
+ONE_OF_SEVERAL = "The code makes several such fits, and does not show which this is. Print each by its name."
+_REMEDY = "Give the data as they were when the model was fitted."
+
+
+def _quoted(origin: Origin) -> str:
+    return f"line {origin.line}, `{origin}`"
+
+
+def sentence(doubt: Doubt) -> str:
+    reason = doubt.reason.rstrip(".")
+    if not doubt.origin.text:
+        return f"{reason[:1].upper()}{reason[1:]}. {_REMEDY}"
+    opening = "The data may part from the author's at" if doubt.followed else "lmcheck cannot follow"
+    return f"{opening} {_quoted(doubt.origin)}{': ' if reason else ''}{reason}. {_REMEDY}"
+
+
+def of_steps(history: Sequence[Lazy[object]], last: Step) -> str:
+    """statsmodels prints the Durbin-Watson statistic, which depends on the order of the rows."""
+    found = doubts_in(history, ordered=any(load.language == "Python" for load in loads_of(last)))
+    return sentence(found[0]) if found else ""
+
+
+def of_loads(loads: Sequence[Load], replay: Replay, *, sole: bool) -> str:
+    """A frame that is given with no name is what the document reads, if it reads only one."""
+    for load in loads:
+        if load.assumed:
+            continue
+        if not load.shown:
+            subject = f"`{load.name}` was" if load.name else "its data were"
+            return f"The document does not show how {subject} made, so the data given are a guess. {_REMEDY}"
+        if source_for(load, replay.sources) is None and not (sole and replay.source_of(load).name is None):
+            return (
+                f"None of the data given has the name in {_quoted(load.origin)}, so which they are is a "
+                "guess. Give them under that name."
+            )
+    return ""
+
+
+def listed(history: Sequence[Lazy[object]]) -> list[str]:
+    origins = {value.origin for value in history if value.origin.text}
+    return [f"line {origin.line}: {origin}" for origin in sorted(origins)]
