@@ -17,9 +17,10 @@ _DECIMAL = re.compile(r"\d[.,]\d|(?<![\w.])\.\d")
 _RUN_ON = re.compile(r"(?:Std\.? ?Err|Standard Error|std err).{1,400}?(?:\s+-?\d*[.,]\d+){3}")
 _STARRED = re.compile(r"\d[)\]]? ?\*{1,3}(?:\s|$)")
 _OF_A_FIT = {"r_squared", "adj_r_squared", "f_statistic", "sigma"}
+_VAGUE = ("value", "error", "b", "p", "t", "z", "square")  # alone, these head other things too
 _OF_TESTS = {"std_error", "t_value", "p_value"}
 _DESCRIPTIVE = re.compile(
-    r"\b(?:mean|average|sd|std\.? ?dev\w*|min|max|median|1st qu|freq\w*|percent|count)\b", re.I
+    r"\b(?:mean|average|sd|std\.? ?dev\w*|min|max|median|1st qu|freq\w*|percent|count)\b|\b[27]5%", re.I
 )
 # Functions that print whatever they are given, or a fit's estimates.
 _MAY_PRINT_ESTIMATES = re.compile(
@@ -91,15 +92,9 @@ def _identified(transcript: Transcript, at: int, rows: Sequence[Line], above: Se
             else "a matrix of a model's columns"
         )
     words = " ".join([*(line.text[:400] for line in above), *map(_label, rows[:10])])
-    if len({word.lower() for word in _DESCRIPTIVE.findall(words)}) > 1 and not _has_intercept(rows):
+    if len({word.lower() for word in _DESCRIPTIVE.findall(words)}) > 1:
         return "a description of the data"
     return None
-
-
-def _has_intercept(rows: Sequence[Line]) -> bool:
-    return any(
-        is_intercept(word) and _DECIMAL.search(row.text) for row in rows for word in row.text.split()[:2][:1]
-    )
 
 
 def _could_be_estimates(rows: Sequence[Line], above: Sequence[Line]) -> bool:
@@ -107,7 +102,8 @@ def _could_be_estimates(rows: Sequence[Line], above: Sequence[Line]) -> bool:
         return True
     if any(is_intercept(_label(row)) for row in rows):
         return True
-    roles = {each.role for line in above if len(line.text) < 400 for each in split_headings(line)}
+    headings = (each for line in above if len(line.text) < 400 for each in split_headings(line))
+    roles = {each.role for each in headings if each.text.lower() not in _VAGUE}
     is_one_cell_a_line = len(rows) > 2 and all(len(row.text.split()) == 1 for row in rows)
     if is_one_cell_a_line and (roles & _OF_TESTS or any(is_intercept(line.text.strip()) for line in above)):
         return True

@@ -216,7 +216,14 @@ class _Relations(Sheet):
         elif f and self.classical:
             implied = image(_explained, f.range, q, df)
             self.meet(r_squared, implied, "F and its df", [f, *counts])
-        if df != ANY_DF:
+        if (n := self.range("n")) and "df_residual" in model and df.high and not self.whole:
+            # Effects that the table does not show take up df too. Without a constant, the total has one more.
+            total = Range(n.low - 1, n.high - self.intercept)
+            adjusted = image(lambda r, total, df: 1 - (1 - r) * total / df, r_squared.range, total, df)
+            self.meet(
+                model.get("adj_r_squared"), adjusted, "R², n and the df", [r_squared, *counts, model["n"]]
+            )
+        elif df != ANY_DF:
             adjusted = (
                 image(lambda r, q, df: r - (1 - r) * q / df, r_squared.range, q, df) if df.high else UNDEFINED
             )

@@ -10,6 +10,7 @@ from lmcheck.documents.layout.tokens import Token
 
 _MOST_WORDS = 6  # in a heading
 _MOST_LINES = 8  # of headings
+_STAND_ALONE = ("df", "t_value", "p_value")  # over another heading, these are no part of it
 _WORD = re.compile(r"\S+")
 _TYPES = re.compile(r"(?:\s*<\w{3,5}>)+\s*")  # under a tibble's headings
 # What rules a line out at a glance: a sign, a word of prose, or a number that is no limit's.
@@ -104,7 +105,7 @@ def split_headings(line: Line) -> list[Heading]:
             end = next(whole, start + 1)
             text = line.text[left : words[end - 1][1]]
             heading = Heading(text, role_of(text), line.extent(left, left + len(text)))
-            if start and not (heading.role or headings[-1].role):
+            if start and headings and not (heading.role or headings[-1].role):
                 last = headings.pop()
                 heading = Heading(f"{last.text} {text}", None, last.extent.joined(heading.extent))
             if text != "|":
@@ -120,6 +121,8 @@ def _stacked(header: Sequence[Line]) -> list[Heading]:
         for phrase in line.phrases(line.bar):
             extent = line.extent(*phrase.span())
             under = [words for words, last in stacks if last.extent.gap(extent) < 0]
+            if not line.in_grid and role_of(phrase[0]) in _STAND_ALONE:
+                under = [words for words in under if role_of(" ".join([phrase[0], *words]))]
             for words in under:
                 words.insert(0, phrase[0])
             if not under and (line.in_grid or role_of(phrase[0])):

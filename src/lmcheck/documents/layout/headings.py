@@ -99,7 +99,7 @@ _LABELS = {
     "skew": r"skew",
     "kurtosis": r"kurtosis",
     "condition_number": r"cond(ition)?no",
-    "residual_quartiles": r"min|[13]q|median|max",
+    "residual_quartiles": r"min|[13]q|(1st|3rd)qu|median|max",
     "within_r_squared": rf"within{_R2}?|{_R2}within|(multiple)?{_R2}projmodel",
     "adj_within_r_squared": rf"{_R2}within{_ADJ}|within{_ADJ}{_R2}"
     rf"|{_ADJ}(within{_R2}|{_R2}(projmodel|within))",

@@ -14,6 +14,7 @@ from lmcheck.documents.layout.tokens import Tail, Token, tail_of
 _NOT_FOR_INTERCEPT = {"standardised_estimate", *GROUPS["collinearity"], *GROUPS["correlations"]}
 _OF_VARIATION = ("df", "sum_of_squares", "mean_square")
 _OF_ESTIMATES = {"estimate", "std_error", "t_value", "p_value"}
+_NEVER_BOUNDS = ("t_value", "df")  # so a bound under them shows that the headings are misread
 _NUMBERS_IN_NAME = re.compile(r"\d\.\d+\s+\S*\d| -?\d*\.\d{4,}$")
 
 
@@ -36,6 +37,11 @@ def read_row(line: Line, headings: Sequence[Heading]) -> Row:
         line.text[: line.bar - 1 if line.bar else values[0].start if values else tail.end].split()
     )
     if len(values) == len(headings):
+        if any(
+            value.cell[0] == "<" and each.role in _NEVER_BOUNDS
+            for value, each in zip(values, headings, strict=True)
+        ):
+            return Row(label, empty, line, damaged=True)
         return Row(label, [value.cell for value in values], line, stars, tail.omitted)
     zero = len(values) == 1 and bool(re.fullmatch(r"0|0?[.,]0+", values[0].cell))
     if tail.omitted or (zero and of_estimates):

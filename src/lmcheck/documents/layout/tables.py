@@ -14,6 +14,8 @@ from lmcheck.documents.layout.tokens import tail_of
 
 _MOST_TITLES = 8  # lines without numbers, between two rows
 _MOST_FURNITURE = 8  # lines of a page's foot and the next one's head
+_LEGEND = re.compile(r"\s*(?:Signif|\*+ ?p ?<)")
+_LABELLED = re.compile(r"\s*[A-Z]\w+(?: \w+){1,5}: ")
 _BRACKETED = re.compile(r"\(-?[\d.,]+\)")
 
 
@@ -95,10 +97,14 @@ def _body(
         row = Row("", (), line) if line.ruled else read_row(line, headings)
         if line.ruled:
             has_ended = blanks > 1
+        elif _LEGEND.match(line.text):
+            break
         elif row.cells:
-            has_ended = _is_past_end(row, phrases, apart=bool(blanks and rows))
+            is_another = row.damaged and rows and (titles or _LABELLED.match(line.text))
+            has_ended = is_another or _is_past_end(row, phrases, apart=bool(blanks and rows))
         else:
             is_title = of_estimates and (len(row.label.split()) <= 4 or _runs_on(line, rows))
+            is_title = is_title and (line.in_grid or len(line.phrases()) < 3)
             has_ended = not is_title or len(titles) > _MOST_TITLES
             has_ended = has_ended or _is_past_end(row, phrases, apart=bool(blanks and rows))
         if has_ended:

@@ -14,7 +14,7 @@ NUMBER = (
 )
 # Where a number has a cell to itself, spaces may also follow its sign and part its thousands.
 IN_CELL = rf"(?:[-+] ?)?\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?!\d)|[-+] (?=[\d.]){NUMBER}|{NUMBER}"
-UNDEFINED = r"NA|NaN|nan|-?[Ii]nf|#NUM!"
+UNDEFINED = r"NA|NaN|nan|-?[Ii]nf|#NUM!|#VALUE!|#DIV/0!"
 STARS = r"\*{1,4}|[+†‡·]"
 MAX_LINE = 10_000  # characters; no row of a table is longer
 

@@ -17,7 +17,8 @@ COUNTS = frozenset(
     | {"n_singletons", "n_weightless", "least_group_size", "greatest_group_size"}
 )
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?")
-_ALIASES = {".": "NA", "#NUM!": "NA", "nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
+_ALIASES = {".": "NA", "nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
+_ALIASES |= dict.fromkeys(("#NUM!", "#VALUE!", "#DIV/0!"), "NA")
 
 
 class Stored(Cell):

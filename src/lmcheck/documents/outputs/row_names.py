@@ -20,6 +20,10 @@ def named_rows(table: Table) -> NamedRows:
         if not row.cells:
             title, is_first = "" if ELISION.fullmatch(row.label) else row.label.rstrip(":"), True
             continue
+        if is_first and title.count("(") > title.count(")"):  # a name that runs on to its numbers
+            named.append((f"{title} {row.label}", row))
+            title, is_first = "", False
+            continue
         if not (is_first or row.line.text.startswith(" ") or " - " in row.label):
             title = ""
         named.append((f"{title}[{row.label.partition(' - ')[0]}]" if title else row.label, row))

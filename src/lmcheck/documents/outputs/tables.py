@@ -33,6 +33,7 @@ _IN_SUMMARY |= {"mean_square": "adj_r_squared", "estimate": "sigma"}  # the last
 _IN_SUMMARY |= {"df1": "df_change", "df2": "df_residual"}
 _OF_ESTIMATES = {"std_error", "t_value", "p_value", "conf_low", "standardised_estimate"}
 _SUMS: dict[str | None, str] = {"1": "sequential_ss", "2": "partial_ss"}  # of one coefficient, by type
+_PARTS_OF_ERROR = ("lackoffit", "pureerror")
 _TYPES = {"i": "1", "ii": "2", "iii": "3", "seq": "1", "adj": "3", "partial": "3"}
 
 
@@ -51,13 +52,17 @@ class Kind(Enum):
 def kind_of(table: Table) -> Kind:
     roles, texts = table.roles, [heading.text for heading in table.headings]
     sources = set(_sources([re.sub(r"^\d+ ", "", row.label) for row in table.rows]))
-    if "foreign" in roles or any(key(stub.text) == "contrast" for stub in table.stubs):
+    if (
+        "foreign" in roles
+        or "Numerator" in (row.label for row in table.rows[:1])
+        or any(key(stub.text) == "contrast" for stub in table.stubs)
+    ):
         return Kind.UNKNOWN
     if sum(each.role == "estimate" for each in table.headings) > 1 and any(row.stars for row in table.rows):
         return Kind.UNKNOWN  # a row keeps only one model's stars
     if {"fitted", "residual"} <= roles and [stub.role for stub in table.stubs] == ["observation"]:
         return Kind.RESIDUALS
-    if tuple(texts) == QUARTILES:
+    if roles == {"residual_quartiles"} and len(texts) == len(QUARTILES):
         return Kind.QUARTILES
     if "estimate" in roles and (roles & _OF_ESTIMATES or not table.lines or len(roles) == 1):
         return Kind.COEFFICIENTS
@@ -114,8 +119,9 @@ def add_table(output: Output, table: Table, program: Program, title: str = "") -
         _add_coefficients(output, table, rows, program)
     elif kind is Kind.QUARTILES and rows:
         output.numbers += [
-            Printed("residual_quartiles", cell, label=heading.text)
-            for heading, cell in _filled(table, rows[0])
+            Printed("residual_quartiles", cell, label=label)
+            for label, cell in zip(QUARTILES, rows[0].cells, strict=False)
+            if cell
         ]
         output.damaged += [row.line for row in rows[1:]]
     elif kind is Kind.RESIDUALS:
@@ -204,6 +210,8 @@ def _sources(labels: Sequence[str]) -> list[str | None]:
 def _add_analysis(output: Output, table: Table, rows: Sequence[Row], title: str) -> None:
     labels = [row.label for row in rows]
     kind = _kind_of_tests(table, title)
+    # Beside a test of lack of fit, the terms may be tested against the pure error.
+    is_error_parted = any(key(label) in _PARTS_OF_ERROR for label in labels)
     for place, (row, source) in enumerate(zip(rows, _sources(labels), strict=True), start=1):
         filled = [
             (heading, cell) for heading, cell in _filled(table, row) if cell.lower() not in ("nan", "na")
@@ -221,7 +229,7 @@ def _add_analysis(output: Output, table: Table, rows: Sequence[Row], title: str)
         label = str(place) if kind == "models" else row.label
         for heading, cell in filled:
             role = "p_value" if heading.role == "f_p_value" else heading.role
-            if key(row.label) in ("lackoffit", "pureerror"):
+            if key(row.label) in _PARTS_OF_ERROR or (is_error_parted and role in ("f_statistic", "p_value")):
                 role = None
             output.numbers.append(Printed(role, cell, heading.text, None, label, _type(heading.text) or kind))
             if role == "p_value":

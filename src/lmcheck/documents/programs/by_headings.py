@@ -66,7 +66,10 @@ def _holds_no_model(table: tables.Table) -> str | None:
         return "a model that is not least squares"
     if any(re.search(r"contrast|hypothes|comparison", stub.text, re.I) for stub in table.stubs):
         return "comparisons"
-    if kind is Kind.EFFECTS and "sum_of_squares" not in table.roles:
+    labels = " ".join(row.label for row in table.rows[:3])
+    if (kind is Kind.EFFECTS and "sum_of_squares" not in table.roles) or re.search(
+        "Numerator|Chi-Square", labels
+    ):
         return "tests of another kind"
     if kind is Kind.QUARTILES or (kind is Kind.LIMITS and all(row.label.isdigit() for row in table.rows)):
         return "a description of the data"

@@ -30,6 +30,9 @@ class _Rounding(Rounding):
         )
 
 
+# With no residual df, Excel fills the other cells with 0 or 65535.
+_WITHOUT_DF = {"estimate", "n", "multiple_r", "r_squared", "model_ms"}
+_WITHOUT_DF |= {"df_model", "df_residual", "df_total", "model_ss", "residual_ss", "total_ss"}
 _EXCEL = Program(rounding=_Rounding)
 
 
@@ -38,6 +41,13 @@ def _read(transcript: Transcript, within: range) -> Found | None:
     if not parts:
         return None
     outputs = assemble(parts, _EXCEL, transcript.lines[within.start].number)
+    for output in outputs:
+        if any(each.role == "df_residual" and each.cell == "0" for each in output.numbers):
+            output.numbers = [
+                each if each.role in _WITHOUT_DF else each._replace(role=None)
+                for each in output.numbers
+                if not each.is_stars
+            ]
     return Found(
         [_by_place(of_likeliest_fit(each, _EXCEL, transcript, within.start)) for each in outputs], end
     )

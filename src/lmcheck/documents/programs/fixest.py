@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from lmcheck.claims.claim import Claim
-from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.claimed import Approximation, Claimed
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import CLASSICAL, FIXEST, Floats
 from lmcheck.core.r_constants import STARS
@@ -89,6 +89,9 @@ FIXEST_PROGRAM = Program(
         FIXEST._replace(parameters=0, numerator="n", clusters="none"),
     ),
 )
+_ITERATED = Approximation(
+    1e-6, lambda case: "fixest takes out several sets of effects by iteration, to a tolerance of 1e-6."
+)
 _PYFIXEST = FIXEST_PROGRAM._replace(rounding=Rounding, closing=re.compile(r"^RMSE: "))
 
 
@@ -123,6 +126,8 @@ def _add_removed(output: Output) -> None:
 
 def with_unprinted_settings(claimed: Claimed) -> Claimed:
     """With the readings for what fixest may have been told, or may have done, without showing it."""
+    if len(claimed.specification.absorbed) > 1:
+        claimed = replace(claimed, approximation=_ITERATED)
     first, *rest = (_with_counts_of_df(each) for each in (replace(claimed, otherwise=()), *claimed.otherwise))
     return with_readings(first, *rest, *_other_settings(first))
 
@@ -141,6 +146,8 @@ def _with_counts_of_df(claimed: Claimed) -> Claimed:
 
 def _other_settings(claimed: Claimed) -> Iterator[Claimed]:
     told = claimed.specification
+    if claimed.conventions.complete:  # it may show only some rows
+        yield replace(claimed, conventions=claimed.conventions._replace(complete=False))
     if told.absorbed:
         yield replace(claimed, specification=told._replace(singletons=not told.singletons))
     if any(len(each.by) > 1 for each in claimed.conventions.covariances):

@@ -25,6 +25,8 @@ _ROBUST_ERRORS = (
     r"^(?P<ERRORS>(?:HAC|Hetero|White|Huber|Robust|Cluster).{0,60}standard errors.*)",
 )
 
+_OF_LIKELIHOOD = ("log_likelihood", "aic", "bic", "hannan_quinn")
+
 _GRETL = Program(
     phrases=(
         ("using", r"^Model \d+: (?P<METHOD>[^,~]{1,40}), using (?:observations [\d:/-]+|<n> observations)"),
@@ -63,6 +65,8 @@ def _read(program: Program, opening: re.Pattern[str], transcript: Transcript, wi
         methods.append("robust fit")
     if other := next((method for method in methods if not LEAST_SQUARES.fullmatch(method)), None):
         return other_model(transcript, within, program, opening, f"a model of the kind `{other:.60}`")
+    if any(output.said["WEIGHTS"] for output in outputs):  # each scales the weights in its own way
+        program = program._replace(meanings={**program.meanings, **dict.fromkeys(_OF_LIKELIHOOD)})
     claimed = [
         of_likeliest_fit(output, program, transcript, within.start) for output in outputs if output.numbers
     ]

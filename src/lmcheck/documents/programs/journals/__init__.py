@@ -107,7 +107,9 @@ def _estimator(output: Output, journal: Journal, notes: Notes, fit: FitStep | No
     if fit and not fit.least_squares:
         return f"a model fitted by {fit.function}()"
     methods = [*output.said["METHOD"], *filter(None, [notes.other_numbers()])]
-    if not methods and not re.search(r"\bOLS\b|least squares|linear", journal.title, re.I):
+    if not (methods or output.has("r_squared")) and not re.search(
+        r"\bOLS\b|least squares|linear", journal.title, re.I
+    ):
         methods = [
             found[0]
             for found in OTHER_METHOD.finditer(journal.title)

@@ -8,6 +8,7 @@ from functools import partial
 from lmcheck.claims.claim import Claim, Specification, Stated
 from lmcheck.claims.claimed import Claimed
 from lmcheck.claims.term_names import is_intercept
+from lmcheck.core.design import CLASSICAL
 from lmcheck.documents.outputs import definitions
 from lmcheck.documents.outputs.claims import claimed_by, with_readings
 from lmcheck.documents.outputs.coefficients import BRACKETED, LIMITS
@@ -29,7 +30,7 @@ class _StargazerRounding(Rounding):
 
     def amount(self, printed: Printed, number: Written) -> Stated:
         unit = 2 * half(number.place)
-        if printed.role == "p_value":
+        if printed.role in ("p_value", "f_p_value"):
             return number.within(unit)._replace(high=number.value + unit / 2)
         seventh = min(number.place_of_digit(7), number.last_nonzero_place)
         return number.within(
@@ -40,7 +41,7 @@ class _StargazerRounding(Rounding):
 _ANY = Program(source="the table", recognised=False)
 _STARGAZER = _ANY._replace(rounding=_StargazerRounding)
 _ETABLE = FIXEST_PROGRAM._replace(
-    source="the table", recognised=False, meanings={**FIXEST_PROGRAM.meanings, "f_statistic": None}
+    source="the table", recognised=False, legend=(), meanings={**FIXEST_PROGRAM.meanings, "f_statistic": None}
 )
 _SIGNS = (
     (
@@ -66,7 +67,11 @@ def claims_of(output: Output, notes: Notes, own: Specification, fit: FitStep | N
     errors = _errors(output, program, notes)
     is_texregs = "outside the confidence" in output.text and output.has("conf_low")
     legend = ((0.05, "*"),) if is_texregs else None
-    readings = [claimed_by(output, program, told, errors, legend=legend) for told in specifications]
+    # Classical errors come first, as more follows from them where there are no data.
+    kinds = [Errors((CLASSICAL,)), errors] if errors.guessed and errors.words is None else [errors]
+    readings = [
+        claimed_by(output, program, told, kind, legend=legend) for told in specifications for kind in kinds
+    ]
     if program is _ETABLE:
         readings = [with_unprinted_settings(_with_indicators(each)) for each in readings]
     return with_readings(*readings, *_other_numbers(readings[0], output))
@@ -104,7 +109,9 @@ def _errors(output: Output, program: Program, notes: Notes) -> Errors:
     if program is _ETABLE:
         return errors
     by_z = [replace(each, use_t=False) for each in errors.covariances if each.robust]
-    return errors._replace(covariances=(*errors.covariances, *by_z))
+    clustered = (each for each in errors.covariances if each.kind == "cluster" and errors.words)
+    on_residual_df = [replace(each, cluster_df=False) for each in clustered]
+    return errors._replace(covariances=(*errors.covariances, *on_residual_df, *by_z))
 
 
 def _with_indicators(claimed: Claimed) -> Claimed:

@@ -48,7 +48,7 @@ def output_of(journal: Journal, rows: Sequence[JournalRow], column: int, notes: 
     for row in map(_without_section, rows):
         if entry := row.entries.get(column):
             _add_entry(output, row, entry, notes, has_brackets=has_brackets)
-        elif word := row.words.get(column):
+        elif (word := row.words.get(column)) and word.strip("-_= "):
             _add_word(output, row.label, word)
     says_what_is_included = any(_PRESENT.fullmatch(word) for row in rows for word in row.words.values())
     if not (says_what_is_included or output.said["ABSORBED"]):

@@ -115,8 +115,8 @@ def _starts_table(lines: Sequence[Line], at: int) -> bool:
     is_sentence = len(row.label.split()) > _MOST_WORDS and not row.line.in_grid
     if not row.label or not row.numbered or is_sentence or row.label.endswith("="):
         return False
-    if not re.search(r"\d[.,]\d|\.\d|\d\*", row.line.text + below):  # such as the numbers of the columns
-        return False
+    if not re.search(r"\d[.,·]\d|\.\d|\d\*", row.line.text + (below if below.startswith(("(", "[")) else "")):
+        return False  # such as the numbers of the columns
     if numbered or any(entry.stars or entry.brackets for entry in row.entries):
         return True
     under = _parse(lines[at + 1]) if below else row
@@ -241,7 +241,7 @@ def _columns(rows: Sequence[_Parsed]) -> tuple[list[Extent], bool]:
     spaced = any(row.line.in_grid or "  " in row.line.text.strip() for row in rows)
     if spaced and len(columns) >= len(fullest.entries) and (len(fullest.entries) > 1 or fullest.line.in_grid):
         return columns, True
-    return [entry.extent for entry in fullest.entries], False
+    return [entry.extent for entry in fullest.entries], spaced and len(fullest.entries) > 1
 
 
 def _placed(

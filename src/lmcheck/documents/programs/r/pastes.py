@@ -23,7 +23,7 @@ _AFTER_TABLE = _spaced(
     r"(?<!\S)-(?:--(?!\S)|-?(?= Signif))|Signif\. codes|Standard errors:|Fixed effects:|Residual standard error|Call:"
 )
 _SENTENCE = _spaced(
-    r" ?(?:-(?:--?)?(?!\S)|Signif\. codes:(?: \S+){11,12}? 1(?:e\+00)?(?!\S)"
+    r" ?(?:-(?:--?)?(?!\S)|Signif\. codes:(?: \S+){9,12}? 1(?:e\+00)?(?!\S)"
     r"|Fixed effects:(?: \S+ \(\d+ levels?\),?){1,20}|\(\d+ observations? deleted for [^()]{1,40}\)"
     r"|Within R-squared: ?\S+|Standard errors:(?: \S+){1,20}?(?= Residual standard)"
     r"|Residual standard error: ?\S+ on \S+ degrees of freedom(?: \([^\d()]{0,40}\d[^()]{1,100}\))?"
@@ -37,6 +37,7 @@ _WORD = _spaced(
 )
 _FIRST_NAME = re.compile(r" *\n *\S.*\n *(\S+)")
 _GAP = re.compile(r"\n *\n\s*")
+_ROW = re.compile(r"(?:\s-?\d*\.\d+(?:e[-+]\d+)?\s*){3}")
 _CODE = re.compile(r"\*+|\.")
 _NAME_START = re.compile(r"[^\W\d]|[`(]|\.\D")
 _MOST_WORDS = 400  # in a name
@@ -105,7 +106,10 @@ def _end_of_table(text: str, start: int, limit: int) -> int:
     gaps = (
         gap for gap in _GAP.finditer(text, start, end) if first and not text.startswith(first[1], gap.end())
     )
-    return next((gap.start() for gap in gaps), end)
+    gap = next((gap.start() for gap in gaps), end)
+    if _ROW.search(text, gap, min(end, gap + 2000)) and after:
+        raise _UnreadableError  # it goes on over a page
+    return gap
 
 
 def _cells(whole: Line, words: Sequence[Cell]) -> list[Cell]:

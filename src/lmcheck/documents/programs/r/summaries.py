@@ -8,11 +8,14 @@ from lmcheck.claims.claim import TRUNCATED, Unread
 from lmcheck.claims.claimed import Claimed
 from lmcheck.claims.term_names import is_intercept
 from lmcheck.core.r_constants import STARS
+from lmcheck.documents.layout.facts import Fact, Facts
+from lmcheck.documents.layout.headers import Heading
 from lmcheck.documents.layout.lines import Line
-from lmcheck.documents.layout.tables import read_named_vector
+from lmcheck.documents.layout.rows import Row
+from lmcheck.documents.layout.tables import Table, read_named_vector
+from lmcheck.documents.layout.tokens import tail_of
 from lmcheck.documents.outputs.assembly import assemble
 from lmcheck.documents.outputs.extent import gather
-from lmcheck.documents.outputs.legend import legend_in
 from lmcheck.documents.outputs.other_models import other_model
 from lmcheck.documents.outputs.output import Output
 from lmcheck.documents.outputs.pairing import of_fit, of_likeliest_fit
@@ -39,8 +42,9 @@ def read_call(transcript: Transcript, within: range, opening: re.Pattern[str]) -
     body = range(start, within.stop)
     if fit.least_squares or not fit.known:
         program = _program_of(fit)
-        parts, end = _printed_fit(lines, body) or _gather(lines, body, program)
+        parts, end = _printed_fit(lines, body) or _printed_terms(lines, body) or _gather(lines, body, program)
         output, *_ = assemble(parts, program, first.number)
+        program = R if output.has_tests else program
         is_like_lm = all(output.has(role) for role in ("sigma", "r_squared", "f_statistic"))
         if fit.known or is_like_lm:
             if not output.numbers and not (
@@ -49,7 +53,7 @@ def read_call(transcript: Transcript, within: range, opening: re.Pattern[str]) -
                 return Found([], start)
             output.text = f"{call}\n{output.text}"
             end = _note_damage(output, program, lines, range(max(end, start), within.stop))
-            is_whole = output.has("sigma", "r_squared") or not output.has("std_error")
+            is_whole = _is_whole(output) or not output.has("std_error", "sigma")
             claimed = of_fit(
                 output, program, replace(fit, least_squares=True), free=program is FELM, complete=is_whole
             )
@@ -75,13 +79,22 @@ def read_excerpt(transcript: Transcript, within: range) -> Found | None:
     end = _note_damage(output, program, lines, range(end, within.stop))
     free = bool(output.terms) and not is_summary and "Coefficients:" not in output.text
     return Found(
-        [
-            of_likeliest_fit(
-                output, program, transcript, within.start, free=free, complete=output.has("sigma")
-            )
-        ],
+        [of_likeliest_fit(output, program, transcript, within.start, free=free, complete=_is_whole(output))],
         end,
     )
+
+
+def _is_whole(output: Output) -> bool:
+    """Whether its table has every coefficient. The df of F show if some were cut out, which is then listed."""
+    tested = next(
+        (int(each.cell) for each in output.numbers if each.role == "df_model" and each.cell.isdigit()), 0
+    )
+    if tested <= sum(not is_intercept(term) for term in output.terms):
+        return output.has("sigma", "r_squared")
+    if output.terms and not (output.elided or output.damaged or output.said["ABSORBED"]):
+        reason = "The df of F show that some rows of the table are left out. Compare it with its source."
+        output.unread.append(Unread("rows that are left out", reason, legible=True))
+    return False
 
 
 def _call(lines: Sequence[Line], within: range) -> tuple[str, int]:
@@ -111,6 +124,35 @@ def _printed_fit(lines: Sequence[Line], within: range) -> tuple[list[Part], int]
         return None
     found = read_named_vector(lines, range(shown[1], within.stop), "estimate")
     return found and ([found[0]], found[1])
+
+
+def _printed_terms(lines: Sequence[Line], within: range) -> tuple[list[Part], int] | None:
+    """``print(aov(...))``: the terms across the page, over their sums of squares and their df."""
+    at = next((at + 1 for at in within[:3] if lines[at].text.strip() == "Terms:"), within.stop)
+    rows: list[Row] = []
+    while at + 2 < within.stop and lines[at + 1].text.lstrip().startswith("Sum of Squares"):
+        names, sums, counts = (
+            lines[at].text.split(),
+            tail_of(lines[at + 1]).values,
+            tail_of(lines[at + 2]).values,
+        )
+        if not len(names) == len(sums) == len(counts):
+            return None
+        rows += [
+            Row(name, [df.cell, ss.cell], lines[at + 1])
+            for name, ss, df in zip(names, sums, counts, strict=True)
+        ]
+        at += 3
+    if not rows:
+        return None
+    table = Table(
+        (), [Heading("Df", "df"), Heading("Type I SS", "sum_of_squares")], rows, [lines[within.start]]
+    )
+    for below in range(at, min(at + 2, within.stop)):
+        if sigma := re.search(r"Residual standard error: (\S+)", lines[below].text):
+            fact = Fact("sigma", lines[below].part(*sigma.span(1)))
+            return [table, Facts([fact], lines[below], known=True)], below + 1
+    return [table], at
 
 
 def _gather(lines: Sequence[Line], within: range, program: Program) -> tuple[list[Part], int]:
@@ -151,7 +193,8 @@ def _note_damage(output: Output, program: Program, lines: Sequence[Line], rest: 
     """List what breaks off in R's summary, and give the line after that."""
     if program is not SUMMARY:
         return rest.start
-    if "Signif. codes" in output.text and legend_in(output.text) != STARS:
+    legend = re.search(r"Signif\. codes.*", output.text)
+    if legend and not _is_rs_legend(legend[0]):
         output.unread.append(
             Unread("the legend", "The legend of the stars is not R's. Compare it with its source.")
         )
@@ -182,6 +225,17 @@ def _note_damage(output: Output, program: Program, lines: Sequence[Line], rest: 
         Unread(TRUNCATED, f"The summary is truncated or damaged: {where}. Paste the whole of it.")
     )
     return rest.start if broken is None else broken + 1
+
+
+def _is_rs_legend(text: str) -> bool:
+    """As far as it goes, since a page may cut it off, and whatever has become of its quotes."""
+    shown = [float(each.replace(",", ".")) for each in re.findall(r"0[.,]\d+|\de-\d\d", text)]
+    stars = [len(each) for each in re.findall(r"\*+", text)]
+    return (
+        shown[:-1] == [limit for limit, _ in STARS][: len(shown[:-1])]
+        and stars[:-1] == [3, 2, 1][: len(stars[:-1])]
+        and (len(shown) < 4 or shown[3] == 0.1)
+    )
 
 
 def _with_estimatr(claimed: Claimed, output: Output) -> Claimed:
