@@ -211,11 +211,19 @@ def report(
 @click.option("--response", metavar="COLUMN", help="The response, for a table that does not name it.")
 @click.option("--formula", metavar="FORMULA", help="The model, in place of what the document says.")
 @click.option("-o", "--output", metavar="FILE", help="Also write an .html page with each number marked.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["consistent", "incomplete", "failed"], case_sensitive=False),
+    default="consistent",
+    help="Exit with status 1 on this verdict or a worse one. By default only OK passes.",
+)
 @options.as_json
 @options.rtol_beyond_rounding
 @options.model
 @options.data_file
-def verify(document: str, data: tuple[str, ...], output: str | None, as_json: bool, **settings: Any) -> None:
+def verify(
+    document: str, data: tuple[str, ...], output: str | None, fail_on: str, as_json: bool, **settings: Any
+) -> None:
     """Check every linear model in a log, a page or a paper.
 
     DOCUMENT is text, Markdown, HTML, LaTeX, a notebook, Word, a workbook or a PDF, or - for standard
@@ -236,4 +244,4 @@ def verify(document: str, data: tuple[str, ...], output: str | None, as_json: bo
     """
     from lmcheck.cli.claims import verify_file
 
-    finish_audit(verify_file(document, data, output, **settings), None, as_json)
+    finish_audit(verify_file(document, data, output, **settings), None, as_json, fail_on)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lmcheck.fitting.fit import Fit
     from lmcheck.reconciler import Audit
 
+_COLOURS = {"ok": "green", "consistent": "cyan", "incomplete": "yellow", "failed": "red"}  # from the best
 _REASONS = {
     "missing": "for missing values",
     "not_in_subset": "by the subset",
@@ -53,7 +54,10 @@ def finish(
     _exit(ok)
 
 
-def finish_audit(audit: "Audit", design: "Design | None", as_json: bool) -> NoReturn:
+def finish_audit(
+    audit: "Audit", design: "Design | None", as_json: bool, fail_on: str = "consistent"
+) -> NoReturn:
+    """``fail_on`` is the mildest status that fails the command."""
     rows = None if design is None else _rows(design)
     if as_json:
         _print_json(audit.to_dict() | ({"rows": rows} if rows else {}))
@@ -62,7 +66,7 @@ def finish_audit(audit: "Audit", design: "Design | None", as_json: bool) -> NoRe
         if rows and rows["used"] < rows["total"]:
             show(_dropped(rows))
         show(with_options(audit).removeprefix(f"{audit.verdict}\n"))
-    _exit(audit.ok)
+    _exit(list(_COLOURS).index(audit.status) < list(_COLOURS).index(fail_on))
 
 
 def records(frame: Any) -> list[dict[str, Any]]:
@@ -93,7 +97,7 @@ def _dropped(rows: dict[str, int]) -> str:
 
 
 def _show_verdict(audit: "Audit", model: str = "") -> None:
-    show(model + audit.verdict, colour="green" if audit.ok else "red")
+    show(model + audit.verdict, colour=_COLOURS[audit.status])
 
 
 def _print_json(document: dict[str, Any]) -> None:

@@ -158,7 +158,8 @@ class Audit:
             blocks = [self.verdict, *overview(self.several, self.skipped)]
             return printable("\n\n".join(filter(None, blocks)), block=True)
         notes = [finding for finding in self.findings if finding.severity == "note"]
-        table = tabulate(self.worst_checks(), self.source, "recomputed" if self.recomputed else "implied")
+        referee = "recomputed" if self.recomputed else "implied"
+        table = tabulate(self.worst_checks(), self.source, referee, in_words=self.line is not None)
         if any(check.term for check in self.checks):
             table += "\nEach per-term row shows the term that agrees least."
         opening = self.verdict if self.line is None else f"{self.verdict}\n{name_of(self)}"

@@ -64,6 +64,11 @@ def compare(claimed: Claimed, positions: Positions, refit: Refit, rtol: float) -
     return checks
 
 
+def merit(checks: Iterable[Check]) -> int:
+    """A reading that leaves one number wrong is better than one that checks few."""
+    return sum({"agrees": 1, "disagrees": -3, "unchecked": 0}[check.status] for check in checks)
+
+
 def unchecked(claimed: Claimed, claim: Claim) -> list[Check]:
     return _checks(claimed, claim, repeat(math.nan), repeat("unchecked"))
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 from lmcheck.claims.claim import ABSENT, FROM_COVARIANCE, Claim
 from lmcheck.claims.claimed import Case, Claimed, Positions
@@ -14,7 +13,7 @@ from lmcheck.core.findings import Finding, note
 from lmcheck.core.text import quoted
 from lmcheck.errors import InputError
 from lmcheck.manual import Statistics
-from lmcheck.reconciler.comparison import compare
+from lmcheck.reconciler.comparison import compare, merit
 from lmcheck.reconciler.matching import Match
 
 _USUAL_LEVEL = 0.95
@@ -22,14 +21,14 @@ _LIMITS = ("conf_low", "conf_high")
 
 
 def adopt(claimed: Claimed, matched: Match, rtol: float) -> Case:
-    """The claims, judged under whichever of their source's conventions leaves the fewest wrong."""
+    """The claims, judged under whichever of their source's conventions fits them best."""
     best: Case | None = None
     if not claimed.first_hand:
         claimed, matched = _with_absent_terms(_without_placeholders(claimed, matched), matched)
     for refit, reading in _readings(claimed, matched):
         checks = compare(reading, matched.positions, refit, rtol)
         case = Case(reading, matched.positions, refit, rtol, checks, compare)
-        best = case if best is None or len(case.wrong) < len(best.wrong) else best
+        best = case if best is None or merit(checks) > merit(best.checks) else best
         if not best.wrong or _is_another_model(best):
             break
     assert best is not None
@@ -47,15 +46,22 @@ def _readings(claimed: Claimed, matched: Match) -> Iterator[tuple[Refit, Claimed
     if conventions.centred not in (None, statistics.intercept):
         statistics = statistics.under(intercept=conventions.centred)
     choices = _covariances(claimed, statistics, matched)
-    if (first := next(choices, None)) is None:
+    is_formed, is_guessed = False, False
+    for choice in choices:
+        is_formed = True
+        by = () if statistics.covariance.robust else choice.covariance.by
+        is_guessed |= bool(by) and all(each.by != by for each in conventions.covariances)
+        for level in conventions.levels:
+            yield matched.refit.under(choice), _at_level(claimed, level)
+    if is_guessed or not is_formed:
         claims = [
             c._replace(definition=fixed(None)) if c.statistic in FROM_COVARIANCE else c
             for c in claimed.claims
         ]
-        claimed = replace(claimed, claims=claims, conventions=conventions._replace(covariances=()))
-    for choice in chain([first or statistics], choices):
-        for level in conventions.levels:
-            yield matched.refit.under(choice), _at_level(claimed, level)
+        yield (
+            matched.refit.under(statistics),
+            replace(claimed, claims=claims, conventions=conventions._replace(covariances=())),
+        )
 
 
 def _covariances(claimed: Claimed, statistics: Statistics, matched: Match) -> Iterator[Statistics]:

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from lmcheck.claims.labels import label_of
 from lmcheck.core.findings import Check, Finding
 from lmcheck.core.text import number, printable
 
@@ -10,14 +11,14 @@ def paragraph(finding: Finding) -> str:
     return textwrap.fill(str(finding), 100, subsequent_indent="  ", break_on_hyphens=False)
 
 
-def tabulate(checks: list[Check], source: str, referee: str = "recomputed") -> str:
-    """Checks as aligned text, under the name of who claimed them."""
+def tabulate(checks: list[Check], source: str, referee: str = "recomputed", *, in_words: bool = False) -> str:
+    """Checks as aligned text, under the name of who claimed them, and by default under those of the API."""
     rows = [("statistic", "term", source, referee, "digits", "")]
     for check in checks:
         digits = max(7, min((check.digits or 0) + 2, 17)) if check.status == "disagrees" else 7
         rows.append(
             (
-                check.statistic,
+                label_of(check.statistic) if in_words else check.statistic,
                 printable(check.term or ""),
                 check.stated or number(check.claimed, digits),
                 "" if check.status == "unchecked" else number(check.recomputed, digits),

@@ -15,7 +15,7 @@ from lmcheck.errors import InputError
 from lmcheck.reconciler import conventions, evidence
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.causes import findings_for
-from lmcheck.reconciler.comparison import DEFAULT_RTOL, default_rtol, unchecked
+from lmcheck.reconciler.comparison import DEFAULT_RTOL, default_rtol, merit, unchecked
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, relate
 from lmcheck.reconciler.matching import Match, match
 
@@ -47,11 +47,6 @@ def reconcile(claimed: Claimed, against: "Refit | Given | None" = None, rtol: fl
     return audit
 
 
-def _merit(checks: Sequence[Check]) -> int:
-    """A reading that leaves one number wrong is better than one that checks few."""
-    return sum({"agrees": 1, "disagrees": -3, "unchecked": 0}[check.status] for check in checks)
-
-
 def _best_refit(claimed: Claimed, against: "Refit | Given", rtol: float | None) -> _Refitted | Unread:
     """Of all its readings, on all the data that it may come from. A reading with no model has no merit."""
     best: _Refitted | Unread | None = None
@@ -64,9 +59,9 @@ def _best_refit(claimed: Claimed, against: "Refit | Given", rtol: float | None) 
             if best is None:
                 raise
             continue  # this reading does not tell enough to refit
-        merit = 0 if isinstance(outcome, Unread) else _merit(outcome.case.checks)
-        if merit > best_merit:
-            best, best_merit = outcome, merit
+        own = 0 if isinstance(outcome, Unread) else merit(outcome.case.checks)
+        if own > best_merit:
+            best, best_merit = outcome, own
         if isinstance(best, _Refitted) and not best.case.wrong and _reaches_estimates(best.case):
             break
     assert best is not None
@@ -158,7 +153,7 @@ def _by_one_another(claimed: Claimed, rtol: float | None, why: Unread | None = N
         if not any(check.status == "disagrees" for check in checks):
             break
         other = relate(reading, rtol)
-        if _merit(other[0]) > _merit(checks):
+        if merit(other[0]) > merit(checks):
             best, (checks, findings) = reading, other
     checks, findings, is_settled = evidence.without_doubtful_faults(best, checks, findings)
     if why:

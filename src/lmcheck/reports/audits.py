@@ -1,8 +1,8 @@
 """An audit as blocks of a document: its verdict, its findings and its table of checks."""
 
+from lmcheck.claims.labels import label_of
 from lmcheck.core.findings import Check
 from lmcheck.core.text import capitalised, counted, printable
-from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler import Audit
 from lmcheck.writing.blocks import Aside, Block, Callout, Tabular, Tone, table
 from lmcheck.writing.numerals import tabulated
@@ -12,10 +12,11 @@ _ALL_CHECKS = 56  # up to this many, every check has a row
 _MOST_FAULTS = 40
 
 
+_TONES: dict[str, Tone] = {"ok": "good", "consistent": "neutral", "incomplete": "caution", "failed": "bad"}
+
+
 def tone(audit: Audit) -> Tone:
-    if audit.ok:
-        return "good"
-    return "bad" if audit.errors or audit.counts["disagrees"] else "caution"
+    return _TONES[audit.status]
 
 
 def verdict(audit: Audit, subject: str = "") -> Callout:
@@ -67,9 +68,8 @@ def check_table(audit: Audit, checks: list[Check]) -> Tabular:
 
 def _cells(check: Check) -> tuple[str, ...]:
     digits = max(7, min((check.digits or 0) + 2, 17)) if check.status == "disagrees" else 7
-    known = CATALOGUE.get(check.statistic)
     return (
-        known.label if known else printable(check.statistic).replace("_", " "),
+        printable(label_of(check.statistic)),
         name(check.term) if check.term else "",
         printable(check.stated or tabulated(check.claimed, digits)),
         "" if check.status == "unchecked" else tabulated(check.recomputed, digits),

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lmcheck.core.findings import Check
-from lmcheck.documents.blocks import Block, Cell, Gap, Grid
+from lmcheck.documents.blocks import Block, Cell, Document, Gap, Grid
 from lmcheck.reconciler import Audit
 
 _ABOVE, _BELOW = 5, 3  # lines that are shown round a model's numbers, for its command, title and notes
@@ -43,13 +43,8 @@ class Excerpt:
 
 
 class MarkedDocument:
-    def __init__(self, audit: Audit) -> None:
-        self._rows = [
-            ExcerptRow(cells, block)
-            for document in audit.documents
-            for block in document.blocks
-            for cells in _rows_of(block)
-        ]
+    def __init__(self, document: Document, parts: Sequence[Audit]) -> None:
+        self._rows = [ExcerptRow(cells, block) for block in document.blocks for cells in _rows_of(block)]
         self._places = {id(cell): k for k, row in enumerate(self._rows) for cell in row.cells}
         self._by_line: dict[int, list[Cell]] = defaultdict(list)
         for row in self._rows:
@@ -57,7 +52,7 @@ class MarkedDocument:
                 self._by_line[cell.line].append(cell)
         self._lines = sorted(self._by_line)
         self._marks: dict[int, dict[int, Mark]] = defaultdict(dict)
-        self.excerpts = _merged([self._excerpt(part) for part in audit.parts])
+        self.excerpts = _merged([self._excerpt(part) for part in parts] if self._rows else [])
         self._surround()
 
     def marks(self, cell: Cell) -> list[Mark]:

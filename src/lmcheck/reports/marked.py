@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from html import escape
 from itertools import groupby
 
+from lmcheck.claims.labels import label_of
 from lmcheck.core.text import number, printable
 from lmcheck.documents.blocks import Cell, Grid
-from lmcheck.manual import CATALOGUE
 from lmcheck.reconciler import Audit
+from lmcheck.reconciler.overview import name_of, reasons_not_checked, skipped_kinds
 from lmcheck.reports import audits
 from lmcheck.reports.excerpts import Excerpt, ExcerptRow, Mark, MarkedDocument
 from lmcheck.reports.formats.html import block_markup
@@ -16,55 +18,81 @@ from lmcheck.reports.formats.templates import template
 from lmcheck.writing.blocks import Aside, Block
 from lmcheck.writing.prose import Prose
 
+_GRAVITY = ("failed", "incomplete", "consistent", "ok")
+_MOST_OPEN = 3  # excerpts; of more, only those that fail are unfolded
 _TAB = 8
 _CLOSING = tuple(")],;%")
 _NOTE = 24  # characters, beyond which the only text of a row is taken for a note
 
 
 def marked_page(audit: Audit, title: str) -> str:
-    document = MarkedDocument(audit)
+    """What fails comes first, then what is not checked. Models that agree are folded away."""
+    with_files = len(audit.documents) > 1
+    excerpts = []
+    for document in audit.documents:
+        marked = MarkedDocument(document, [part for part in audit.parts if part.file == document.file])
+        excerpts += [(excerpt, marked) for excerpt in marked.excerpts]
+    excerpts.sort(key=lambda each: min(_GRAVITY.index(part.status) for part in each[0].parts))
+    anchors = {id(part): place for place, (excerpt, _) in enumerate(excerpts, 1) for part in excerpt.parts}
+    rest = [part for part in audit.parts if part.status != "failed"]
     return template("marked.html").render(
         title=printable(title),
         subtitle="",
         opening=[block_markup(audits.verdict(audit), 1)],
         recomputed=audit.recomputed,
-        models=[
-            (
-                place,
-                _name(part),
-                printable(part.source),
-                part.verdict.partition(":")[0],
-                audits.tone(part),
-                part,
-            )
-            for place, excerpt in enumerate(document.excerpts, 1)
-            for part in excerpt.parts
+        failures=[
+            (anchors.get(id(part)), printable(name_of(part, with_files)), _inline(part.errors[0].message))
+            for part in audit.parts
+            if part.errors and audit.several
         ],
-        sections=[("", _section(excerpt, document)) for excerpt in document.excerpts],
+        reasons=[(printable(who), _inline(reason)) for who, reason in reasons_not_checked(rest, with_files)],
+        counts=[(status, sum(part.status == status for part in rest)) for status in ("ok", "consistent")],
+        skipped=printable(skipped_kinds(audit.skipped)),
+        sections=[
+            ("", _section(excerpt, marked, with_files, len(excerpts) > _MOST_OPEN))
+            for excerpt, marked in excerpts
+        ],
     )
 
 
-def _name(part: Audit) -> str:
-    return "The table" if part.line is None else f"Line {part.line:,}"
+def _inline(message: str) -> str:
+    pieces = map(_text, message.split("`"))
+    return "".join(f"<code>{piece}</code>" if k % 2 else piece for k, piece in enumerate(pieces))
 
 
-def _section(excerpt: Excerpt, document: MarkedDocument) -> str:
+def _section(excerpt: Excerpt, document: MarkedDocument, with_file: bool, may_fold: bool) -> str:
     shown = []
     for _, run in groupby(excerpt.rows, lambda row: isinstance(row.block, Grid) and id(row.block)):
         rows = list(run)
         block = rows[0].block
         shown.append(_table(block, rows, document) if isinstance(block, Grid) else _listing(rows, document))
-    verdicts = [block_markup(audits.verdict(part), 2) for part in excerpt.parts]
+    worst = min(excerpt.parts, key=lambda part: _GRAVITY.index(part.status))
+    named = excerpt.parts[0]
+    if len(excerpt.parts) > 1:
+        named = replace(named, title=named.title.partition(", column")[0])
+    heading = f'<h2>{_text(name_of(named, with_file))} <span class="{audits.tone(worst)}">{worst.status.upper()}</span></h2>'
+    verdicts = [block_markup(audits.verdict(part), 2) for part in excerpt.parts if part.status == "failed"]
     remarks = dict.fromkeys(block_markup(block, 2) for block in _remarks(excerpt))
-    return "\n".join([f"<h2>{_name(excerpt.parts[0])}</h2>", *verdicts, *shown, *remarks])
+    body = "\n".join([*verdicts, *shown, *remarks, *_steps(excerpt)])
+    if may_fold and worst.status != "failed":
+        return f"<details><summary>{heading}</summary>\n{body}</details>"
+    return f"{heading}\n{body}"
 
 
 def _remarks(excerpt: Excerpt) -> Iterator[Block]:
+    """The reasons why numbers are unchecked stand once, at the top of the page."""
     for part in excerpt.parts:
-        yield from audits.findings(part)
+        own = [each for each in part.findings if part.status == "failed" or each not in part.reasons()]
+        yield from audits.findings(replace(part, findings=tuple(own)))
     if listed := [check for check in excerpt.unplaced if check.status != "agrees" and check.stated]:
         yield audits.check_table(excerpt.parts[0], listed)
         yield Aside(Prose("These could not be marked in the text above."))
+
+
+def _steps(excerpt: Excerpt) -> Iterator[str]:
+    if steps := dict.fromkeys(step for part in excerpt.parts for step in part.steps):
+        listed = _text("\n".join(steps))
+        yield f'<details><summary>The steps that it rests on</summary><pre class="remarks">{listed}</pre></details>'
 
 
 def _table(grid: Grid, rows: Sequence[ExcerptRow], document: MarkedDocument) -> str:
@@ -137,8 +165,7 @@ def _text(text: str) -> str:
 
 def _description(mark: Mark) -> str:
     check = mark.check
-    known = CATALOGUE.get(check.statistic)
-    label = known.label if known else check.statistic.replace("_", " ")
+    label = label_of(check.statistic)
     subject = f"{label}, {check.term}" if check.term else label
     has_value = check.status == "disagrees" or (check.status == "agrees" and mark.recomputed)
     return printable(f"{subject}: {check.status}" + (f" ({_right_value(mark)})" if has_value else ""))

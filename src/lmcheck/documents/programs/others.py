@@ -25,7 +25,7 @@ _ROBUST_ERRORS = (
     r"^(?P<ERRORS>(?:HAC|Hetero|White|Huber|Robust|Cluster).{0,60}standard errors.*)",
 )
 
-_OF_LIKELIHOOD = ("log_likelihood", "aic", "bic", "hannan_quinn")
+_WEIGHTED_OR_NOT = ("log_likelihood", "aic", "bic", "hannan_quinn", "response_mean", "response_sd")
 
 _GRETL = Program(
     phrases=(
@@ -65,8 +65,10 @@ def _read(program: Program, opening: re.Pattern[str], transcript: Transcript, wi
         methods.append("robust fit")
     if other := next((method for method in methods if not LEAST_SQUARES.fullmatch(method)), None):
         return other_model(transcript, within, program, opening, f"a model of the kind `{other:.60}`")
-    if any(output.said["WEIGHTS"] for output in outputs):  # each scales the weights in its own way
-        program = program._replace(meanings={**program.meanings, **dict.fromkeys(_OF_LIKELIHOOD)})
+    if any(
+        output.said["WEIGHTS"] for output in outputs
+    ):  # programs differ in which of these heed the weights
+        program = program._replace(meanings={**program.meanings, **dict.fromkeys(_WEIGHTED_OR_NOT)})
     claimed = [
         of_likeliest_fit(output, program, transcript, within.start) for output in outputs if output.numbers
     ]

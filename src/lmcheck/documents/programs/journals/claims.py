@@ -67,10 +67,13 @@ def claims_of(output: Output, notes: Notes, own: Specification, fit: FitStep | N
     errors = _errors(output, program, notes)
     is_texregs = "outside the confidence" in output.text and output.has("conf_low")
     legend = ((0.05, "*"),) if is_texregs else None
+    complete = None if any(map(is_intercept, output.terms)) else False
     # Classical errors come first, as more follows from them where there are no data.
     kinds = [Errors((CLASSICAL,)), errors] if errors.guessed and errors.words is None else [errors]
     readings = [
-        claimed_by(output, program, told, kind, legend=legend) for told in specifications for kind in kinds
+        claimed_by(output, program, told, kind, complete=complete, legend=legend)
+        for told in specifications
+        for kind in kinds
     ]
     if program is _ETABLE:
         readings = [with_unprinted_settings(_with_indicators(each)) for each in readings]
@@ -88,7 +91,7 @@ def _specifications(output: Output, told: Specification) -> Iterator[Specificati
         yield told._replace(absorbed=(groups,), singletons=True)
     elif not (told.absorbed or has_constant):
         lacking = "It shows no constant, so it may leave out effects or other coefficients. Pass formula=."
-        yield told._replace(absorbed=("unnamed effects",), gapped=True, lacking=lacking)
+        yield told._replace(gapped=True, lacking=lacking)
 
 
 def _errors(output: Output, program: Program, notes: Notes) -> Errors:
