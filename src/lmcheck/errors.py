@@ -2,14 +2,58 @@
 
 import sys
 import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
 from lmcheck.core.text import printable
 
 
+@dataclass(frozen=True)
+class Option:
+    """One of the command's options for reading a file, where a message names it."""
+
+    name: str  # such as "skip-row"
+    value: object = ""
+
+    def spelled(self, prefix: str = "") -> str:
+        return f"--{prefix}{self.name} {self.value}".rstrip()
+
+    def __str__(self) -> str:
+        return self.spelled()
+
+
+Wording = str | Option | Iterable["Wording"]
+
+
+def pieces_of(wording: Wording) -> Iterator[str | Option]:
+    if isinstance(wording, str | Option):
+        yield wording
+    else:
+        for part in wording:
+            yield from pieces_of(part)
+
+
+def separated(separator: str, items: Iterable[Wording]) -> Wording:
+    """As ``str.join``, for pieces of a message."""
+    return [piece for item in items for piece in (separator, item)][1:]
+
+
 class LmcheckError(Exception):
-    """The root of every error that lmcheck raises."""
+    """The root of every error that lmcheck raises. ``row`` is the row of the data that it names, if any."""
+
+    def __init__(self, *wording: Wording, row: object = None) -> None:
+        self.pieces, self.row = tuple(pieces_of(wording)), row
+        super().__init__("".join(map(str, self.pieces)))
+
+    @property
+    def options(self) -> list[Option]:
+        return [piece for piece in self.pieces if isinstance(piece, Option)]
+
+    def spelled(self, prefix: str) -> str:
+        """The message for a file whose options start with this, as ``--printout-sheet`` does."""
+        return "".join(piece if isinstance(piece, str) else piece.spelled(prefix) for piece in self.pieces)
 
     def __str__(self) -> str:
         return printable(super().__str__(), block=True)

@@ -226,3 +226,16 @@ def test_help_has_examples_and_loads_nothing_heavy(command):
     assert done.returncode == 0
     assert f"lmcheck {command}" in done.stdout.partition("Examples:")[2]
     assert not {"numpy", "pandas", "flint"} & {line.split()[-1] for line in done.stderr.splitlines()}
+
+
+@pytest.mark.parametrize(
+    "arguments", [["verify", "-"], ["report", "-", "y ~ x"], ["verify", "a.txt", "--data", "-"]]
+)
+def test_an_output_that_is_standard_input_is_refused(tmp_path, arguments):
+    (page := tmp_path / "page.html").write_text("y,x\n1,2\n2,1\n4,4\n")
+    (tmp_path / "a.txt").touch()
+    with page.open() as given:
+        command = [sys.executable, "-m", "lmcheck", *arguments, "-o", "page.html"]
+        done = subprocess.run(command, stdin=given, capture_output=True, text=True, cwd=tmp_path)
+    assert (done.returncode, page.read_text()) == (2, "y,x\n1,2\n2,1\n4,4\n")
+    assert "Choose another --output" in done.stderr

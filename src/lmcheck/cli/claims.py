@@ -116,4 +116,4 @@ def _naming_own_options(kind: type[InputError]) -> Iterator[None]:
     try:
         yield
     except kind as error:
-        raise InputError(re.sub(r"(?<= )--(?!data|formula)(?=[a-z])", "--printout-", str(error))) from error
+        raise InputError(error.spelled("printout-"), row=error.row) from error

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
-from lmcheck.datafiles.sources import MIB, unpacked_limit
+from lmcheck.datafiles.sources import MIB, source_name, unpacked_limit
 from lmcheck.errors import InputError
 
 MAX_SHEET_CELLS = 20_000_000
@@ -16,14 +16,17 @@ def refuse_oversized_archive(path: Path, remedy: str = "Save the sheet as CSV.")
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > (limit := unpacked_limit(path)):
-                raise InputError(f"{path} unpacks to more than the limit of {limit // MIB:,} MiB. {remedy}")
+                raise InputError(
+                    f"{source_name(path)} unpacks to more than the limit of {limit // MIB:,} MiB. {remedy}"
+                )
 
 
 def check_area(path: Path, name: str, rows: int, columns: int) -> None:
     if rows * columns > MAX_SHEET_CELLS:
         raise InputError(
-            f"{path}, sheet {name!r} reaches to row {rows:,} and column {columns:,}, over the limit of "
-            f"{MAX_SHEET_CELLS:,} cells. Clear any stray cells outside the table, or save it as CSV."
+            f"{source_name(path)}, sheet {name!r} reaches to row {rows:,} and column {columns:,}, "
+            f"over the limit of {MAX_SHEET_CELLS:,} cells. "
+            "Clear any stray cells outside the table, or save it as CSV."
         )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lmcheck.datafiles.options import ReadOptions
 from lmcheck.datafiles.table import quote
-from lmcheck.errors import InputError
+from lmcheck.errors import InputError, Option, Wording, separated
 
 Mask = NDArray[np.bool_]
 _LONGEST_TYPED = 120
@@ -84,13 +84,18 @@ class Cells:
         code = self.texts.index[where][0]
         return str(self.texts.loc[code]), int(self.rows[np.argmax(self.codes == code)])
 
-    def as_missing(self, where: Mask) -> str:
+    def as_missing(self, where: Mask) -> Wording:
         """The options that make the first few of these texts missing values."""
-        return " ".join(option_for("missing", self.name, text) for text in self.texts[where].unique()[:3])
+        return separated(
+            " ", (option_for("missing", self.name, text) for text in self.texts[where].unique()[:3])
+        )
 
-    def fault(self, where: Mask, problem: str) -> CellError:
+    def as_text(self) -> Option:
+        return Option("text", shell_word(self.name))
+
+    def fault(self, where: Mask, *problem: Wording) -> CellError:
         text, row = self.first(where)
-        return CellError(f"{place(self.source, self.name)}, row {row}: {quote(text)} {problem}")
+        return CellError(f"{place(self.source, self.name)}, row {row}: {quote(text)} ", problem, row=row)
 
 
 def place(source: str, name: str) -> str:
@@ -106,6 +111,6 @@ def shell_word(text: str) -> str:
     return shlex.quote(text) if len(text) <= _LONGEST_TYPED else quote(text)
 
 
-def option_for(option: str, name: str, value: str) -> str:
+def option_for(option: str, name: str, value: str) -> Option:
     """The option for this column alone: elsewhere 0 or ND can be a value like any other."""
-    return f"--{option} {shell_word(f'{name}={value}')}"
+    return Option(option, shell_word(f"{name}={value}"))

@@ -14,7 +14,6 @@ from lmcheck.datafiles.cells import (
     missing_words,
     option_for,
     place,
-    shell_word,
 )
 from lmcheck.datafiles.dates import parse_dates
 from lmcheck.datafiles.numerals import LONG, is_number, long_integers, parse_numbers
@@ -155,7 +154,8 @@ def _refuse_respellings(cells: Cells, levels: pd.Series) -> None:
     if worded.any():
         raise cells.fault(
             where,
-            f"{twin}. Spell them alike or, if they differ, wrap the column in factor() or pass "
-            f"--text {shell_word(cells.name)}.",
+            f"{twin}. Spell them alike or, if they differ, wrap the column in factor() or pass ",
+            cells.as_text(),
+            ".",
         )
     note(str(cells.fault(where, f"{twin}; they were kept as two levels.")))

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from lmcheck.datafiles.cells import Cells, shell_word
+from lmcheck.datafiles.cells import Cells
 from lmcheck.datafiles.table import quote
+from lmcheck.errors import Option, separated
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = f"(?i:{'|'.join(_MONTHS)})[a-z]*\\.?"
@@ -30,9 +31,9 @@ def parse_dates(cells: Cells, order: str | None) -> pd.Series | None:
     if not valid.all():
         raise cells.fault(
             ~valid,
-            f"is not a date like the others. If it means a missing value, pass {cells.as_missing(~valid)}. "
-            f"If the column holds categories, wrap it in factor() or pass --text {shell_word(cells.name)}. "
-            "Otherwise correct the file.",
+            ["is not a date like the others. If it means a missing value, pass ", cells.as_missing(~valid)],
+            [". If the column holds categories, wrap it in factor() or pass ", cells.as_text()],
+            ". Otherwise correct the file.",
         )
     return cells.spread(dates)
 
@@ -59,10 +60,14 @@ def _local_dates(cells: Cells, order: str | None) -> pd.Series:
     for other in possible[1:]:
         differs = (days.notna() & (days != readings[other])).to_numpy(bool)
         if differs.any():
-            choices = " or ".join(f"--dates {name} ({_ORDERS[name]})" for name in possible)
-            raise cells.fault(differs, f"is a date that can be read in more than one order. Pass {choices}.")
+            choices = separated(" or ", ([Option("dates", name), f" ({_ORDERS[name]})"] for name in possible))
+            raise cells.fault(
+                differs, "is a date that can be read in more than one order. Pass ", choices, "."
+            )
     if not best and order:
-        raise cells.fault(cells.match(_DATE), f"is not a date in the order {quote(order)}. Check --dates.")
+        raise cells.fault(
+            cells.match(_DATE), f"is not a date in the order {quote(order)}. Check ", Option("dates"), "."
+        )
     if parts[1].isna().all():
         return days
     clock = _instants("2000-01-01 " + parts[1].fillna("00:00"), "mixed")

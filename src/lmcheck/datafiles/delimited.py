@@ -32,7 +32,7 @@ from lmcheck.datafiles.records import (
 )
 from lmcheck.datafiles.sources import BLOCK, DECOMPRESSORS, MIB, MOST_GROWTH, read_utf8, reading, source_name
 from lmcheck.datafiles.table import Table, check_size
-from lmcheck.errors import InputError
+from lmcheck.errors import InputError, Option, Wording
 
 _FEW_CELLS = 10_000_000
 # Before 3.1, pandas' default parser can be wrong in the last digits.
@@ -124,8 +124,9 @@ def _checked(content: bytes, source: str, options: ReadOptions) -> bytes:
     start = content[: MAX_LINE + 1]
     if b"\0" in start[:4]:
         raise InputError(
-            f"{source}, line 1 holds NUL bytes, so it is not {options.encoding or 'UTF-8'} text. "
-            "Name the file's encoding, as in --encoding utf-16-le, or give it the suffix of its format."
+            f"{source}, line 1 holds NUL bytes, so it is not {options.encoding or 'UTF-8'} text. ",
+            ["Name the file's encoding, as in ", Option("encoding", "utf-16-le")],
+            ", or give it the suffix of its format.",
         )
     if len(start) > MAX_LINE and not re.search(rb"[\r\n]", start):
         raise InputError(f"{source}, line 1 is longer than the limit of {MAX_LINE // MIB} MiB.")
@@ -273,13 +274,22 @@ def _refuse_ragged(file: _File, shapes: pd.DataFrame, n_names: int, ragged: bool
     if wrong.empty:
         return
     row, fields = wrong.index[0], int(wrong["fields"].iloc[0])
+    remedy: Wording
     if spills[row]:
-        remedy = f"Put quotation marks around any value that holds {file.separator!r}, check --separator"
+        remedy = [
+            f"Put quotation marks around any value that holds {file.separator!r}, check ",
+            Option("separator"),
+        ]
     else:
-        remedy = "If only empty cells at its end are at fault, pass --ragged. Otherwise correct it"
+        remedy = [
+            "If only empty cells at its end are at fault, pass ",
+            Option("ragged"),
+            ". Otherwise correct it",
+        ]
     raise InputError(
-        f"{file.source}, row {row} has {fields} {plural('field', fields)} where {file.width} were expected. "
-        f"{remedy}, or pass --skip-row {row}."
+        f"{file.source}, row {row} has {fields} {plural('field', fields)} where {file.width} were expected. ",
+        [remedy, ", or pass ", Option("skip-row", row), "."],
+        row=row,
     )
 
 

@@ -10,7 +10,7 @@ from lmcheck.datafiles.columns import cell_text
 from lmcheck.datafiles.layout import SAMPLE_ROWS
 from lmcheck.datafiles.numerals import is_number
 from lmcheck.datafiles.table import note, quote
-from lmcheck.errors import InputError
+from lmcheck.errors import InputError, Option, Wording, separated
 
 _LABEL = re.compile(r"(?i:sources?|notes?)\b|[^\W\d][\w .]{0,30}:(\s|$)|[*†‡¹²³]+(\s|$|[^\W\d])|```|# ")
 _VALUE = re.compile(r"[-+−<$€£.]*\d")  # how numbers and dates begin
@@ -85,15 +85,16 @@ def refuse_totals(body: pd.DataFrame, source: str) -> None:
             label = _STATISTIC if all(_has(_STATISTIC, other) for other in below) else _TOTAL
             rows = [row.name, *(other.name for other in below if _has(label, other))]
             raise InputError(
-                f"{source}, row {rows[0]} holds the totals or means of the rows above it. Remove such rows, "
-                f"or pass {_skipping(rows)}."
+                f"{source}, row {rows[0]} holds the totals or means of the rows above it. Remove such rows, ",
+                ["or pass ", _skipping(rows), "."],
+                row=rows[0],
             )
     for _, column in body.select_dtypes(exclude=["number", "bool"]).items():
         if len(rows := column.index[column.isin(_SUBTOTALS)]):
             note(
                 f"{source}, row {rows[0]} ({len(rows):,} in all) is labelled {quote(column[rows[0]])}, "
-                "and was read as data. If such rows sum others, leave them out with "
-                + (f"{_skipping(rows)}." if len(rows) <= _MOST_SKIPPED else "--subset.")
+                "and was read as data. If such rows sum others, leave them out with ",
+                [_skipping(rows) if len(rows) <= _MOST_SKIPPED else "--subset", "."],
             )
             return
 
@@ -102,8 +103,8 @@ def _has(label: re.Pattern[str], row: pd.Series) -> bool:
     return any(isinstance(cell, str) and label.fullmatch(cell.strip()) for cell in row)
 
 
-def _skipping(rows: Iterable[int]) -> str:
-    return " ".join(f"--skip-row {row}" for row in rows)
+def _skipping(rows: Iterable[int]) -> Wording:
+    return separated(" ", (Option("skip-row", row) for row in rows))
 
 
 def _summarises(above: pd.Series, value: float, labelled: bool) -> bool:

@@ -12,7 +12,7 @@ from lmcheck.datafiles.names import header_names, n_alike
 from lmcheck.datafiles.numerals import is_number
 from lmcheck.datafiles.options import ReadOptions
 from lmcheck.datafiles.table import note, quote
-from lmcheck.errors import InputError
+from lmcheck.errors import InputError, Option
 
 Rows = dict[int, list[str]]  # the first rows that are not empty, by row number
 SAMPLE_ROWS = 200
@@ -28,7 +28,9 @@ def find_header(rows: Rows, source: str, options: ReadOptions, expected: Collect
         raise InputError(f"{source} is empty.")
     if options.header_row is not None:
         if options.header_row and options.header_row not in rows:
-            raise InputError(f"{source} has no column names in row {options.header_row}. Check --header-row.")
+            raise InputError(
+                f"{source} has no column names in row {options.header_row}. Check ", Option("header-row"), "."
+            )
         return options.header_row
     usual = median_high(map(_filled, list(rows.values())[len(rows) // 2 :]))
     wide = {
@@ -80,9 +82,11 @@ def _header_by_shape(rows: Rows, usual: int, source: str) -> int:
     ):
         return start
     raise InputError(
-        f"{source} seems to have no row of column names: row {start} holds numbers. To call the columns "
-        f"V1, V2 and so on, pass --header-row 0. If those are the names, pass --header-row {start}. If the "
-        "columns were split wrongly, pass --separator."
+        f"{source} seems to have no row of column names: row {start} holds numbers. ",
+        ["To call the columns V1, V2 and so on, pass ", Option("header-row", 0), ". "],
+        ["If those are the names, pass ", Option("header-row", start), ". "],
+        ["If the columns were split wrongly, pass ", Option("separator"), "."],
+        row=start,
     )
 
 

@@ -25,9 +25,15 @@ def dotted(name: str) -> str:
     return re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)", name) else f"X{name}")
 
 
+def r_names(heading: str) -> list[str]:
+    """What R may call a column. Spaces round a heading become dots, or are stripped, as lmcheck does."""
+    bare = heading.strip()
+    return list(dict.fromkeys(map(dotted, (heading, bare, f"{bare} ", f" {bare}"))))
+
+
 def spellings(name: str) -> set[str]:
     """What may be typed for this name, with letter case folded."""
-    return {name.casefold(), dotted(name).casefold()} if name else set()
+    return {spelling.casefold() for spelling in (name, *r_names(name))} if name else set()
 
 
 def n_alike(names: Iterable[str], expected: Collection[str]) -> int:

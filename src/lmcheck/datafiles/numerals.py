@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmcheck.datafiles.cells import CellError, Cells, Mask, matches, option_for, shell_word
+from lmcheck.datafiles.cells import CellError, Cells, Mask, matches, option_for
 from lmcheck.datafiles.options import ReadOptions
 from lmcheck.datafiles.table import quote, quote_all
+from lmcheck.errors import Option, Wording
 
 _GAPS = " \u00a0\u202f\u2009'’"  # between thousands these cannot be mistaken for a decimal mark
 _CURRENCIES = "$€£¥₹₩"
@@ -116,7 +117,9 @@ def _decimal_mark(
     text, _ = bare.first(unclear)
     as_point, as_comma = text.replace(",", ""), text.replace(".", "").replace(",", ".")
     raise cells.fault(
-        unclear, f"is ambiguous. Pass --decimal . to read it as {as_point}, or --decimal , for {as_comma}."
+        unclear,
+        ["is ambiguous. Pass ", Option("decimal", "."), f" to read it as {as_point}, "],
+        ["or ", Option("decimal", ","), f" for {as_comma}."],
     )
 
 
@@ -137,25 +140,38 @@ def _not_a_number(cells: Cells, stray: Mask) -> CellError:
     more = f" (nor are {count - 1:,} more cells)" if count > 1 else ""
     return cells.fault(
         stray,
-        f"is not a number{more}. {_remedy(cells, stray)}. If the column holds categories, wrap it in "
-        f"factor() or pass --text {shell_word(cells.name)}. Otherwise correct the file.",
+        [f"is not a number{more}. ", _remedy(cells, stray)],
+        [". If the column holds categories, wrap it in factor() or pass ", cells.as_text()],
+        ". Otherwise correct the file.",
     )
 
 
-def _remedy(cells: Cells, stray: Mask) -> str:
+def _remedy(cells: Cells, stray: Mask) -> Wording:
     """Never one that would drop the negative numbers, or put two units on one scale."""
     text, row = cells.first(stray)
     if negative := re.fullmatch(_ACCOUNTING, text):
         return f"If it is negative, write it as -{negative[1] or negative[2]}"
     if unit := _unit(text):
-        units = dict.fromkeys(filter(None, map(_unit, cells.texts[stray])))
-        if len(units) > 1:
-            return f"The column mixes the units {quote_all(units)}: convert its numbers to one"
-        return f"If all its numbers are in {quote(unit)}, pass {option_for('unit', cells.name, unit)}"
+        return _remedy_for_unit(cells, stray, unit)
     numberless = stray & [not (_unit(cell) or re.fullmatch(_ACCOUNTING, cell)) for cell in cells.texts]
-    remedy = f"If it means a missing value, pass {cells.as_missing(numberless)}"
+    remedy = ["If it means a missing value, pass ", cells.as_missing(numberless)]
     at_an_end = row in (cells.rows[0], cells.rows[-1])
-    return remedy + (f"; if the row holds no data, --skip-row {row}" if at_an_end else "")
+    return [remedy, "; if the row holds no data, ", Option("skip-row", row)] if at_an_end else remedy
+
+
+def _remedy_for_unit(cells: Cells, stray: Mask, unit: str) -> Wording:
+    """Words that go with just one number, among bare numbers, are likelier to mark a bound: 89 OR OLDER."""
+    units = [_unit(cell) for cell in cells.texts[stray]]
+    distinct = dict.fromkeys(filter(None, units))
+    remedy: Wording = [
+        f"If all its numbers are in {quote(unit)}, pass ",
+        option_for("unit", cells.name, unit),
+    ]
+    if len(distinct) > 1:
+        remedy = f"The column mixes the units {quote_all(distinct)}: convert its numbers to one"
+    if len(distinct) == len(units) <= 3 and (cells.n_numbers or not stray.all()):
+        return ["If it stands for no exact value, pass ", cells.as_missing(stray), ". ", remedy]
+    return remedy
 
 
 def _unit(text: str) -> str | None:

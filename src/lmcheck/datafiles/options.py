@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
-from lmcheck.errors import InputError
+from lmcheck.errors import InputError, Option
 
 BY_COLUMN = ("missing", "not_missing", "unit")  # the options whose values may be written COLUMN=VALUE
 OF_COLUMNS = ("text", "codes_for")  # those whose values are columns
@@ -57,7 +57,8 @@ class ReadOptions:
         object.__setattr__(self, "skip_row", frozenset(map(int, rows)))
         if self.header_row == 0 and self.table is not None:
             raise InputError(
-                "Tables are told apart by their headers, so --table cannot go with --header-row 0."
+                ["Tables are told apart by their headers, so ", Option("table")],
+                [" cannot go with ", Option("header-row", 0), "."],
             )
         if str(self.decimal) not in ("None", ".", ","):
             raise InputError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")

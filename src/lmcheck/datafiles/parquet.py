@@ -12,7 +12,7 @@ import pandas as pd
 from lmcheck.datafiles.columns import may_merge
 from lmcheck.datafiles.names import clean_name, n_alike
 from lmcheck.datafiles.options import ReadOptions
-from lmcheck.datafiles.sources import local_path, reading
+from lmcheck.datafiles.sources import local_path, reading, source_name
 from lmcheck.datafiles.table import Table, check_size, note, quote_all
 from lmcheck.design import r_sorted
 from lmcheck.errors import InputError, require
@@ -34,7 +34,7 @@ def _dataset(path: Path) -> Any:
         if not path.is_dir():
             return found
         if not found.files:
-            raise InputError(f"The folder {path} holds no Parquet files.")
+            raise InputError(f"The folder {source_name(path)} holds no Parquet files.")
         # The first file alone may have integers where the others have decimals.
         schemas = [piece.physical_schema for piece in found.get_fragments()]
         stored = unify_schemas(schemas, promote_options="permissive")
@@ -108,7 +108,7 @@ def open_parquet(path: Path, options: ReadOptions, expected: Collection[str]) ->
 
     def read(columns: list[str], exact: bool = False) -> pd.DataFrame:
         with reading(path, _KIND):
-            check_size(str(path), found.count_rows(), len(columns))
+            check_size(source_name(path), found.count_rows(), len(columns))
             return _to_pandas(found.to_table(columns=columns), exact=exact)
 
     def load(wanted: list[int], verbatim: list[int]) -> list[pd.Series]:
@@ -121,10 +121,13 @@ def open_parquet(path: Path, options: ReadOptions, expected: Collection[str]) ->
     row_names = None
     if index:
         saved = quote_all(index)
-        note(f"{path}: pandas saved {saved} as the index, which is a variable only where it is named.")
+        note(
+            f"{source_name(path)}: pandas saved {saved} as the index, "
+            "which is a variable only where it is named."
+        )
     if len(index) == 1 and (labels := pd.Index(read(index)[index[0]])).is_unique:
         row_names = labels
-    return Table(str(path), [clean_name(name) for name in names], load, row_names, typed=True)
+    return Table(source_name(path), [clean_name(name) for name in names], load, row_names, typed=True)
 
 
 def read_partitions(path: str | os.PathLike[str], expected: Collection[str] = ()) -> Any:
@@ -140,7 +143,7 @@ def read_partitions(path: str | os.PathLike[str], expected: Collection[str] = ()
             groups = range(file.num_row_groups)
             pieces += [file.subset(row_group_ids=list(groups[k : k + step])) for k in groups[::step]]
     if not pieces:
-        raise InputError(f"{path} has column names but no rows of data.")
+        raise InputError(f"{source_name(path)} has column names but no rows of data.")
     meta = _to_pandas(found.schema.empty_table().select(names))
     return dask.from_map(_read_piece, pieces, args=[found.schema, names], meta=meta, enforce_metadata=False)
 

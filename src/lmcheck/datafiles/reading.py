@@ -15,12 +15,12 @@ from lmcheck.datafiles.labels import with_labels
 from lmcheck.datafiles.options import ReadOptions, as_texts
 from lmcheck.datafiles.parquet import open_parquet
 from lmcheck.datafiles.rfiles import SUFFIXES, open_rfile
-from lmcheck.datafiles.sources import DECOMPRESSORS, local_path, on_disk
+from lmcheck.datafiles.sources import DECOMPRESSORS, local_path, on_disk, source_name
 from lmcheck.datafiles.statfiles import FORMATS, open_statfile
 from lmcheck.datafiles.table import Table, quote, quote_all
 from lmcheck.datafiles.workbook import open_workbook
 from lmcheck.design.dataset import STORED_CONTRASTS, VARIABLE_LABELS
-from lmcheck.errors import InputError
+from lmcheck.errors import InputError, Option
 
 _READERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], open_workbook),
@@ -65,12 +65,11 @@ def read_data(
             table = open_table(file, settings, columns or ())
             require_columns(table, columns or ())
             return to_frame(table, settings, columns, factors)
-    except CellError as error:
-        raise CellError(f"{error} {_AS_KEYWORDS}, and columns=[...] reads only those you need.") from None
     except InputError as error:
-        if " --" not in str(error):
+        if not (error.options or isinstance(error, CellError)):
             raise
-        raise InputError(f"{error} {_AS_KEYWORDS}.") from error.__cause__
+        ending = ", and columns=[...] reads only those you need." if isinstance(error, CellError) else "."
+        raise type(error)(error.pieces, f" {_AS_KEYWORDS}{ending}", row=error.row) from error.__cause__
 
 
 def open_table(path: str | os.PathLike[str], options: ReadOptions, expected: Collection[str] = ()) -> Table:
@@ -79,19 +78,27 @@ def open_table(path: str | os.PathLike[str], options: ReadOptions, expected: Col
     suffix = path.suffix.lower()
     inner = path.with_suffix("").suffix.lower() if suffix in DECOMPRESSORS else ""
     if inner in _READERS or inner == ".tar":
-        raise InputError(f"{path}: only text files are read while compressed. Unpack it first.")
+        raise InputError(f"{source_name(path)}: only text files are read while compressed. Unpack it first.")
     if suffix in _UNREAD or inner in _UNREAD:
         raise InputError(
-            f"{path}: lmcheck does not read {inner or suffix} files. Save the data as CSV, Excel, Parquet, "
-            "R, Stata, SPSS or SAS."
+            f"{source_name(path)}: lmcheck does not read {inner or suffix} files. "
+            "Save the data as CSV, Excel, Parquet, R, Stata, SPSS or SAS."
         )
     reader = open_parquet if path.is_dir() else _READERS.get(suffix, open_delimited)
     if options.sheet is not None and reader is not open_workbook:
-        raise InputError(f"--sheet is for workbooks, and {path} is not one.")
+        raise InputError(Option("sheet"), f" is for workbooks, and {source_name(path)} is not one.")
     if options.table is not None and reader in (open_parquet, open_statfile):
-        raise InputError(f"--table is for text files, workbooks and R's files. {path} holds one table.")
+        raise InputError(
+            Option("table"),
+            f" is for text files, workbooks and R's files. {source_name(path)} holds one table.",
+        )
     if reader not in (open_delimited, open_workbook) and (options.skip_row or options.header_row is not None):
-        raise InputError(f"--skip-row and --header-row are for text files and workbooks, not for {path}.")
+        raise InputError(
+            Option("skip-row"),
+            " and ",
+            Option("header-row"),
+            f" are for text files and workbooks, not for {source_name(path)}.",
+        )
     return reader(path, options, expected)
 
 
@@ -134,6 +141,10 @@ def _refuse_repeats(table: Table, names: list[str]) -> None:
         name = names[repeated.argmax()]
         places = " and ".join(str(k + 1) for k, other in enumerate(table.names) if other == name)
         raise InputError(
-            f"{table.source}: the header has the name {quote(name)} more than once, for columns {places}. "
-            "Rename all but one in the file or, if another row holds the names, pass --header-row."
+            f"{table.source}: the header has the name {quote(name)} more than once, for columns {places}. ",
+            [
+                "Rename all but one in the file or, if another row holds the names, pass ",
+                Option("header-row"),
+                ".",
+            ],
         )

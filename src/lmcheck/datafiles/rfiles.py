@@ -1,5 +1,6 @@
 """R's .rds and .RData files. rdata parses them; only a data frame's columns in use are converted."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,26 +10,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmcheck.core.text import listing
 from lmcheck.core.warning_filters import quietly
 from lmcheck.datafiles.cells import CellError, place, shell_word
 from lmcheck.datafiles.dates import from_count
 from lmcheck.datafiles.names import best_fitting, clean_name
 from lmcheck.datafiles.options import ReadOptions
-from lmcheck.datafiles.sources import MIB, byte_blocks, reading, unpacked_limit
-from lmcheck.datafiles.table import Table, check_size, note, quote
+from lmcheck.datafiles.sources import (
+    MAY_NEED_ENCODING,
+    MIB,
+    byte_blocks,
+    reading,
+    source_name,
+    unpacked_limit,
+)
+from lmcheck.datafiles.table import Table, check_size, note, one_of, quote
 from lmcheck.design.contrasts import R_SCHEMES
 from lmcheck.design.dataset import STORED_CONTRASTS
 from lmcheck.design.deparse import number_text
-from lmcheck.errors import InputError, require
+from lmcheck.errors import InputError, Option, require
 
 SUFFIXES = (".rds", ".rda", ".rdata")
 _KIND = "an R file"
-_REMEDY = (
-    "It may be damaged or misnamed, or need --encoding. Otherwise save the data frame alone, by saveRDS."
-)
+_REMEDY = (MAY_NEED_ENCODING, " Otherwise save the data frame alone, by saveRDS.")
 _COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZ": ".bz2", b"\xfd7": ".xz"}  # R's files show theirs by no suffix
 _ANY_MAY_UNPACK_TO = 16 * MIB  # less than for text, as rdata holds each string in several objects
+_XDR = re.compile(rb"(?:RDX[23]\n)?X\n")
 _LONGEST_SEQUENCE = 20_000_000  # 1:n takes a few bytes, whatever n is
 _LATIN1, _UTF8 = 4, 8  # a string's flags
 _NO_INTEGER64 = -(2**63)
@@ -65,7 +71,11 @@ class _Object:
         return [] if found is None else found.values()
 
     def values(self) -> Any:
-        return list(map(self._text, self.node.value)) if self.type == "STR" else self.node.value
+        if self.type != "STR":
+            return self.node.value
+        distinct = dict(zip(map(id, self.node.value), self.node.value, strict=True))
+        texts = {key: self._text(string) for key, string in distinct.items()}
+        return [texts[id(string)] for string in self.node.value]
 
     def members(self) -> list[tuple[str, "_Object"]]:
         """The objects in a workspace or a list, with their names or else their numbers."""
@@ -82,7 +92,7 @@ def open_rfile(path: Path, options: ReadOptions, expected: Collection[str]) -> T
         name = _choose(path, frames, options, expected)
         columns = frames[name].members()
         rows = _row_names(frames[name])
-    source = f"{path}, data frame {quote(name)}" if len(frames) > 1 else str(path)
+    source = f"{source_name(path)}, data frame {quote(name)}" if len(frames) > 1 else source_name(path)
     check_size(source, len(rows), len(columns))
 
     def load(wanted: list[int], verbatim: list[int]) -> list[pd.Series]:
@@ -100,7 +110,7 @@ def _parse(path: Path, options: ReadOptions) -> _Object:
         compression = _COMPRESSIONS.get(file.read(2))
     content = b"".join(byte_blocks(path, unpacked_limit(path, _ANY_MAY_UNPACK_TO), compression))
     if content[:2] in _COMPRESSIONS:
-        raise InputError(f"{path} was compressed twice. Unpack it first.")
+        raise InputError(f"{source_name(path)} was compressed twice. Unpack it first.")
     known = parser.DEFAULT_ALTREP_MAP
     compact = {
         **known,
@@ -110,7 +120,12 @@ def _parse(path: Path, options: ReadOptions) -> _Object:
         b"deferred_string": partial(_numbers_as_text, known[b"deferred_string"]),
     }
     with quietly():  # rdata warns of the suffix, and of objects that are no data
-        parsed = parser.parse_data(content, altrep_constructor_dict=compact)
+        if start := _XDR.match(content):
+            from lmcheck.datafiles.xdr import Parser  # which needs rdata
+
+            parsed = Parser(content[start.end() :], compact).parse_whole()
+        else:
+            parsed = parser.parse_data(content, altrep_constructor_dict=compact)
     return _Object(parsed.object, options.encoding or parsed.extra.encoding or "utf-8")
 
 
@@ -119,7 +134,8 @@ def _sequence(path: Path, type_: Any, state: Any) -> tuple[Any, Any]:
     length, start, step = state.value
     if length > _LONGEST_SEQUENCE:
         raise InputError(
-            f"{path} holds a sequence of {length:,.0f} numbers; the limit is {_LONGEST_SEQUENCE:,}."
+            f"{source_name(path)} holds a sequence of {length:,.0f} numbers; "
+            f"the limit is {_LONGEST_SEQUENCE:,}."
         )
     values = start + step * np.arange(length)
     return replace(state.info, type=type_), values.astype(np.int32 if type_.name == "INT" else np.float64)
@@ -145,19 +161,24 @@ def _frames(holder: _Object, name: str) -> Iterator[tuple[str, _Object]]:
 
 def _choose(path: Path, frames: dict[str, _Object], options: ReadOptions, expected: Collection[str]) -> str:
     if not frames:
-        raise InputError(f"{path} holds no data frame. In R, make one with as.data.frame, and save that.")
+        raise InputError(
+            f"{source_name(path)} holds no data frame. In R, make one with as.data.frame, and save that."
+        )
     if options.table is None:
         names = best_fitting({name: frame.attribute("names") for name, frame in frames.items()}, expected)
         if len(names) == 1 < len(frames):
-            note(f"{path}: the data frame {quote(names[0])} was read, as it has the model's columns.")
+            note(
+                f"{source_name(path)}: the data frame {quote(names[0])} was read, "
+                "as it has the model's columns."
+            )
     else:
         wanted = str(options.table)
         numbered = [name for number, name in enumerate(frames, 1) if str(number) == wanted]
         names = [wanted] if wanted in frames else numbered
     if len(names) != 1:
-        choices = listing((f"--table {shell_word(name or '1')}" for name in names or frames), 10, "or")
+        choices = one_of([Option("table", shell_word(name or "1")) for name in names or frames], 10)
         fault = "holds several data frames" if names else f"has no data frame {quote(options.table)}"
-        raise InputError(f"{path} {fault}. Choose one with {choices}.")
+        raise InputError(f"{source_name(path)} {fault}. Choose one with ", choices, ".")
     return names[0]
 
 

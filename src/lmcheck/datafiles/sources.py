@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from lmcheck.core.text import listing
-from lmcheck.errors import InputError, LmcheckError
+from lmcheck.errors import InputError, LmcheckError, Option, Wording
 
 MIB = 2**20
 BLOCK = 2**18  # small enough to stay in the cache
@@ -24,10 +24,12 @@ MAX_BYTES = 2048 * MIB
 MOST_GROWTH = 100
 _ANY_MAY_UNPACK_TO = 128 * MIB
 STANDARD_INPUT = Path("-")
+MAY_NEED_ENCODING = ("It may be damaged or misnamed, or need ", Option("encoding"), ".")
+_COPIES = "lmcheck-open-file-"  # starts the name of the folder into which one is copied
 
 
 @contextmanager
-def reading(path: Path | str, kind: str, remedy: str = "It may be damaged or misnamed.") -> Iterator[None]:
+def reading(path: Path, kind: str, remedy: Wording = "It may be damaged or misnamed.") -> Iterator[None]:
     """Turn whatever a library raises on a bad file into an error that names the file."""
     try:
         yield
@@ -36,7 +38,8 @@ def reading(path: Path | str, kind: str, remedy: str = "It may be damaged or mis
     except Exception as error:
         reason = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0][:200]
         raise InputError(
-            f"{path} cannot be read as {kind}: {reason.rstrip('.')}. {remedy}".strip()
+            f"{source_name(path)} cannot be read as {kind}: {reason.rstrip('.')}.",
+            [" ", remedy] if remedy else "",
         ) from error
 
 
@@ -61,21 +64,21 @@ def on_disk(file: Any) -> Iterator[Any]:
     name = Path(Path(given).name if isinstance(given, str | os.PathLike) else "")
     unpacked = isinstance(file, io.TextIOBase | gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile)
     name = name.with_suffix("") if unpacked and name.suffix.lower() in DECOMPRESSORS else name
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(prefix=_COPIES) as folder:
         path = Path(folder, name if name.suffix else "data")
-        with reading(path.name, "a file", remedy=""), path.open("wb") as copy:
+        with reading(path, "a file", remedy=""), path.open("wb") as copy:
             while block := file.read(BLOCK):
                 copy.write(block.encode() if isinstance(block, str) else block)
                 if copy.tell() > MAX_BYTES:
                     raise InputError(f"An open file may hold {MAX_BYTES // MIB:,} MiB. Give its path.")
-        try:
-            yield path
-        except InputError as error:
-            raise type(error)(str(error).replace(str(path), path.name)) from error.__cause__
+        yield path
 
 
 def source_name(path: Path) -> str:
-    return "Standard input" if path == STANDARD_INPUT else str(path)
+    """What messages call a file."""
+    if path == STANDARD_INPUT:
+        return "Standard input"
+    return path.name if path.parent.name.startswith(_COPIES) else str(path)
 
 
 def unpacked_limit(path: Path, least: int = _ANY_MAY_UNPACK_TO) -> int:
@@ -88,7 +91,8 @@ def _open_zip(path: Path) -> IO[bytes]:
         names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX/)", name)]
         if len(names) != 1:
             raise InputError(
-                f"{path} holds {listing(map(repr, names)) or 'no file'}. Unpack it, and name one file."
+                f"{source_name(path)} holds {listing(map(repr, names)) or 'no file'}. "
+                "Unpack it, and name one file."
             )
         return archive.open(names[0])
 
@@ -132,7 +136,9 @@ def read_utf8(path: str | os.PathLike[str], encoding: str | None = None) -> byte
     try:
         "".encode(encoding or "utf-8")
     except (LookupError, ValueError) as error:
-        raise InputError(f"--encoding {encoding} is not a text encoding that Python knows.") from error
+        raise InputError(
+            Option("encoding", encoding), " is not a text encoding that Python knows."
+        ) from error
     content = io.BytesIO()
     try:
         for text in codecs.iterdecode(byte_blocks(path, MAX_BYTES), encoding or "utf-8"):
@@ -141,9 +147,9 @@ def read_utf8(path: str | os.PathLike[str], encoding: str | None = None) -> byte
         before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
         line = len((content.getvalue() + before + b".").splitlines())
         raise InputError(
-            f"{source_name(path)}, line {line} is not {encoding or 'UTF-8'} text. Name the file's encoding, "
-            "as in --encoding cp1252 (Excel on Windows) or --encoding utf-16. If the file is not text, give "
-            "it the suffix of its format."
+            f"{source_name(path)}, line {line} is not {encoding or 'UTF-8'} text. ",
+            ["Name the file's encoding, as in ", Option("encoding", "cp1252"), " (Excel on Windows) or "],
+            [Option("encoding", "utf-16"), ". If the file is not text, give it the suffix of its format."],
         ) from error
     return content.getvalue().removeprefix(codecs.BOM_UTF8)
 

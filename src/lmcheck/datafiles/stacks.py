@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
-from lmcheck.core.text import listing
 from lmcheck.datafiles.cells import missing_numbers
 from lmcheck.datafiles.columns import cell_text
 from lmcheck.datafiles.names import best_fitting, header_names, n_alike
 from lmcheck.datafiles.numerals import is_number
 from lmcheck.datafiles.options import ReadOptions
-from lmcheck.datafiles.table import note, quote
-from lmcheck.errors import InputError
+from lmcheck.datafiles.table import note, one_of, quote
+from lmcheck.errors import InputError, Option, Wording
 
 Row = Sequence[Any]  # text or, in a workbook, cells of any type
 _ALL = "all"
@@ -130,7 +129,7 @@ def _are_parts(tables: list[_Stacked]) -> bool:
 def _joined(tables: list[_Stacked], source: str, options: ReadOptions) -> ReadOptions:
     if not _are_parts(tables):
         raise InputError(
-            f"{source}: the tables have different columns, so they cannot be joined. {_menu(tables)}"
+            f"{source}: the tables have different columns, so they cannot be joined. ", _menu(tables)
         )
     between = (row for above, below in pairwise(tables) for row in range(above.last + 1, below.header + 1))
     return replace(options, skip_row=(*options.skip_row, *between))
@@ -142,7 +141,7 @@ def _numbered(tables: list[_Stacked], source: str, wanted: str) -> _Stacked:
             return table
     titled = [table for table in tables if table.title.casefold() == wanted.casefold()]
     if len(titled) != 1:
-        raise InputError(f"{source} has no one table {quote(wanted)}. {_menu(tables)}")
+        raise InputError(f"{source} has no one table {quote(wanted)}. ", _menu(tables))
     return titled[0]
 
 
@@ -157,14 +156,17 @@ def _fitting(tables: list[_Stacked], first: int, source: str, expected: Collecti
     if len(best) > 1:
         untitled = _are_parts(tables) and not any(table.title for table in tables[1:])
         raise InputError(
-            f"{source} holds {len(tables):,} tables, one under another. {_menu(tables)}"
-            + (f" If they are parts of one table, pass --table {_ALL}." if untitled else "")
+            f"{source} holds {len(tables):,} tables, one under another. ",
+            _menu(tables),
+            [" If they are parts of one table, pass ", Option("table", _ALL), "."] if untitled else "",
         )
     (k,) = best
     note(f"{source} holds {len(tables):,} tables. Only number {k + 1} ({tables[k]}) was read.")
     return tables[k]
 
 
-def _menu(tables: list[_Stacked]) -> str:
-    choices = (f"--table {number} ({table})" for number, table in enumerate(tables, 1))
-    return f"Choose one with {listing(choices, last='or')}."
+def _menu(tables: list[_Stacked]) -> Wording:
+    choices: list[Wording] = [
+        [Option("table", number), f" ({table})"] for number, table in enumerate(tables, 1)
+    ]
+    return ["Choose one with ", one_of(choices), "."]

@@ -11,7 +11,7 @@ import pandas as pd
 from lmcheck.datafiles.cells import place
 from lmcheck.datafiles.dates import from_count
 from lmcheck.datafiles.options import ReadOptions
-from lmcheck.datafiles.sources import reading
+from lmcheck.datafiles.sources import MAY_NEED_ENCODING, reading, source_name
 from lmcheck.datafiles.table import Table, check_size, note
 from lmcheck.errors import require
 
@@ -58,21 +58,21 @@ def open_statfile(path: Path, options: ReadOptions, expected: Collection[str]) -
     encoding = {"encoding": options.encoding} if options.encoding and function != "read_por" else {}
 
     def read(**keywords: Any) -> Any:
-        with reading(path, program.kind, "It may be damaged or misnamed, or need --encoding."):
+        with reading(path, program.kind, MAY_NEED_ENCODING):
             return reader(str(path), disable_datetime_conversion=True, **encoding, **keywords)
 
     _, about = read(metadataonly=True)
     names, displays = about.column_names, about.original_variable_types
 
     def load(wanted: list[int], verbatim: list[int]) -> list[pd.Series]:
-        check_size(str(path), about.number_rows or 0, len(wanted))
+        check_size(source_name(path), about.number_rows or 0, len(wanted))
         frame, _ = read(usecols=[names[k] for k in wanted])
         frame.index = pd.RangeIndex(1, len(frame) + 1)
         return [_dated(frame[names[k]], displays.get(names[k]) or "", program, path) for k in wanted]
 
     labels = {k: about.variable_value_labels.get(name, {}) for k, name in enumerate(names)}
     described = {name: text for name, text in about.column_names_to_labels.items() if text}
-    return Table(str(path), names, load, typed=True, value_labels=labels, variable_labels=described)
+    return Table(source_name(path), names, load, typed=True, value_labels=labels, variable_labels=described)
 
 
 def _dated(column: pd.Series, display: str, program: _Program, path: Path) -> pd.Series:
@@ -81,5 +81,8 @@ def _dated(column: pd.Series, display: str, program: _Program, path: Path) -> pd
     if re.fullmatch(program.times, display, re.IGNORECASE):
         return from_count(column.astype(float) / program.per_second, program.epoch)
     if period := re.match("%-?t([wmqh])", display):
-        note(f"{place(str(path), column.name)} counts {_STATA_PERIODS[period[1]]} from 1960, as in Stata.")
+        note(
+            f"{place(source_name(path), column.name)} counts {_STATA_PERIODS[period[1]]} "
+            "from 1960, as in Stata."
+        )
     return column

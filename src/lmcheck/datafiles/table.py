@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from lmcheck.errors import InputError, LmcheckWarning
+from lmcheck.errors import InputError, LmcheckWarning, Wording, pieces_of, separated
 
 MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
@@ -36,9 +36,9 @@ class Table:
         return None if isinstance(self.row_names, pd.RangeIndex) else self.row_names
 
 
-def note(message: str) -> None:
+def note(*message: Wording) -> None:
     """Tell the user of a choice that was made in reading."""
-    warnings.warn(message, LmcheckWarning, stacklevel=2)
+    warnings.warn("".join(map(str, pieces_of(message))), LmcheckWarning, stacklevel=2)
 
 
 def quote(text: object) -> str:
@@ -50,6 +50,14 @@ def quote(text: object) -> str:
 def quote_all(items: Iterable[object]) -> str:
     quoted = [quote(item) for item in items]
     return ", ".join(quoted[:10]) + (f" and {len(quoted) - 10:,} more" if len(quoted) > 10 else "")
+
+
+def one_of(choices: Sequence[Wording], limit: int = 5) -> Wording:
+    """``a, b or c``, or the first few and how many more."""
+    *first, last = (
+        choices if len(choices) <= limit else [*choices[: limit - 1], f"{len(choices) - limit + 1:,} more"]
+    )
+    return [separated(", ", first), " or ", last] if first else last
 
 
 def check_size(source: str, rows: int, columns: int) -> None:

@@ -14,8 +14,9 @@ from lmcheck.datafiles.columns import cell_text
 from lmcheck.datafiles.names import best_fitting, header_names, n_alike
 from lmcheck.datafiles.numerals import decimal_marks
 from lmcheck.datafiles.options import ReadOptions
+from lmcheck.datafiles.sources import source_name
 from lmcheck.datafiles.table import Table, note, quote, quote_all
-from lmcheck.errors import InputError
+from lmcheck.errors import InputError, Option
 
 
 def open_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -> Table:
@@ -28,7 +29,7 @@ def open_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
         rows = _first_rows(sheet, options)
         merged = sheet.merged_cell_ranges if _tells_merges(path) else opendocument.merged_ranges(path, name)
-    source = f"{path}, sheet {quote(name)}" if len(sheets) > 1 else str(path)
+    source = f"{source_name(path)}, sheet {quote(name)}" if len(sheets) > 1 else source_name(path)
     grid = np.array(cells, dtype=object)
     for (top, left), (bottom, _) in merged:  # a label merged down a column belongs to each of its rows
         grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
@@ -80,7 +81,7 @@ def _named_sheet(path: Path, names: list[str], wanted: str | int) -> str:
         return alike[0]
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
-    raise InputError(f"{path} has no sheet {quote(wanted)}. Its sheets are {quote_all(names)}.")
+    raise InputError(f"{source_name(path)} has no sheet {quote(wanted)}. Its sheets are {quote_all(names)}.")
 
 
 def _choose(
@@ -91,14 +92,20 @@ def _choose(
     sheets = {name: sheet for name, sheet in loaded.items() if sheet is not None}
     if not sheets:
         raise InputError(
-            f"{path} is empty." if len(names) != 1 else f"{path}, sheet {quote(names[0])} is empty."
+            f"{source_name(path)} is empty."
+            if len(names) != 1
+            else f"{source_name(path)}, sheet {quote(names[0])} is empty."
         )
     if len(sheets) > 1:
         found = {name: _likely_names(_first_rows(sheet, options), expected) for name, sheet in sheets.items()}
         sheets = {name: sheets[name] for name in best_fitting(found, expected)}
         if len(sheets) > 1:
-            raise InputError(f"{path} has the sheets {quote_all(sheets)}. Choose one with --sheet.")
-        note(f"{path}: the sheet {quote_all(sheets)} was read, as it has the model's columns.")
+            raise InputError(
+                f"{source_name(path)} has the sheets {quote_all(sheets)}. Choose one with ",
+                Option("sheet"),
+                ".",
+            )
+        note(f"{source_name(path)}: the sheet {quote_all(sheets)} was read, as it has the model's columns.")
     return next(iter(sheets.items()))
 
 

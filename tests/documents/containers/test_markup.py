@@ -285,3 +285,8 @@ def test_marks_are_composed_in_short_pieces(monkeypatch):
     )
     assert lines("Gro\u0308sse a" + "\u0301\u0323" * 5_000)[0].startswith("Grösse")
     assert max(lengths) < 300
+
+
+def test_what_only_spaces_or_comments_is_no_text():
+    assert grids("\\begin{tabular}{ll}a&1\\\\\n[1em]\nb&2\\end{tabular}") == [[["a", "1"], ["b", "2"]]]
+    assert lines("<html><![foo bar]>shown<![endif]></html>") == ["shown"]

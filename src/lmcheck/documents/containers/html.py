@@ -180,6 +180,10 @@ class _Reader(HTMLParser):
         elif words := data.lstrip(" \t\n\f"):
             self.flow.write(_WHITE.sub(" ", words), self._line(data.count("\n", 0, len(data) - len(words))))
 
+    def parse_marked_section(self, i: int, report: int = 1) -> int:
+        """A browser takes ``<![...>`` for a comment. Some versions of Python raise an error at it."""
+        return self.parse_bogus_comment(i)
+
     def _leaves_unseen(self, unseen: _Unseen, tag: str, *, starts: bool) -> bool:
         if unseen.is_ended_by(tag, starts=starts):
             self.end_unseen(unseen)

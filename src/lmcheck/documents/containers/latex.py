@@ -37,7 +37,7 @@ _NO_RESULTS = re.compile(r"\.(?:tikz|pgf|pdf_tex|bbl|sty)$|preamble|macros|heade
 _FOOTNOTE = re.compile(r"\\footnote\b")
 _EDGE = re.compile(rf"\\(begin|end)\{{({TABULARS})\}}")
 _STRUCTURE = re.compile(
-    r"(?P<row>(?:\\\\|\\tabularnewline\b|\\cr\b)\*?(?:[ \t]*\[ *-?[\d.]+ *[a-z\\]+ *\])?)"
+    r"(?P<row>(?:\\\\|\\tabularnewline\b|\\cr\b)\*?(?:\s*+\[ *-?[\d.]+ *[a-z\\]+ *\])?)"
     r"|\\(?P<edge>begin|end)\b|\\.|[{}&]"
 )
 _SPAN = re.compile(r"\\multicolumn\s*\{\s*(\d{1,4})\s*\}")

@@ -22,7 +22,7 @@ from lmcheck.documents.containers.signs import plain_signs
 from lmcheck.documents.containers.stata import read_smcl
 from lmcheck.documents.containers.text import printed_tables, read_markdown, read_text
 from lmcheck.documents.containers.word import read_word
-from lmcheck.errors import PrintoutError
+from lmcheck.errors import Option, PrintoutError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # of which any program's log has one
 _BINARY = {
@@ -76,8 +76,9 @@ def _decoded(path: Path, encoding: str | None) -> str:
     match = max(readings, key=lambda each: "cp1252" not in each.could_be_from_charset, default=None)
     if match is None or "\0" in str(match)[:1000]:
         raise PrintoutError(
-            f"{source_name(path)} is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}. Name its encoding, "
-            "as in --encoding shift_jis. If it is not text, save it as HTML, .docx, .xlsx or .pdf."
+            f"{source_name(path)} is not text in {encoding or 'UTF-8, UTF-16 or cp1252'}. ",
+            ["Name its encoding, as in ", Option("encoding", "shift_jis"), ". "],
+            "If it is not text, save it as HTML, .docx, .xlsx or .pdf.",
         )
     return str(match)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import Column, Floats, Variable, variables_of
-from lmcheck.datafiles.names import dotted
+from lmcheck.datafiles.names import r_names
 from lmcheck.design.contrasts import Contrast, code
 from lmcheck.design.deparse import label
 from lmcheck.design.parser import parse, parse_formula
@@ -125,10 +125,18 @@ def as_read_csv_names(columns: Sequence[Any], text: str) -> dict[Any, str]:
     """The columns that ``text`` knows only by the names that R's ``read.csv`` gives them."""
     names = {}
     for column in columns:
+        if f"`{column}`" in text or _is_named(str(column), text):
+            continue
         heading = "" if column == "Unnamed: 0" else str(column)  # pandas' name for an empty heading
-        name = dotted(heading)
+        usual, *spaced = r_names(heading)
         # A level may follow the name of a factor.
-        pattern = rf"(?<![\w.]){re.escape(name)}" if heading else r"(?<![\w.])X(?![\w.])"
-        if name not in columns and f"`{column}`" not in text and re.search(pattern, text):
-            names[column] = name
+        found = [usual] if heading and re.search(rf"(?<![\w.]){re.escape(usual)}", text) else []
+        found += [name for name in (usual, *(spaced if heading else ())) if _is_named(name, text)]
+        if free := [name for name in found if name not in columns]:
+            names[column] = free[-1]
     return names
+
+
+def _is_named(name: str, text: str) -> bool:
+    is_plain = name.replace(".", "_").isidentifier()
+    return is_plain and bool(re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", text))
