@@ -50,7 +50,9 @@ def account_for(transcript: Transcript, stretch: range, terms: Collection[str]) 
             yield Skipped(what, line)
         elif _could_be_estimates(rows, above):
             yield Claimed("the document", (), (), unread=[Unread("a table", _NOT_UNDERSTOOD)], line=line)
-        elif unread := _of_some_model(rows, above, terms):
+        elif unread := _of_some_model(
+            rows, above, terms, follows_output=_follows_output(transcript, stretch, block[0])
+        ):
             yield Claimed("the document", (), (), unread=unread, line=line)
         elif len(rows) > 1 or len(tail_of(rows[0]).values) > 2:
             yield Skipped("a table with no estimates", line)
@@ -115,11 +117,32 @@ def _could_be_estimates(rows: Sequence[Line], above: Sequence[Line]) -> bool:
     )
 
 
-def _of_some_model(rows: Sequence[Line], above: Sequence[Line], terms: Collection[str]) -> list[Unread]:
-    """Labelled measures of fit, and one row of numbers under the names of a model's terms."""
-    facts = (fact for row in rows if (found := read_facts(row)) for fact in found.facts)
-    cells = [fact.cell for fact in facts if fact.role in _OF_A_FIT]
-    names = above[-1].text.split() if above else []
-    if len(rows) == 1 and len(names) > 1 and all(name in terms for name in names):
-        cells += [value.cell for value in tail_of(rows[0]).values]
+def _follows_output(transcript: Transcript, stretch: range, at: int) -> bool:
+    """Whether the last output comes just before this line, with no command or prose between."""
+    is_after_command = transcript.follows_command(stretch.start)
+    between = [
+        line for line in transcript.lines[stretch.start : min(at, stretch.start + 8)] if not line.blank
+    ]
+    return (
+        bool(stretch.start)
+        and not is_after_command
+        and len(between) < 2
+        and not any(each.is_prose for each in between)
+    )
+
+
+def _of_some_model(
+    rows: Sequence[Line], above: Sequence[Line], terms: Collection[str], *, follows_output: bool
+) -> list[Unread]:
+    """Labelled measures of fit, numbers by the names of a model's terms, and bare ones just after its output."""
+    facts = [fact for row in rows if (found := read_facts(row)) for fact in found.facts]
+    cells = [fact.cell for fact in facts if fact.role in _OF_A_FIT or (follows_output and len(rows) == 1)]
+    names, labels = above[-1].text.split() if above else [], list(map(_label, rows))
+    is_under_terms = len(rows) == 1 and len(names) > 1 and all(name in terms for name in names)
+    is_beside_terms = all(label in terms for label in labels) and not set(labels) & set(names)
+    is_bare = (
+        follows_output and all(re.fullmatch(r"(?:\[\d+,?\])?", label) for label in labels) and len(names) < 4
+    )
+    if not cells and (is_under_terms or is_beside_terms or is_bare):
+        cells = [value.cell for row in rows for value in tail_of(row).values if value.decimal]
     return [Unread("a number without its model", _NO_TABLE, cell, legible=True) for cell in cells]

@@ -40,6 +40,10 @@ class Transcript:
     def script(self) -> Script:
         return read_script(self.statements)
 
+    def follows_command(self, at: int) -> bool:
+        count = bisect_right(self._ends, at)
+        return bool(count) and self._ends[count - 1] == at
+
     def statement_before(self, at: int) -> Statement | None:
         """The one that this line may answer: the last, unless prose has come since."""
         count = bisect_right(self._ends, at)

@@ -62,7 +62,7 @@ def _best_refit(claimed: Claimed, against: "Refit | Given", rtol: float | None) 
         own = 0 if isinstance(outcome, Unread) else merit(outcome.case.checks)
         if own > best_merit:
             best, best_merit = outcome, own
-        if isinstance(best, _Refitted) and not best.case.wrong and _reaches_estimates(best.case):
+        if isinstance(best, _Refitted) and _is_settled(best.case, claimed):
             break
     assert best is not None
     return best
@@ -103,8 +103,13 @@ def _on_best_frame(
     return unread[0]
 
 
-def _reaches_estimates(case: Case) -> bool:
-    return not any(check.statistic == "estimate" and check.status == "unchecked" for check in case.checks)
+def _is_settled(case: Case, first: Claimed) -> bool:
+    """Whether no other reading could do better: nothing is wrong, and the estimates and errors are checked."""
+    has_errors = case.claimed.conventions.covariances or not first.conventions.covariances
+    is_placed = not any(
+        check.statistic == "estimate" and check.status == "unchecked" for check in case.checks
+    )
+    return not case.wrong and is_placed and bool(has_errors)
 
 
 def _judged(claimed: Claimed, matched: Match, rtol: float | None) -> _Refitted:

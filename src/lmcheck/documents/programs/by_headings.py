@@ -7,6 +7,7 @@ from dataclasses import replace
 from lmcheck.claims.claimed import Skipped
 from lmcheck.documents.layout import tables
 from lmcheck.documents.layout.facts import read_facts
+from lmcheck.documents.layout.headers import is_header
 from lmcheck.documents.layout.lines import Line
 from lmcheck.documents.outputs.assembly import assemble, words_of
 from lmcheck.documents.outputs.extent import gather
@@ -88,6 +89,8 @@ def _start(lines: Sequence[Line], above: range) -> int:
         facts = read_facts(line, _ANY.phrases)
         if facts and facts.known:
             start, titles = at, 0
+        elif OTHER_METHOD.search(line.text) and len(line.text.split()) < 7 and at > above.stop - 5:
+            return at
         elif line.is_prose or re.search(r"\d[.,]\d", line.text) or titles > 1:
             break
         else:
@@ -99,7 +102,16 @@ def _start(lines: Sequence[Line], above: range) -> int:
 
 def _result(output: Output, transcript: Transcript, at: int) -> Result:
     claimed = of_likeliest_fit(output, _ANY, transcript, at, free=bool(output.terms))
-    if method := next(filter(OTHER_METHOD.search, output.said["METHOD"]), None):
+    title = output.text.partition("\n")[0].strip()
+    titles = (
+        [title]
+        if title
+        and len(title.split()) < 7
+        and not output.has("r_squared")
+        and not is_header(transcript.lines[at])
+        else []
+    )
+    if method := next(filter(OTHER_METHOD.search, [*output.said["METHOD"], *titles]), None):
         return replace(claimed, estimator=f"a model of the kind `{method:.60}`")
     if output.has("foreign") and not output.has("r_squared"):
         return replace(claimed, estimator="a model that is not least squares")

@@ -69,7 +69,7 @@ def _read(transcript: Transcript, within: range) -> Found | None:
     ):
         parts[tables[-1]], end = more
     outputs = assemble(parts, _SAS, lines[within.start].number)
-    program = _SAS._replace(rounding=_OldRounding) if "T for H0:" in outputs[0].text else _SAS
+    program = _SAS._replace(rounding=_OldRounding) if "Parameter=0" in outputs[0].text else _SAS
     for output in outputs:
         typed = (
             found[1]
@@ -123,4 +123,4 @@ def _longer(table: Table, more: Table) -> Table | None:
     return table._replace(rows=[*table.rows, *more.rows]) if same and fresh else None
 
 
-READER = Reader(_read, _OPENING, re.compile(r"Pr(?:ob)? > (?:F|\|[tT]\|)|T for H0:|Coeff Var"))
+READER = Reader(_read, _OPENING, re.compile(r"Pr(?:ob)? > (?:F|\|[tT]\|)|Parameter=0|Coeff Var"))

@@ -77,7 +77,9 @@ def claims_of(output: Output, notes: Notes, own: Specification, fit: FitStep | N
     ]
     if program is _ETABLE:
         readings = [with_unprinted_settings(_with_indicators(each)) for each in readings]
-    return with_readings(*readings, *_other_numbers(readings[0], output))
+    return with_readings(
+        *readings, *(each for first in readings[: len(kinds)] for each in _other_numbers(first, output))
+    )
 
 
 def _specifications(output: Output, told: Specification) -> Iterator[Specification]:

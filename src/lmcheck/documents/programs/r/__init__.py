@@ -19,7 +19,7 @@ _OTHER_MODELS = {
     r"Formula: \S.* ~ |Nonlinear regression model": "a nonlinear model",
 }
 _NO_MODELS = {
-    r"Analysis of Deviance Table|Quantile Regression Analysis of|Likelihood ratio test$"
+    r"Analysis of Deviance Table$|Quantile Regression Analysis of|Likelihood ratio test$"
     r"|Type (?:I|II|III) Analysis of Variance Table with|Type I+ (?:Repeated|MANOVA)|Error: [\w:]+$": "tests of another kind",
     r"(?:Start|Step): +AIC=|Single term additions": "a search among models",
     r"Encompassing test$|(?:Cox|J) test$|Granger causality test$": "tests of another kind",
@@ -29,7 +29,7 @@ _NO_MODELS = {
 _OPENING = re.compile(
     r"(?P<call>Call: *(?:$|[\w.:]+\()|(?:lm|(?:rms::)?ols)\(formula = )"
     r"|(?P<excerpt>(?:Weighted )?Residuals:|Residual standard error: |Multiple R-squared: )"
-    r"|(?P<tests>Analysis of Variance Table$|Anova Table \(|Single term deletions$|Wald test$"
+    r"|(?P<tests>Analysis of Variance Table$|(?:Anova|Analysis of Deviance) Table \(|Single term deletions$|Wald test$"
     r"|Linear hypothesis test:?$|[tz] test of coefficients)"
     r"|(?P<vector>\(Intercept\)(?:\s+[^\s\d.-]\S*)*$)"
     rf"|(?P<other>{'|'.join([*_OTHER_MODELS, *_NO_MODELS])})"
@@ -52,7 +52,7 @@ def _read(transcript: Transcript, within: range) -> Found | None:
         case "excerpt":
             return read_excerpt(transcript, within)
         case "tests":
-            return read_tests(transcript, within)
+            return read_tests(transcript, within, _NEXT)
         case "other":
             for title, what in _OTHER_MODELS.items():
                 if re.match(title, text):

@@ -10,6 +10,7 @@ from lmcheck.documents.layout.lines import Line
 from lmcheck.documents.outputs.assembly import assemble
 from lmcheck.documents.outputs.claims import claimed_by
 from lmcheck.documents.outputs.extent import gather
+from lmcheck.documents.outputs.other_models import skipped
 from lmcheck.documents.outputs.output import Output
 from lmcheck.documents.outputs.pairing import of_likeliest_fit, uses_before
 from lmcheck.documents.outputs.specification import as_asked, specification_of
@@ -21,11 +22,13 @@ _TESTS = R._replace(closing=re.compile(r"Signif\. codes"))
 _MOST_ABOVE = 60  # lines of models between a title and its table
 
 
-def read_tests(transcript: Transcript, within: range) -> Found | None:
+def read_tests(transcript: Transcript, within: range, following: re.Pattern[str]) -> Found | None:
     lines, first = transcript.lines, transcript.lines[within.start]
     header = next((at for at in within[:_MOST_ABOVE] if is_header(lines[at]) or lines[at].is_prose), None)
     if header is None or lines[header].is_prose:
         return None
+    if re.search(r"Chi|Dev|LRT", lines[header].text):
+        return skipped(transcript, within, following, "tests of another kind")
     parts, end = gather(lines, range(header, within.stop), _TESTS)
     output, *_ = assemble([first, *parts], _TESTS, first.number)
     if not output.numbers:
