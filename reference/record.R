@@ -1,6 +1,6 @@
 # Writes every data set and result in this folder. From the project's root:
 #     Rscript reference/record.R
-# It needs R 4.5 or newer in a UTF-8 locale, with jsonlite, sandwich, lmtest, car, emmeans and fixest.
+# It needs R 4.5 or newer in a UTF-8 locale, with the packages that README.md names.
 
 setwd("reference")
 source("scripts/results.R")
@@ -20,6 +20,7 @@ source("scripts/sandwich.R")
 source("scripts/fixest.R")
 source("scripts/indicators.R")
 source("scripts/nested.R")
+source("scripts/experiments.R")
 source("scripts/models.R")
 source("scripts/numbers.R")
 source("scripts/inference.R")

@@ -1,7 +1,9 @@
+import inspect
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -34,3 +36,10 @@ def test_recompute_loads_nothing_that_statsmodels_fits_with():
 def test_public_names_load_and_are_documented(name):
     assert name in dir(lmcheck)
     assert getattr(lmcheck, name).__doc__
+
+
+@pytest.mark.parametrize("name", [name for name in lmcheck.__all__ if name.islower()])
+def test_help_shows_plain_arguments_and_what_comes_back(name):
+    signature = inspect.signature(getattr(lmcheck, name))
+    assert signature.return_annotation not in (Any, signature.empty)
+    assert "Unpack" not in str(signature)

@@ -34,3 +34,19 @@ for (formula in c("y ~ x1 + x2 | firm", "y ~ x1 + x2 | firm + year", "y ~ x1 * x
   }
 }
 write_cases("fixest", cases, "fixest")
+
+# With `sector^year`, the rows fall into sets that share no level.
+fixef_case <- function(formula, weights = NULL) {
+  data <- panel[(panel$firm * panel$year) %% 7 != 3, ]
+  m <- fixest::feols(
+    as.formula(formula), data,
+    weights = if (is.null(weights)) rep(1, nrow(data)) else data[[weights]], fixef.tol = 1e-11, notes = FALSE
+  )
+  effects <- lapply(fixest::fixef(m, fixef.tol = 1e-11), as.list)
+  list(formula = formula, weights = weights, effects = effects)
+}
+write_cases("fixef", list(
+  fixef_case("y ~ x1 + x2 | firm"), fixef_case("y ~ x1 + offset(x2) | sector", "w"),
+  fixef_case("y ~ x1 + x2 | firm + year", "w"), fixef_case("y ~ x1 | year + firm"),
+  fixef_case("y ~ x1 | firm + sector^year")
+), "fixest")

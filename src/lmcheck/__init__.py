@@ -10,9 +10,11 @@ if TYPE_CHECKING:  # for editors and type checkers
     from lmcheck.api.diagnostics import vif as vif
     from lmcheck.api.explanations import explain as explain
     from lmcheck.api.explanations import interpret as interpret
+    from lmcheck.api.fixed_effects import fixed_effects as fixed_effects
     from lmcheck.api.hypotheses import hypothesis as hypothesis
     from lmcheck.api.hypotheses import t_test as t_test
     from lmcheck.api.lm import lm as lm
+    from lmcheck.api.means import contrast as contrast
     from lmcheck.api.means import marginal_means as marginal_means
     from lmcheck.api.means import pairwise as pairwise
     from lmcheck.api.means import slopes as slopes
@@ -25,6 +27,7 @@ if TYPE_CHECKING:  # for editors and type checkers
     from lmcheck.api.selection import update as update
     from lmcheck.api.term_tests import anova as anova
     from lmcheck.api.term_tests import drop1 as drop1
+    from lmcheck.api.term_tests import effect_sizes as effect_sizes
     from lmcheck.api.tidy import augment as augment
     from lmcheck.api.tidy import glance as glance
     from lmcheck.api.tidy import tidy as tidy
@@ -56,10 +59,13 @@ _HOMES = {
     "confint": "api.printouts",
     "anova": "api.term_tests",
     "drop1": "api.term_tests",
+    "effect_sizes": "api.term_tests",
+    "fixed_effects": "api.fixed_effects",
     "hypothesis": "api.hypotheses",
     "t_test": "api.hypotheses",
     "marginal_means": "api.means",
     "pairwise": "api.means",
+    "contrast": "api.means",
     "slopes": "api.means",
     "vif": "api.diagnostics",
     "influence": "api.diagnostics",

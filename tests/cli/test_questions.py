@@ -4,7 +4,9 @@ import json
 
 import pytest
 from numpy.testing import assert_allclose
-from support.reference import REFERENCE, recorded
+from support.reference import REFERENCE, dataset, recorded
+
+import lmcheck
 
 DATA = str(REFERENCE / "data" / "seedlings.csv")
 CASES = recorded("inference")
@@ -61,3 +63,35 @@ def test_what_diagnose_flags_leaves_the_exit_status_alone(run):
 )
 def test_bad_input(run, arguments, message):
     assert message in run(arguments[0], DATA, *arguments[1:], status=2).stderr
+
+
+def test_contrasts_and_their_options(run):
+    fit, start = lmcheck.lm(FORMULA, dataset("seedlings")), ["means", DATA, FORMULA, "feed"]
+    own = {"fed - control": [1 / 2, -1, 1 / 2]}
+    for options, result, expected in [
+        (["--contrast", "fed - control=1/2,-1,0.5"], "contrasts", lmcheck.contrast(fit, "feed", own)),
+        (
+            ["water", "--contrast", "poly", "--contrast", "pairwise", "--adjust", "fdr"],
+            "contrasts",
+            lmcheck.contrast(fit, ["feed", "water"], ["poly", "pairwise"], adjust="fdr"),
+        ),
+        (
+            ["--control", "control", "--proportional", "--standardised"],
+            "pairs",
+            lmcheck.pairwise(fit, "feed", control="control", average="proportional", standardised=True),
+        ),
+    ]:
+        printed = run(*start, *options, "--json")
+        for name in ("estimate", "p_value"):
+            assert_allclose(column(printed, result, name), expected.to_frame()[name])
+    assert "NAME=WEIGHTS" in run(*start, "--contrast", "c=1,x", status=2).stderr
+
+
+def test_effect_sizes_and_fixed_effects(run):
+    sizes = lmcheck.effect_sizes(lmcheck.lm(FORMULA, dataset("seedlings")), 0.9, type=3).to_frame()
+    printed = run("effect-sizes", DATA, FORMULA, "--type", "3", "--level", "0.9", "--json")
+    assert_allclose(column(printed, "effect_sizes", "conf_high"), sizes.conf_high)
+    printed = run("fixed-effects", DATA, "height ~ 1 | feed", "--json")
+    assert_allclose(
+        column(printed, "fixed_effects", "estimate"), dataset("seedlings").groupby("feed").height.mean()
+    )

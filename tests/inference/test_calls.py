@@ -206,7 +206,7 @@ def test_levels_and_values_of_every_kind():
             "undefined",
         ),
         (lambda: lmcheck.slopes(FIT, "water", "feed"), "no slope"),
-        (lambda: lmcheck.pairwise(FIT, "feed", adjust="sidak"), "Use 'tukey'"),
+        (lambda: lmcheck.pairwise(FIT, "feed", adjust="scheffe"), "Use 'tukey'"),
         (lambda: lmcheck.pairwise(FIT, "feed", control="none"), "no level `none`"),
         (lambda: lmcheck.pairwise(FIT, "feed", at={"feed": "control"}), "needs two"),
         (lambda: lmcheck.pairwise(FIT, "start", at={"start": range(1001)}), "limit is 1,000"),

@@ -126,7 +126,9 @@ def test_what_is_left_out_is_counted(wide):
 @pytest.mark.parametrize("kind", KINDS)
 def test_dollars_in_names_are_not_maths(awkward, kind):
     """The names are not valid maths, so matplotlib would raise if it parsed them."""
-    lmcheck.plot(awkward, kind).savefig(content := io.BytesIO(), dpi=30)
+    lmcheck.plot(awkward, kind, terms="g" if kind == "event" else None).savefig(
+        content := io.BytesIO(), dpi=30
+    )
     assert content.getvalue().startswith(b"\x89PNG")
 
 
@@ -134,6 +136,8 @@ def test_dollars_in_names_are_not_maths(awkward, kind):
     ("formula", "kind", "options", "message"),
     [
         ("mpg ~ wt", "pie", {}, "Use one of"),
+        ("mpg ~ factor(cyl)", "event", {}, "no i.. term.*`factor.cyl.`"),
+        ("mpg ~ wt + i(cyl)", "event", {"terms": "wt"}, "`wt` is not a term with a dummy"),
         ("mpg ~ 1", "f", {}, "no finite F"),
         ("mpg ~ 1", "predictors", {}, "no predictor"),
         ("I(2 * wt) ~ wt", "diagnostics", {}, "not all 0"),
@@ -209,3 +213,27 @@ def test_added_variables_allow_for_absorbed_effects():
     formulas = "y ~ x1 + x2 | firm + year", "y ~ x1 + x2 + factor(firm) + factor(year)"
     plots = (lmcheck.plot(lmcheck.lm(formula, dataset("panel")), "added", terms="x2") for formula in formulas)
     assert_allclose(*(dots(plot.axes[0]) for plot in plots), atol=1e-12)
+
+
+def test_an_event_study_runs_along_time_with_its_reference_at_0():
+    data = dataset("panel").assign(since=lambda d: np.where(d.firm % 2, d.year - 2014, -1000))
+    fit = lmcheck.lm("y ~ x1 + i(since, ref = c(-1, -1000)) | firm + year", data)
+    (axes,) = lmcheck.plot(fit, "event", alpha=0.1, labels={"since": "Years since"}).axes
+    estimates, references = (line.get_xydata() for line in axes.lines if line.get_marker() == "o")
+    table = lmcheck.tidy(fit, 0.9)[1:]
+    assert_allclose(estimates.T, [[-3, -2, 0, 1, 2, 3, 4], table.estimate])
+    assert_allclose(
+        [ends[:, 1] for ends in axes.collections[0].get_segments()], table[["conf_low", "conf_high"]]
+    )
+    assert references.tolist() == [[-1, 0]]
+    assert axes.get_xlim()[0] > -4
+    assert axes.get_xlabel() == "Years since (reference: -1000 and -1)"
+
+
+def test_an_event_plot_marks_what_is_aliased_and_parts_the_groups():
+    data = dataset("panel")
+    (axes,) = lmcheck.plot(lmcheck.lm("y ~ i(year, firm > 7) | firm + year", data), "event").axes
+    assert texts(axes) == ["aliased"]
+    fit = lmcheck.lm("y ~ i(year, sector, ref = 2014, ref2 = 'energy') | firm + year", data)
+    titles = [axes.get_title() for axes in lmcheck.plot(fit, "event", terms="year").axes]
+    assert titles == [f"y on sector = {name}, by year" for name in sorted(set(data.sector))[1:]]

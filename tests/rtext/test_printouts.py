@@ -70,7 +70,8 @@ def test_a_printout_shows_itself_at_a_prompt_and_in_a_notebook(printout):
     shown = printout(lmcheck.lm("y ~ `<img src=x> & co`", data))
     assert repr(shown) + "\n" == str(shown)
     assert "&lt;img src=x&gt; &amp; co" in shown._repr_html_()
-    assert re.findall("<.*?>", shown._repr_html_()) == ["<pre>", "</pre>"]
+    tags = set(re.findall(r"<(\w+)", shown._repr_html_()))
+    assert tags == {"pre"} if printout is lmcheck.summary else "table" in tags and "img" not in tags
 
 
 def test_frames_have_the_headings_of_r_and_are_the_callers_own():

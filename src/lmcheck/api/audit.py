@@ -1,6 +1,6 @@
 """``audit``."""
 
-from typing import Any, Unpack
+from typing import Any
 
 from lmcheck.core.arguments import check_rtol
 from lmcheck.fitting.fit import Fit, warn_of_numbers, warn_of_tests
@@ -9,13 +9,16 @@ from lmcheck.reconciler import Audit, reconcile
 from lmcheck.sources.libraries import FittedTo, read_model
 
 
-def audit(model: Any, rtol: float | None = None, **data: Unpack[FittedTo]) -> Audit:
+def audit(
+    model: Any, rtol: float | None = None, *, X: Any = None, y: Any = None, weights: Any = None
+) -> Audit:
     """Check every number of a least-squares fit against exact arithmetic, and name any cause.
 
     ``model`` is a Fit or another library's fit, which is left as it was. ``X``, ``y`` and ``weights`` are
     for one that does not keep its data, here and in every function that takes a model. ``rtol`` is by
     default 1e-6, or more, with a note, for a solver that is approximate by design.
     """
+    data = FittedTo(X=X, y=y, weights=weights)
     if rtol is not None:
         check_rtol(rtol)
     fit = own_fit(model)

@@ -1,7 +1,7 @@
 """``hypothesis`` and ``t_test``: tests of what the caller states of the coefficients."""
 
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 from lmcheck.api.audit import shown_fit, tested_fit
 from lmcheck.core.arguments import in_full, is_finite_number
@@ -15,7 +15,13 @@ _ALTERNATIVES = {"two.sided": "two-sided"} | {name: name for name in RELATIONS}
 
 
 def hypothesis(
-    model: Any, *equations: Any, digits: int = 5, signif_stars: bool = True, **data: Unpack[FittedTo]
+    model: Any,
+    *equations: Any,
+    digits: int = 5,
+    signif_stars: bool = True,
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> HypothesisTest:
     """Test linear equations in the coefficients' names all at once, as car's ``linearHypothesis`` does.
 
@@ -25,14 +31,21 @@ def hypothesis(
     texts = [text for given in equations for text in (given if isinstance(given, list | tuple) else [given])]
     if not texts:
         raise InputError('There is nothing to test. Give equations, as in hypothesis(fit, "x = 0", "z = 1").')
-    fit = tested_fit(model, data)
+    fit = tested_fit(model, FittedTo(X=X, y=y, weights=weights))
     stated = [equation for text in texts for equation in read_equations(text, fit.design)]
     test = HypothesisTest.of(fit.design, fit.statistics, stated, restriction(fit.statistics, stated))
     return replace(test, digits=digits, signif_stars=signif_stars)
 
 
 def t_test(
-    model: Any, term: str, value: float = 0, alternative: str = "two-sided", **data: Unpack[FittedTo]
+    model: Any,
+    term: str,
+    value: float = 0,
+    alternative: str = "two-sided",
+    *,
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> CoefficientTest:
     """Test whether a coefficient differs from ``value``, or is ``"greater"`` or ``"less"`` than it.
 
@@ -40,7 +53,10 @@ def t_test(
     """
     if not is_finite_number(value):
         raise InputError(f"value is {value!r}. Give the finite number to test `{term}` against.")
-    fit, alternative = shown_fit(model, data), in_full(alternative, _ALTERNATIVES)
+    fit, alternative = (
+        shown_fit(model, FittedTo(X=X, y=y, weights=weights)),
+        in_full(alternative, _ALTERNATIVES),
+    )
     design, statistics = fit.design, fit.statistics
     equation, *others = read_equations(
         f"`{term}`" if term in design.names and "`" not in term else term, design

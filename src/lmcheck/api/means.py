@@ -1,16 +1,17 @@
-"""``marginal_means``, ``slopes`` and ``pairwise``: what the model says of groups."""
+"""``marginal_means``, ``slopes``, ``pairwise`` and ``contrast``: what the model says of groups."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any
 
 from lmcheck.api.audit import shown_fit
-from lmcheck.core.arguments import as_list
+from lmcheck.core.arguments import as_list, in_full
 from lmcheck.errors import InputError
 from lmcheck.explanations.variables import logarithm_of
 from lmcheck.fitting.fit import Fit
+from lmcheck.manual import contrasts as manual_contrasts
 from lmcheck.manual import means as manual
 from lmcheck.manual.comparisons import comparisons
-from lmcheck.rtext.means import EstimateTable, Logarithm, comparison_table, means_table
+from lmcheck.rtext.means import Display, EstimateTable, comparison_table, contrast_table, means_table
 from lmcheck.sources.libraries import FittedTo
 
 Names = str | Sequence[str]
@@ -22,21 +23,23 @@ def marginal_means(
     by: Names | None = None,
     at: Mapping[str, Any] | None = None,
     *,
+    average: str = "equal",
     level: float = 0.95,
     geometric: bool = False,
     digits: int = 4,
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> EstimateTable:
     """The model's mean at each level of one or more factors, within each level of ``by``, as in emmeans.
 
-    Other factors' levels weigh equally, and each numeric variable is at its mean. ``at`` gives other values,
-    or picks levels. ``geometric`` takes a logged response back to its own scale. What the data cannot
-    estimate is NaN.
+    Other factors' levels weigh equally, or with ``average="proportional"`` as often as the data have them.
+    Each numeric variable is at its mean. ``at`` gives other values, or picks levels. ``geometric`` takes a
+    logged response back to its own scale. What the data cannot estimate is NaN.
     """
-    fit = shown_fit(model, data)
-    means, logarithm = _means(fit, factor, by, at), _logarithm(fit) if geometric else None
-    estimates = means.estimates(level).antilog(logarithm[1]) if logarithm else means.estimates(level)
-    return means_table(fit.design.response_name, means, estimates, level, logarithm, digits)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
+    means = _means(fit, _factors(factor, "marginal_means"), by, at, average, None)
+    return means_table(means, _display(fit, level, digits, geometric=geometric))
 
 
 def slopes(
@@ -45,65 +48,134 @@ def slopes(
     by: Names | None = None,
     at: Mapping[str, Any] | None = None,
     *,
+    average: str = "equal",
     level: float = 0.95,
     digits: int = 4,
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> EstimateTable:
     """The slope of a numeric variable at each level of any ``by``, as emmeans' ``emtrends`` gives it.
 
     The other variables are as in ``marginal_means``. Where the model bends, it is the slope at the variable's
     mean, or ``at`` the values given.
     """
-    fit = shown_fit(model, data)
-    means = _means(fit, by, None, at, variable)
-    return means_table(fit.design.response_name, means, means.estimates(level), level, None, digits)
+    if variable is None:
+        raise InputError('No variable is named. Give one, as in slopes(fit, "dose").')
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
+    return means_table(_means(fit, as_list(by), None, at, average, variable), _display(fit, level, digits))
 
 
 def pairwise(
     model: Any,
     factor: Names,
     by: Names | None = None,
-    adjust: str = "tukey",
+    adjust: str | None = None,
     *,
     at: Mapping[str, Any] | None = None,
+    average: str = "equal",
     control: Any = None,
     slope_of: str | None = None,
     level: float = 0.95,
     geometric: bool = False,
+    standardised: bool = False,
     digits: int = 4,
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> EstimateTable:
     """Compare the marginal means of a factor's levels, first minus second, within each level of ``by``.
 
-    ``adjust`` is ``"tukey"``, ``"holm"``, ``"bonferroni"`` or ``"none"``. With ``control``, each other level
-    is compared with that one. ``slope_of`` compares the slopes of a numeric variable instead. ``geometric``
-    gives ratios for a logged response.
+    With ``control``, each other level is compared with that one. ``adjust`` is by default ``"tukey"``, or
+    with a control ``"dunnett"``; the others are ``"holm"``, ``"bonferroni"``, ``"sidak"``, ``"fdr"`` and
+    ``"none"``. ``slope_of`` compares the slopes of a numeric variable instead. ``geometric`` gives ratios for
+    a logged response, and ``standardised`` differences in residual standard deviations, which is Cohen's d.
     """
-    if not as_list(factor):
-        raise InputError('No factor is named. Give one, as in pairwise(fit, "treatment").')
-    if geometric and slope_of is not None:
-        raise InputError("geometric is for means, not for slopes. Leave one of the two out.")
-    fit = shown_fit(model, data)
-    means, logarithm = _means(fit, factor, by, at, slope_of), _logarithm(fit) if geometric else None
-    found = comparisons(
-        means, adjust.lower() if isinstance(adjust, str) else adjust, control=control, level=level
-    )
-    estimates = found.estimates.antilog(logarithm[1]) if logarithm else found.estimates
-    return comparison_table(fit.design.response_name, found, estimates, level, logarithm, digits)
+    _check_one_scale(slope_of, geometric=geometric, standardised=standardised)
+    if adjust is None:
+        adjust = "tukey" if control is None else "dunnett"
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
+    means = _means(fit, _factors(factor, "pairwise"), by, at, average, slope_of)
+    display = _display(fit, level, digits, geometric=geometric, standardised=standardised)
+    return comparison_table(comparisons(means, str(adjust).lower(), control=control, level=level), display)
 
 
-def _means(fit: Fit, factor: Any, by: Any, at: Any, slope_of: str | None = None) -> manual.Means:
-    if not (factors := as_list(factor)) and slope_of is None:
-        raise InputError('No factor is named. Give one, as in marginal_means(fit, "treatment").')
+def contrast(
+    model: Any,
+    factor: Names,
+    contrasts: str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]],
+    by: Names | None = None,
+    adjust: str = "none",
+    *,
+    at: Mapping[str, Any] | None = None,
+    average: str = "equal",
+    slope_of: str | None = None,
+    level: float = 0.95,
+    geometric: bool = False,
+    standardised: bool = False,
+    digits: int = 4,
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
+) -> EstimateTable:
+    """Estimate and test weighted sums of marginal means, within each level of ``by``, as in emmeans.
+
+    ``contrasts`` is ``"poly"``, ``"consecutive"`` or ``"pairwise"``, or your own by name, with a weight for
+    each mean or for some levels: ``{"high - rest": [-0.5, -0.5, 1], "step": {"mid": 1, "low": -1}}``. With
+    several factors, a name, or a list of one choice for each factor, gives interaction contrasts. ``adjust``
+    may be ``"holm"``, ``"bonferroni"``, ``"sidak"`` or ``"fdr"``. The rest is as in ``pairwise``.
+    """
+    _check_one_scale(slope_of, geometric=geometric, standardised=standardised)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
+    means = _means(fit, _factors(factor, "contrast"), by, at, average, slope_of)
+    display = _display(fit, level, digits, geometric=geometric, standardised=standardised)
+    found = manual_contrasts.contrasts(means, contrasts, str(adjust).lower(), level)
+    if geometric and (abs(found.weights.sum(axis=1)) > 1e-9 * abs(found.weights).sum(axis=1)).any():
+        raise InputError("geometric gives ratios, so each contrast's weights must add up to 0.")
+    return contrast_table(found, display)
+
+
+def _factors(factor: Any, function: str) -> list[Any]:
+    if not (factors := as_list(factor)):
+        raise InputError(f'No factor is named. Give one, as in {function}(fit, "treatment").')
+    return factors
+
+
+def _means(
+    fit: Fit, factors: list[Any], by: Any, at: Any, average: Any, slope_of: str | None
+) -> manual.Means:
     if not isinstance(at, Mapping | None):
         raise InputError(f"at is a {type(at).__name__}. Give a dict, such as {{'dose': [1, 2]}}.")
-    return manual.marginal_means(fit.design, fit.statistics, factors, as_list(by), at, slope_of=slope_of)
+    average = in_full(average, {"equal": "equal", "proportional": "proportional"})
+    if average not in ("equal", "proportional"):
+        raise InputError(f"average is {average!r}. Use 'equal' or 'proportional'.")
+    return manual.marginal_means(
+        fit.design,
+        fit.statistics,
+        factors,
+        as_list(by),
+        at,
+        slope_of=slope_of,
+        proportional=average != "equal",
+    )
 
 
-def _logarithm(fit: Fit) -> Logarithm:
-    if (found := logarithm_of(fit.design.response_name)) is None:
+def _check_one_scale(slope_of: str | None, *, geometric: bool, standardised: bool) -> None:
+    if geometric and standardised:
+        raise InputError("geometric gives ratios, and standardised differences. Leave one of the two out.")
+    if slope_of is not None and (geometric or standardised):
+        name = "geometric" if geometric else "standardised"
+        raise InputError(f"{name} is for means, not for slopes. Leave one of the two out.")
+
+
+def _display(
+    fit: Fit, level: float, digits: int, *, geometric: bool = False, standardised: bool = False
+) -> Display:
+    response = fit.design.response_name
+    logarithm = logarithm_of(response) if geometric else None
+    if geometric and logarithm is None:
         raise InputError(
-            f"The response `{fit.design.response_name}` is not a logarithm, so the model has no geometric "
-            "means. Write it as log(y), log2(y) or log10(y) in the formula."
+            f"The response `{response}` is not a logarithm, so the model has no geometric means. "
+            "Write it as log(y), log2(y) or log10(y) in the formula."
         )
-    return found
+    return Display(response, level, digits, logarithm, standardised)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from lmcheck.api.audit import shown_fit
 from lmcheck.fitting.predictions import predictions
 
@@ -16,7 +18,7 @@ def predict(
     X: Any = None,
     y: Any = None,
     new_weights: Any = None,
-) -> Any:
+) -> pd.Series | pd.DataFrame:
     """The model's value for each new row, or by default for each row of the fit; NaN for an incomplete one.
 
     It is a Series, or with an ``interval`` a DataFrame of R's ``fit``, ``lwr`` and ``upr``. A confidence

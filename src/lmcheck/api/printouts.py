@@ -1,23 +1,34 @@
 """``summary`` and ``confint``: R's printouts of the recomputed numbers."""
 
-from typing import Any, Unpack
+from typing import Any, Never
 
 from lmcheck.api.audit import shown_fit, tested_fit
+from lmcheck.api.keywords import refuse_keywords
 from lmcheck.rtext.confint import ConfidenceIntervals
 from lmcheck.rtext.summary import Summary
 from lmcheck.sources.libraries import FittedTo
 
 
-def summary(model: Any, *, digits: int = 4, signif_stars: bool = True, **data: Unpack[FittedTo]) -> Summary:
-    """What R's ``summary(fit)`` prints, for a ``Fit`` or another library's."""
-    fit = tested_fit(model, data)
+def summary(
+    model: Any,
+    *,
+    digits: int = 4,
+    signif_stars: bool = True,
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
+    **unknown: Never,
+) -> Summary:
+    """What R's ``summary(fit)`` prints, for a ``Fit`` or another library's. Any other keyword is an error."""
+    refuse_keywords("summary", unknown)
+    fit = tested_fit(model, FittedTo(X=X, y=y, weights=weights))
     return Summary.of(fit.design, fit.statistics, digits=digits, signif_stars=signif_stars)
 
 
 def confint(
-    model: Any, level: float = 0.95, *, digits: int = 7, **data: Unpack[FittedTo]
+    model: Any, level: float = 0.95, *, digits: int = 7, X: Any = None, y: Any = None, weights: Any = None
 ) -> ConfidenceIntervals:
     """What R's ``confint(fit)`` prints. With a robust covariance, the intervals use it."""
-    fit = shown_fit(model, data)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     limits, aliased = fit.statistics.interval(level), fit.statistics.aliased.tolist()
     return ConfidenceIntervals(fit.design.names, limits, aliased, level, digits)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 from lmcheck.api.audit import audit, shown_fit
 from lmcheck.core.arguments import as_models, check_alpha
@@ -43,13 +43,15 @@ def plot(
     terms: str | Iterable[str] | None = None,
     alpha: float = 0.05,
     labels: Mapping[Any, str] | None = None,
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> "Figure":
     """A matplotlib Figure of a ``Fit`` or another library's, which pyplot knows nothing of.
 
-    ``kind`` is "coefficients", "t", "f", "predictors", "curve", "means", "added" or "diagnostics". ``terms``
-    chooses the coefficients or predictors to show. ``alpha`` sets the intervals and shaded tails. ``labels``
-    gives readable names.
+    ``kind`` is "coefficients", "event", "t", "f", "predictors", "curve", "means", "added" or "diagnostics".
+    ``terms`` chooses the coefficients or predictors to show. ``alpha`` sets the intervals and shaded tails.
+    ``labels`` gives readable names.
     """
     require("matplotlib", extra="plot", purpose="A plot")
     from lmcheck.reports.plots import KINDS, PlotRequest
@@ -60,7 +62,7 @@ def plot(
         raise InputError(f"The {kind} plot is about the whole model, so it takes no terms.")
     chosen = None if terms is None else _names(terms, "terms")
     alpha, labels = check_alpha(alpha), Names({} if labels is None else labels).labels
-    fit = shown_fit(model, data)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     return KINDS[kind.lower()](PlotRequest(fit.design, fit.statistics, alpha, chosen, labels)).figure()
 
 
@@ -73,7 +75,9 @@ def report(
     alpha: float = 0.05,
     labels: Mapping[Any, str] | None = None,
     rtol: float | None = None,
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> Path:
     """Write a report on one model, or on a list or a dict of them side by side, and return its path.
 
@@ -97,7 +101,8 @@ def report(
         require(package, extra="report", purpose=f"A {path.suffix} report")
 
     subjects = []
-    for name, fit in zip(models, as_fits(list(models.values()), data), strict=True):
+    fits = as_fits(list(models.values()), FittedTo(X=X, y=y, weights=weights))
+    for name, fit in zip(models, fits, strict=True):
         audited = audit(fit, rtol)
         if "verdict" not in chosen and fit.borrowed:
             warn_if_library_differs(audited)

@@ -3,9 +3,10 @@
 import inspect
 import sys
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any
 
 from lmcheck.api.audit import shown_fit
+from lmcheck.api.keywords import ERROR_KEYWORDS, refuse_keywords
 from lmcheck.api.lm import lm
 from lmcheck.core.text import listing, quoted
 from lmcheck.design.scope import scope_of
@@ -31,7 +32,8 @@ def update(model: Any, formula: str = ". ~ .", **arguments: Any) -> Fit:
     if lacks_data(model):
         X, y, weights = (arguments.pop(keyword, None) for keyword in ("X", "y", "weights"))
         data = FittedTo(X=X, y=y, weights=weights)
-    known = list(inspect.signature(lm).parameters)[1:]
+    refuse_keywords("update", {name: value for name, value in arguments.items() if name in ERROR_KEYWORDS})
+    known = list(inspect.signature(lm).parameters)[1:-1]
     if unknown := [name for name in arguments if name not in known]:
         raise InputError(f"update has no argument `{unknown[0]}`. It takes {listing(known, None)}.")
     if not (isinstance(formula, str) and "~" in formula):
@@ -46,7 +48,9 @@ def step(
     direction: str | None = None,
     criterion: str = "AIC",
     keep: str | Sequence[str] = (),
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> Fit:
     """Drop or add one term at a time while ``"AIC"`` or ``"BIC"`` falls, as R's ``step`` does.
 
@@ -62,7 +66,7 @@ def step(
         raise InputError(f"criterion is {criterion!r}. Use 'AIC' or 'BIC'.")
     if not isinstance(scope, str | None) or (scope is None and direction == "forward"):
         raise InputError('Give the terms that may be added as text, as in step(fit, "~ . + x + z").')
-    fit = shown_fit(model, data)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     start, keep = term_variables(fit.design), [keep] if isinstance(keep, str) else list(keep)
     if unknown := [term for term in keep if term not in start]:
         raise InputError(f"The model has no term `{unknown[0]}` to keep. Its terms are {quoted(start)}.")

@@ -1,16 +1,19 @@
-"""``anova`` and ``drop1``: the F tests of whole terms, and of one model against another."""
+"""``anova``, ``drop1`` and ``effect_sizes``: whole terms, and one model against another."""
 
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from lmcheck.api.audit import tested_fit
+from lmcheck.core.arguments import check_level
 from lmcheck.core.design import Design
 from lmcheck.errors import InputError, warn
 from lmcheck.fitting.library_fits import as_fits
+from lmcheck.manual import effect_sizes as manual
 from lmcheck.manual.term_tests import deletions, model_tests, term_tests
 from lmcheck.rtext.anova import Anova, deletion_table, model_table, term_table, untested
+from lmcheck.rtext.effect_sizes import EffectSizes, effect_size_table
 from lmcheck.sources.libraries import FittedTo
 
 _TYPES = {spelling: type for type in (1, 2, 3) for spelling in (str(type), "I" * type)}
@@ -22,7 +25,9 @@ def anova(
     type: int | str = 1,
     digits: int = 5,
     signif_stars: bool = True,
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> Anova:
     """Test one model's terms, or each model against the one before it.
 
@@ -31,13 +36,12 @@ def anova(
     would, whatever the model's own coding. With a robust covariance these two are Wald tests, and the others
     stay classical. Several models must share their rows, response and weights, and should be nested.
     """
-    if (kind := _TYPES.get(str(type).upper())) is None:
-        raise InputError(f"type is {type!r}. Use 1, 2 or 3.")
+    kind = _sums_of_squares(type)
     if larger and (kind != 1 or isinstance(larger[0], int | str)):
         raise InputError(
             "Give one model and its type, as in anova(fit, type=2), or several models and no type."
         )
-    fits = [tested_fit(fit, {}) for fit in as_fits([model, *larger], data)]
+    fits = [tested_fit(fit, {}) for fit in as_fits([model, *larger], FittedTo(X=X, y=y, weights=weights))]
     design, statistics = fits[0].design, fits[0].statistics
     if larger:
         for number, fit in enumerate(fits[1:], start=2):
@@ -53,14 +57,50 @@ def anova(
     return replace(table, digits=digits, signif_stars=signif_stars)
 
 
-def drop1(model: Any, *, digits: int = 5, signif_stars: bool = True, **data: Unpack[FittedTo]) -> Anova:
+def drop1(
+    model: Any,
+    *,
+    digits: int = 5,
+    signif_stars: bool = True,
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
+) -> Anova:
     """What R's ``drop1(fit, test = "F")`` prints: the model without each term that no other contains.
 
     With a robust covariance, F is a Wald test.
     """
-    fit = tested_fit(model, data)
+    fit = tested_fit(model, FittedTo(X=X, y=y, weights=weights))
     table = deletion_table(fit.design, fit.statistics, deletions(fit.design, fit.statistics))
     return replace(table, digits=digits, signif_stars=signif_stars)
+
+
+def effect_sizes(
+    model: Any,
+    level: float = 0.95,
+    *,
+    type: int | str = 2,
+    digits: int = 4,
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
+) -> EffectSizes:
+    """Each term's partial η² and partial ω², with two-sided confidence limits from the noncentral F.
+
+    ``type`` is that of the sums of squares, as in ``anova``. The default does not depend on the terms' order.
+    """
+    kind, level = _sums_of_squares(type), check_level(level)
+    fit = tested_fit(model, FittedTo(X=X, y=y, weights=weights))
+    if not fit.design.terms:
+        raise InputError("The model has no terms, so it has no effect sizes. Add a predictor.")
+    sizes = manual.effect_sizes(fit.design, fit.statistics, kind, level)
+    return effect_size_table(fit.design, fit.statistics, sizes, kind, level, digits)
+
+
+def _sums_of_squares(type: int | str) -> int:
+    if (kind := _TYPES.get(str(type).upper())) is None:
+        raise InputError(f"type is {type!r}. Use 1, 2 or 3.")
+    return kind
 
 
 def _require_same_data(first: Design, other: Design, number: int) -> None:

@@ -1,6 +1,6 @@
 """The recomputed numbers as data: tables per term, model and row."""
 
-from typing import Any, Unpack
+from typing import Any
 
 import pandas as pd
 
@@ -24,24 +24,26 @@ _PER_MODEL = (
 )
 
 
-def tidy(model: Any, level: float = 0.95, **data: Unpack[FittedTo]) -> Any:
+def tidy(
+    model: Any, level: float = 0.95, *, X: Any = None, y: Any = None, weights: Any = None
+) -> pd.DataFrame:
     """One row for each coefficient, with its test and confidence limits; NaN where it is aliased."""
-    fit = shown_fit(model, data)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     tests = {name: getattr(fit.statistics, name) for name in ("estimate", "std_error", "t_value", "p_value")}
     lower, upper = fit.statistics.interval(level).T
     return pd.DataFrame({"term": fit.design.names, **tests, "conf_low": lower, "conf_high": upper})
 
 
-def glance(model: Any, **data: Unpack[FittedTo]) -> Any:
+def glance(model: Any, *, X: Any = None, y: Any = None, weights: Any = None) -> pd.DataFrame:
     """One row for the whole model, under R's definitions."""
-    fit = shown_fit(model, data)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     names = (*_PER_MODEL, "within_r_squared") if fit.design.absorbed else _PER_MODEL
     return pd.DataFrame([{name: getattr(fit.statistics, name) for name in names}])
 
 
-def augment(model: Any, **data: Unpack[FittedTo]) -> Any:
+def augment(model: Any, *, X: Any = None, y: Any = None, weights: Any = None) -> pd.DataFrame:
     """One row for each row of the fit, under the data's index: the variables, then fit and influence."""
-    fit = shown_fit(model, data)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     design, statistics = fit.design, fit.statistics
     measures = {
         "fitted": statistics.fitted + (0.0 if design.offset is None else design.offset),

@@ -31,6 +31,8 @@ def main() -> None:
 
 
 main.add_command(questions.means)
+main.add_command(questions.effect_sizes)
+main.add_command(questions.fixed_effects)
 main.add_command(questions.diagnose)
 
 

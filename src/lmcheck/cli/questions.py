@@ -1,4 +1,4 @@
-"""The subcommands that follow a summary: marginal means and diagnostics."""
+"""The subcommands that follow a summary: marginal means, effect sizes, fixed effects and diagnostics."""
 
 from typing import Any
 
@@ -9,7 +9,9 @@ from lmcheck.cli import options
 from lmcheck.cli.results import finish, records
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
-_ADJUSTMENTS = click.Choice(["tukey", "holm", "bonferroni", "none"], case_sensitive=False)
+_ADJUSTMENTS = click.Choice(
+    ["tukey", "dunnett", "holm", "bonferroni", "sidak", "fdr", "none"], case_sensitive=False
+)
 
 
 def _settings(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, list[Any]]:
@@ -20,6 +22,27 @@ def _settings(ctx: click.Context, parameter: click.Parameter, given: tuple[str, 
             raise click.BadParameter(f"write {setting!r} as NAME=VALUE, such as dose=2.")
         values.setdefault(name.strip(), []).append(text.strip())
     return values
+
+
+def _contrasts(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> Any:
+    """A family's name, one for each factor, or weights by name. None if there are none."""
+    if not any("=" in text for text in given):
+        return list(given) if len(given) > 1 else next(iter(given), None)
+    weights = {}
+    for text in given:
+        name, equals, numbers = text.rpartition("=")
+        try:
+            weights[name.strip()] = [_number(number) for number in numbers.split(",")]
+        except (ValueError, ZeroDivisionError):
+            equals = ""
+        if not (name and equals):
+            raise click.BadParameter(f"write {text!r} as NAME=WEIGHTS, such as 'high - rest=-1/2,-1/2,1'.")
+    return weights
+
+
+def _number(text: str) -> float:
+    top, _, bottom = text.partition("/")
+    return float(top) / float(bottom or 1)
 
 
 @click.command(cls=options.SectionedCommand)
@@ -34,8 +57,21 @@ def _settings(ctx: click.Context, parameter: click.Parameter, given: tuple[str, 
 @click.option("--pairs", is_flag=True, help="Compare each pair of levels too.")
 @click.option("--control", metavar="LEVEL", multiple=True, help="Compare the others with this level.")
 @click.option(
-    "--adjust", type=_ADJUSTMENTS, metavar="METHOD", help="tukey (default), holm, bonferroni or none."
+    "--contrast",
+    "contrasts",
+    metavar="WHICH",
+    multiple=True,
+    callback=_contrasts,
+    help="poly, consecutive, pairwise or NAME=WEIGHTS (repeatable).",
 )
+@click.option(
+    "--adjust",
+    type=_ADJUSTMENTS,
+    metavar="METHOD",
+    help="tukey, dunnett, holm, bonferroni, sidak, fdr or none.",
+)
+@click.option("--proportional", is_flag=True, help="Weigh other factors' levels as the data do.")
+@click.option("--standardised", is_flag=True, help="Differences in residual standard deviations.")
 @click.option("--geometric", is_flag=True, help="For a logged response: geometric means and ratios.")
 @click.option("--level", default=0.95, type=_SHARE, metavar="X", help="Of the confidence limits (0.95).")
 @options.as_json
@@ -52,7 +88,10 @@ def means(
     slope_of: str | None,
     pairs: bool,
     control: tuple[str, ...],
+    contrasts: Any,
     adjust: str | None,
+    proportional: bool,
+    standardised: bool,
     geometric: bool,
     level: float,
     as_json: bool,
@@ -61,28 +100,35 @@ def means(
 ) -> None:
     """Print marginal means, and compare them.
 
-    Other factors' levels weigh equally, and numeric variables are at their means.
+    Other factors' levels weigh equally, and numeric variables are at their means. Pairs are adjusted by
+    Tukey's method, comparisons with a control by Dunnett's, and contrasts not at all.
 
     \b
     Examples:
       lmcheck means trial.csv 'height ~ feed * water + start' feed --by water --pairs
       lmcheck means trial.csv 'log(height) ~ feed + start' feed --at start=5 --geometric
       lmcheck means trial.csv 'height ~ feed * start' feed --slope-of start --control none
+      lmcheck means trial.csv 'height ~ feed' feed --contrast 'fed - control=1/2,-1,1/2'
     """
     from lmcheck.cli.inputs import fit_file
 
     if geometric and slope_of:
         raise click.UsageError("--geometric is for means, not for slopes. Leave one of the two out.")
     (fit,) = fits = fit_file(data, (formula,), **settings)
+    shared: dict[str, Any] = {
+        "at": at,
+        "level": level,
+        "average": "proportional" if proportional else "equal",
+    }
     if slope_of is None:
-        tables = {"means": lmcheck.marginal_means(fit, factors, by, at, level=level, geometric=geometric)}
+        tables = {"means": lmcheck.marginal_means(fit, factors, by, geometric=geometric, **shared)}
     else:
-        tables = {"slopes": lmcheck.slopes(fit, slope_of, (*factors, *by), at, level=level)}
-    if pairs or control or adjust:
-        shared: dict[str, Any] = {"at": at, "slope_of": slope_of, "level": level, "geometric": geometric}
-        tables["pairs"] = lmcheck.pairwise(
-            fit, factors, by, adjust or "tukey", control=control or None, **shared
-        )
+        tables = {"slopes": lmcheck.slopes(fit, slope_of, (*factors, *by), **shared)}
+    shared |= {"slope_of": slope_of, "geometric": geometric, "standardised": standardised}
+    if pairs or control or ((adjust or standardised) and not contrasts):
+        tables["pairs"] = lmcheck.pairwise(fit, factors, by, adjust, control=control or None, **shared)
+    if contrasts:
+        tables["contrasts"] = lmcheck.contrast(fit, factors, contrasts, by, adjust or "none", **shared)
     if as_json:
         finish({name: records(table.to_frame()) for name, table in tables.items()}, fits, rtol)
     finish("\n".join(map(str, tables.values())), fits, rtol)
@@ -112,3 +158,57 @@ def diagnose(data: str, formula: str, alpha: float, as_json: bool, rtol: float, 
     (fit,) = fits = fit_file(data, (formula,), **settings)
     found = lmcheck.diagnose(fit, alpha=alpha)
     finish({"diagnostics": records(found.to_frame().reset_index())} if as_json else str(found), fits, rtol)
+
+
+@click.command(cls=options.SectionedCommand)
+@click.argument("data")
+@click.argument("formula")
+@click.option("--type", "kind", default="2", metavar="N", help="Of the sums of squares: 1, 2 (default) or 3.")
+@click.option("--level", default=0.95, type=_SHARE, metavar="X", help="Of the confidence limits (0.95).")
+@options.as_json
+@options.rtol
+@options.model
+@options.tol
+@options.data_file
+def effect_sizes(
+    data: str, formula: str, kind: str, level: float, as_json: bool, rtol: float, **settings: Any
+) -> None:
+    """Print each term's partial eta and omega squared.
+
+    \b
+    Examples:
+      lmcheck effect-sizes trial.csv 'height ~ feed * water + start' --level 0.9
+    """
+    from lmcheck.cli.inputs import fit_file
+
+    (fit,) = fits = fit_file(data, (formula,), **settings)
+    table = lmcheck.effect_sizes(fit, level, type=kind)
+    finish(
+        {"effect_sizes": records(table.to_frame().reset_index(names="term"))} if as_json else str(table),
+        fits,
+        rtol,
+    )
+
+
+@click.command(cls=options.SectionedCommand)
+@click.argument("data")
+@click.argument("formula")
+@options.as_json
+@options.rtol
+@options.model
+@options.tol
+@options.data_file
+def fixed_effects(data: str, formula: str, as_json: bool, rtol: float, **settings: Any) -> None:
+    """Print the estimated effects of the absorbed factors.
+
+    The text has the first 20 levels of each, and --json has all.
+
+    \b
+    Examples:
+      lmcheck fixed-effects panel.csv 'y ~ x | firm + year' --json
+    """
+    from lmcheck.cli.inputs import fit_file
+
+    (fit,) = fits = fit_file(data, (formula,), **settings)
+    table = lmcheck.fixed_effects(fit)
+    finish({"fixed_effects": records(table.to_frame())} if as_json else str(table), fits, rtol)

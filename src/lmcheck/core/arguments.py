@@ -41,3 +41,9 @@ def check_alpha(alpha: Any) -> float:
     if not (is_finite_number(alpha) and 1e-15 < alpha < 1):
         raise InputError(f"alpha is {alpha!r}. Give a share between 0 and 1, such as 0.05.")
     return float(alpha)
+
+
+def check_level(level: Any) -> float:
+    if not (is_finite_number(level) and 0 < level < 1):
+        raise InputError(f"level is {level!r}. Give a share between 0 and 1, such as 0.95.")
+    return float(level)

@@ -3,7 +3,7 @@
 ``design`` builds one from a formula, and ``sources`` reads one from another library's fit.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -68,6 +68,7 @@ class AbsorbedFactor:
     size: int  # the number of levels
     # New data to the level of each row: -1 where it is missing, and ``size`` where it is none of the fit's.
     encode: Callable[[Any], Codes] | None = None
+    keys: Sequence[Any] = ()  # for each variable that it crosses, that variable's value in each level
 
 
 @dataclass(frozen=True, eq=False)

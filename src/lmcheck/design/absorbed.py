@@ -55,7 +55,7 @@ class Absorbed(NamedTuple):
             intercept=False,
             encode=partial(_without_intercept, encoder),
             absorbed=tuple(
-                replace(factor, encode=keys and partial(keys.codes, encoder))
+                replace(factor, encode=partial(keys.codes, encoder), keys=keys.values) if keys else factor
                 for factor, keys in zip(self.factors, self.keys, strict=True)
             ),
             n_singletons=self.n_singletons,

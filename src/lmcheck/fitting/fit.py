@@ -48,6 +48,9 @@ _INSTEAD = {
         "wald_test_terms Anova": "lmcheck.anova(fit, type=2)",
         "compare_f_test": "lmcheck.anova(smaller, fit)",
         "t_test_pairwise TukeyHSD": 'lmcheck.pairwise(fit, "factor")',
+        "fixef": "lmcheck.fixed_effects(fit)",
+        "iplot": 'lmcheck.plot(fit, "event")',
+        "eta_squared omega_squared": "lmcheck.effect_sizes(fit)",
         "emmeans": 'lmcheck.marginal_means(fit, "factor")',
         "get_robustcov_results HC0_se HC1_se HC2_se HC3_se": 'lmcheck.update(fit, cov_type="HC3")',
         "summary2": "fit.summary()",
@@ -80,23 +83,23 @@ class Fit:
         self._results = results
 
     @property
-    def coefficients(self) -> Any:
+    def coefficients(self) -> pd.Series:
         """A Series by name; NaN where aliased."""
         return pd.Series(self.statistics.estimate, list(self.design.names), name="estimate", copy=True)
 
     @property
-    def covariance(self) -> Any:
+    def covariance(self) -> pd.DataFrame:
         """Of the estimates, as a DataFrame: robust if the fit is."""
         names = list(self.design.names)
         return pd.DataFrame(self.statistics.covariance_matrix, names, names, copy=True)
 
     @property
-    def residuals(self) -> Any:
+    def residuals(self) -> pd.Series:
         """A Series under the data's index. They are not weighted."""
         return pd.Series(self.statistics.residuals, self.design.rows, name="residual", copy=True)
 
     @property
-    def fitted_values(self) -> Any:
+    def fitted_values(self) -> pd.Series:
         """A Series under the data's index, with any offset."""
         return fitted_values(self.design, self.statistics)
 
@@ -114,7 +117,7 @@ class Fit:
         level: float = 0.95,
         weights: Any = None,
         new_weights: Any = None,
-    ) -> Any:
+    ) -> pd.Series | pd.DataFrame:
         """The same as ``lmcheck.predict(fit, ...)``."""
         warn_of_numbers(self)
         weights = weights if new_weights is None else new_weights

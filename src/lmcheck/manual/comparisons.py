@@ -1,19 +1,20 @@
 """Differences between marginal means or slopes, with allowance for how many are made."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lmcheck.core.design import Floats, Indices
-from lmcheck.core.text import quoted
+from lmcheck.core.text import listing, quoted
 from lmcheck.errors import InputError
-from lmcheck.manual import tails
+from lmcheck.manual.adjustments import SIMPLE_ADJUSTMENTS, adjusted_p_values, critical_t
+from lmcheck.manual.dunnett import Dunnett
 from lmcheck.manual.means import EstimatedRows, Means
 from lmcheck.manual.studentised_range import StudentisedRange
 
-ADJUSTMENTS = ("tukey", "holm", "bonferroni", "none")
+ADJUSTMENTS = ("tukey", "dunnett", *SIMPLE_ADJUSTMENTS)
 MAX_MEANS = 1000  # compared in one call
 
 
@@ -26,6 +27,7 @@ class Comparisons:
     second: Indices
     adjust: str
     estimates: EstimatedRows  # with adjusted limits and p-values
+    digits: int | None = None  # the significant digits of Dunnett's p-values
 
     def weights(self, row: int) -> Floats:
         """Of the coefficients, in one comparison."""
@@ -38,35 +40,63 @@ def comparisons(
 ) -> Comparisons:
     """Every earlier level less every later one, or every other level less ``control``.
 
-    What is not estimable does not count towards a family. Holm's method has no limits, so it takes
-    Bonferroni's.
+    What is not estimable does not count towards a family.
     """
-    if adjust not in ADJUSTMENTS:
-        raise InputError(f"adjust is {adjust!r}. Use 'tukey', 'holm', 'bonferroni' or 'none'.")
-    if (count := len(means.hypothesis.matrix)) > MAX_MEANS:
-        raise InputError(
-            f"There are {count:,} means to compare, and the limit is {MAX_MEANS:,}. Choose levels with `at`."
-        )
-    families = [_pairs(means, np.array(group), control) for group in means.groups()]
-    first, second = np.concatenate(families, axis=1)
+    check_adjustment(adjust, ADJUSTMENTS)
+    if adjust == "dunnett" and control is None:
+        raise InputError("Dunnett's method compares each level with a control. Name it, as in control='a'.")
+    check_count(means)
+    pairs = [_pairs(means, np.array(group), control) for group in means.groups()]
+    first, second = np.concatenate(pairs, axis=1)
     if not len(first):
         where = f"within each level of {quoted(axis.name for axis in means.by)}" if means.by else "here"
         raise InputError(f"`{means.factors[0].name}` has one level or value {where}. A comparison needs two.")
     plain = EstimatedRows.of(means.hypothesis.statistics, *means.hypothesis.differences(first, second), level)
-    p_value, reach = plain.p_value.copy(), np.full(len(first), np.nan)
-    family_of = np.repeat(range(len(families)), [family.shape[1] for family in families])
-    family_of[np.isnan(plain.estimate)] = -1
-    by_size: dict[tuple[int, int], list[Indices]] = {}
-    for rows in filter(len, (np.flatnonzero(family_of == i) for i in range(len(families)))):
-        by_size.setdefault((len(np.union1d(first[rows], second[rows])), len(rows)), []).append(rows)
-    for (size, _), alike in by_size.items():
-        rows = np.array(alike)
-        p_value[rows], critical = _adjusted(adjust, size, plain.t_value[rows], plain.df, 1 - level)
-        reach[rows] = critical * plain.std_error[rows]
-    adjusted = plain._replace(
-        conf_low=plain.estimate - reach, conf_high=plain.estimate + reach, p_value=p_value
+    p_value, critical, alpha = plain.p_value.copy(), np.full(len(first), np.nan), 1 - level
+    groups = np.split(np.arange(len(first)), np.cumsum([one.shape[1] for one in pairs])[:-1])
+    families = [rows for group in groups if len(rows := group[~np.isnan(plain.estimate[group])])]
+    digits = []
+    if adjust == "tukey":
+        by_size: dict[int, list[Indices]] = {}
+        for rows in families:
+            by_size.setdefault(len(np.union1d(first[rows], second[rows])), []).append(rows)
+        for size, alike in by_size.items():
+            rows, tukey = np.concatenate(alike), StudentisedRange(size, plain.df)
+            p_value[rows] = tukey.upper(tukey.spread * np.abs(plain.t_value[rows]))
+            critical[rows] = tukey.quantile_upper(alpha) / tukey.spread
+    elif adjust == "dunnett":
+        for rows in filter(len, (family[plain.std_error[family] > 0] for family in families)):
+            dunnett = Dunnett(_correlation(means, first[rows], second[rows]), plain.df)
+            p_value[rows], critical[rows] = (
+                dunnett.upper(np.abs(plain.t_value[rows])),
+                dunnett.quantile_upper(alpha),
+            )
+            digits.append(dunnett.digits)
+    else:
+        for rows in families:
+            p_value[rows] = adjusted_p_values(adjust, p_value[rows])
+            critical[rows] = critical_t(adjust, len(rows), plain.df, alpha)
+    return Comparisons(
+        means, first, second, adjust, plain.adjusted(p_value, critical), min(digits, default=None)
     )
-    return Comparisons(means, first, second, adjust, adjusted)
+
+
+def check_adjustment(adjust: Any, known: Sequence[str]) -> None:
+    if adjust not in known:
+        raise InputError(f"adjust is {adjust!r}. Use {listing(map(repr, known), None, 'or')}.")
+
+
+def check_count(means: Means) -> None:
+    if (count := len(means.hypothesis.matrix)) > MAX_MEANS:
+        raise InputError(
+            f"There are {count:,} means to compare, and the limit is {MAX_MEANS:,}. Choose levels with `at`."
+        )
+
+
+def _correlation(means: Means, others: Indices, controls: Indices) -> Floats:
+    """Of the comparisons of some means with one control."""
+    weights = np.column_stack([np.full(len(others), -1.0), np.eye(len(others))])
+    return means.hypothesis.combined(weights, [controls[0], *others]).correlation()
 
 
 def _pairs(means: Means, rows: Indices, control: Any) -> Indices:
@@ -80,27 +110,5 @@ def _pairs(means: Means, rows: Indices, control: Any) -> Indices:
     if len(levels) > len(means.factors) or is_control.sum() > 1:
         names = quoted(axis.name for axis in means.factors)
         raise InputError(f"control is {control!r}. Give one level for each factor that is compared: {names}.")
-    return (
-        np.array([(row, base) for base in rows[is_control] for row in rows[~is_control]], int)
-        .reshape(-1, 2)
-        .T
-    )
-
-
-def _adjusted(adjust: str, size: int, t: Floats, df: float, alpha: float) -> tuple[Floats, float]:
-    """The p-values, and the critical t, where each row of ``t`` is a family among ``size`` means."""
-    if adjust == "tukey":
-        spread = StudentisedRange(size, df)
-        p = spread.upper(math.sqrt(2) * np.abs(t).ravel()).reshape(t.shape)
-        return p, spread.quantile_upper(alpha) / math.sqrt(2)
-    p, tests = tails.t_two_sided(t, df), 1 if adjust == "none" else t.shape[1]
-    adjusted = holm(p) if adjust == "holm" else np.minimum(tests * p, 1.0)
-    return adjusted, tails.t_quantile_upper(alpha / 2 / tests, df)
-
-
-def holm(p: Floats) -> Floats:
-    """In each row of m, the k-th smallest times m − k + 1, and no less than the one before it."""
-    order, adjusted = np.argsort(p, axis=1), np.empty_like(p)
-    steps = np.take_along_axis(p, order, axis=1) * np.arange(p.shape[1], 0, -1)
-    np.put_along_axis(adjusted, order, np.minimum(np.maximum.accumulate(steps, axis=1), 1.0), axis=1)
-    return adjusted
+    pairs = [(row, base) for base in rows[is_control] for row in rows[~is_control]]
+    return np.array(pairs, int).reshape(-1, 2).T

@@ -38,12 +38,19 @@ class ReferenceGrid:
     axes: Mapping[str, Axis]
     shown: tuple[str, ...]  # the first varies fastest. The other axes are averaged over
     nestings: Mapping[str, Nesting]
+    proportional: bool  # whether the levels averaged over weigh as they do in the data, and not equally
 
     @classmethod
     def of(
-        cls, design: Design, axes: Mapping[str, Axis], shown: Sequence[str], *, aliased: bool
+        cls,
+        design: Design,
+        axes: Mapping[str, Axis],
+        shown: Sequence[str],
+        *,
+        aliased: bool,
+        proportional: bool,
     ) -> "ReferenceGrid":
-        return cls(design, axes, tuple(shown), _nestings(design, axes, aliased=aliased))
+        return cls(design, axes, tuple(shown), _nestings(design, axes, aliased=aliased), proportional)
 
     def with_parents(self, names: Sequence[str]) -> list[str]:
         """These axes, then any that one of them is nested in and that is not shown."""
@@ -78,7 +85,8 @@ class ReferenceGrid:
         for (names, columns), grid, block in zip(blocks.items(), grids, rows, strict=True):
             shown = [name for name in names if name in self.shown]
             count = self._size(shown)
-            weights = self._weights(grid, len(block)).reshape(count, -1)
+            weigh = self._proportional_weights if self.proportional else self._equal_weights
+            weights = weigh(grid, len(block)).reshape(count, -1)
             means = weighted_means(block[:, columns].reshape(count, -1, len(columns)), weights)
             places = (
                 np.ravel_multi_index([cells[n] for n in shown], self._shape(shown), order="F")
@@ -105,7 +113,7 @@ class ReferenceGrid:
         varying = (name for name, axis in self.axes.items() if name in names and len(axis.labels) > 1)
         return tuple(sorted(varying, key=lambda name: name in self.shown))
 
-    def _weights(self, grid: Mapping[str, NDArray[np.intp]], size: int) -> Floats:
+    def _equal_weights(self, grid: Mapping[str, NDArray[np.intp]], size: int) -> Floats:
         """Whole numbers, equal but for nesting: each parent counts once, however many levels it holds."""
         weights = np.ones(size)
         for name, nesting in self.nestings.items():
@@ -114,6 +122,33 @@ class ReferenceGrid:
             shares = nesting.occurs if name in self.shown else equal_shares(nesting.occurs)
             weights *= shares[tuple(grid.get(one, 0) for one in (name, *nesting.parents))]
         return weights
+
+    def _proportional_weights(self, grid: Mapping[str, NDArray[np.intp]], size: int) -> Floats:
+        """How often each combination that is averaged over occurs; a nested level, within its parents."""
+        averaged = [name for name in grid if name not in self.shown and self.axes[name].codes is not None]
+        weights = np.ones(size)
+        if crossed := [name for name in averaged if name not in self.nestings]:
+            counts = self._frequencies(crossed)
+            weights *= (counts / counts.max())[tuple(grid[name] for name in crossed)]
+        for name in (name for name in averaged if name in self.nestings):
+            family = (name, *self.nestings[name].parents)
+            counts = self._frequencies(family)
+            totals = counts.sum(axis=0)
+            weights *= (counts / np.where(totals > 0, totals, 1.0))[tuple(grid.get(one, 0) for one in family)]
+        return weights
+
+    def _frequencies(self, names: Sequence[str]) -> Floats:
+        """The rows in each cell, or their total weight. Those at levels that ``at`` left out do not count."""
+        codes = {name: axis.codes for name, axis in self.axes.items() if axis.codes is not None}
+        kept = np.logical_and.reduce([own >= 0 for own in codes.values()])
+        cells = np.ravel_multi_index([codes[name][kept] for name in names], self._shape(names))
+        weights = None if self.design.weights is None else self.design.weights[kept]
+        counts = np.bincount(cells, weights, self._size(names)).astype(float)
+        if not counts.any():
+            raise InputError(
+                "No row has the levels that `at` chooses, so there are no proportions to average by."
+            )
+        return counts.reshape(self._shape(names))
 
     def _shape(self, names: Sequence[str]) -> list[int]:
         return [len(self.axes[name].labels) for name in names]

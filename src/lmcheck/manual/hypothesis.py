@@ -101,6 +101,21 @@ class Hypothesis:
         errors = self._errors(scale * np.sqrt(np.maximum(classical, 0)), shares, estimable)
         return np.where(estimable, estimate, np.nan), errors
 
+    def combined(self, weights: Floats, rows: Sequence[int]) -> "Hypothesis":
+        """Weighted sums of some rows. What those share is taken off first, so that it cancels exactly."""
+        own = self.layers[:, rows]
+        centred = Hypothesis(self.statistics, np.concatenate([own, np.broadcast_to(-own[:, :1], own.shape)]))
+        sums = _product_without_noise(weights, centred._rounded)
+        totals = _product_without_noise(weights, np.ones((len(rows), 1)))
+        return Hypothesis(self.statistics, np.concatenate([sums[None], totals * own[:, :1]]))
+
+    def correlation(self) -> Floats:
+        """Of the rows' estimates, under the model's own covariance. Each must have a standard error."""
+        directions = _unit_rows(self._combinations.coordinates())[0]
+        covariance = directions @ self.statistics.relative_meat @ directions.T
+        spreads = np.sqrt(covariance.diagonal())
+        return np.asarray(covariance / np.outer(spreads, spreads))
+
     def test(self, *, given: int = 0, errors_of: Statistics | None = None) -> FTest:
         """The F test of all that is estimable of the rows, which must be independent.
 
@@ -192,6 +207,12 @@ def _whitened(scores: Floats, covariance: Floats) -> Floats:
         if variances[0] > SINGULAR * max(variances[-1], 1e-9):
             return np.asarray(np.linalg.solve(np.linalg.cholesky(covariance), scores), float)
     return scores * math.nan
+
+
+def _product_without_noise(left: Floats, right: Floats) -> Floats:
+    """An entry that is only the rounding of terms that cancel is 0."""
+    product = left @ right
+    return np.where(np.abs(product) > 1e-14 * (np.abs(left) @ np.abs(right)), product, 0.0)
 
 
 def _unit_rows(matrix: Floats) -> tuple[Floats, Floats]:

@@ -34,6 +34,24 @@ class EstimatedRows(NamedTuple):
         low, high = statistics.limits(estimate, std_error, level).T
         return cls(estimate, std_error, statistics.t_df, low, high, t, tails.t_two_sided(t, statistics.t_df))
 
+    @classmethod
+    def joined(cls, parts: Sequence["EstimatedRows"]) -> "EstimatedRows":
+        fields = {name: [getattr(part, name) for part in parts] for name in cls._fields if name != "df"}
+        return cls(df=parts[0].df, **{name: np.concatenate(values) for name, values in fields.items()})
+
+    def adjusted(self, p_value: Floats, critical: Floats | float) -> "EstimatedRows":
+        """With these p-values, and limits at ``critical`` standard errors."""
+        reach = np.where(self.std_error == 0, 0.0, critical * self.std_error)
+        return self._replace(conf_low=self.estimate - reach, conf_high=self.estimate + reach, p_value=p_value)
+
+    def standardised(self, sigma: float, df_sigma: int) -> "EstimatedRows":
+        """In residual standard deviations. The errors and limits allow for the error of sigma too."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            size = self.estimate / sigma
+            error = np.hypot(self.std_error / sigma, size / math.sqrt(2 * df_sigma))
+            critical = (self.conf_high - self.conf_low) / (2 * self.std_error)
+        return self._replace(estimate=size, std_error=error).adjusted(self.p_value, critical)
+
     def antilog(self, log_base: float) -> "EstimatedRows":
         """From a logged response: geometric means, or ratios. Their errors are those of the delta method."""
         with np.errstate(over="ignore"):
@@ -50,10 +68,11 @@ class Means:
     by: tuple[Axis, ...]
     labels: Mapping[str, list[Any]]  # for each of those, its level in each row
     hypothesis: Hypothesis  # a row of its matrix holds the weights of the coefficients
-    averaged: tuple[str, ...]  # the variables that were averaged over, with equal weights
+    averaged: tuple[str, ...]  # the variables that were averaged over
     interacting: tuple[str, ...]  # those of them that share a term with one of ``factors``
     held: Mapping[str, Any]  # the value of each of the others
     slope_of: str | None
+    proportional: bool  # whether the levels averaged over weigh as they do in the data, and not equally
 
     def estimates(self, level: float = 0.95) -> EstimatedRows:
         hypothesis = self.hypothesis
@@ -67,6 +86,22 @@ class Means:
         return list(groups.values())
 
 
+def level_text(level: Any) -> str:
+    return f"{level:.6g}" if isinstance(level, float) else str(level)
+
+
+def cell_names(factors: Sequence[Axis], labels: Mapping[str, Sequence[Any]]) -> list[str]:
+    """Each row's levels. One with a sign is in parentheses, and a number follows its variable's name."""
+    columns = []
+    for axis in factors:
+        texts = {level: level_text(level) for level in axis.labels}
+        if axis.codes is None or all(text.replace(".", "").lstrip("-").isdigit() for text in texts.values()):
+            texts = {level: f"{axis.name}{text}" for level, text in texts.items()}
+        columns.append([texts[level] for level in labels[axis.name]])
+    names = map(" ".join, zip(*columns, strict=True))
+    return [f"({name})" if any(sign in name for sign in "+-*/") else name for name in names]
+
+
 def marginal_means(
     design: Design,
     statistics: Statistics,
@@ -76,6 +111,7 @@ def marginal_means(
     *,
     slope_of: str | None = None,
     parents: bool = True,
+    proportional: bool = False,
 ) -> Means:
     """Other factors' levels weigh equally, and numeric columns are at their unweighted means, or ``at``.
 
@@ -84,8 +120,8 @@ def marginal_means(
     """
     if statistics.absorbed:
         raise InputError(
-            "Absorbed effects have no estimates, so this fit has no marginal means. Write those factors "
-            "before the `|`, or test differences between coefficients with lmcheck.t_test."
+            "Absorbed effects have no standard errors, so this fit has no marginal means. Write those "
+            "factors before the `|`, or test differences between coefficients with lmcheck.t_test."
         )
     known, at = Axes(design), at or {}
     if slope_of is not None and not factors:  # a row for each of its own values
@@ -102,7 +138,9 @@ def marginal_means(
                 f"`{name}` is numeric, so it has no levels. Give values, as in at={{{name!r}: [1, 2]}}, "
                 "or fit it as a factor."
             )
-    grid = ReferenceGrid.of(design, axes, shown, aliased=bool(statistics.aliased.any()))
+    grid = ReferenceGrid.of(
+        design, axes, shown, aliased=bool(statistics.aliased.any()), proportional=proportional
+    )
     factors, by = shown[: len(factors)], shown[len(factors) :]
     if parents:
         by = grid.with_parents(by)
@@ -123,6 +161,7 @@ def marginal_means(
         interacting=tuple(name for name in averaged if any(name in term for term in shared)),
         held={axis.name: axis.labels[0] for axis in others if len(axis.labels) == 1},
         slope_of=slope_of,
+        proportional=proportional,
     )
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,10 @@ from lmcheck.core.design import Design
 from lmcheck.core.text import quoted
 from lmcheck.manual import FTest, Statistics
 from lmcheck.manual.term_tests import Deletions
+from lmcheck.rtext.notebook import TextTable
 from lmcheck.rtext.numbers import Cell
-from lmcheck.rtext.printout import Printout
-from lmcheck.rtext.tables import Role, TableColumn, table_lines
+from lmcheck.rtext.printout import TablePrintout
+from lmcheck.rtext.tables import Role, TableColumn, table_cells, table_lines
 
 _TITLE = "Analysis of Variance Table"
 _ROLES: dict[str, Role] = {"F": "statistic", "F value": "statistic", "Pr(>F)": "p"}
@@ -23,7 +23,7 @@ _SURE_DIGITS = 13
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Anova(Printout):
+class Anova(TablePrintout):
     heading: Sequence[str]
     names: Sequence[str]
     columns: Sequence[TableColumn]
@@ -31,27 +31,35 @@ class Anova(Printout):
     digits: int = 5
     signif_stars: bool = True
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> pd.DataFrame:
         values = np.array([column.values for column in self.columns], float).T
         return pd.DataFrame(values, list(self.names), [column.heading for column in self.columns])
 
     def lines(self) -> list[str]:
-        return [*self.heading, *self._table(self.columns), *self.notes]
-
-    def _table(self, columns: Sequence[TableColumn]) -> list[str]:
-        if self.digits < _SURE_DIGITS:
-            columns = [column._replace(values=list(map(_settled, column.values))) for column in columns]
-        return table_lines(
-            self.names, columns, digits=self.digits, signif_stars=self.signif_stars, missing=""
+        table = table_lines(
+            self.names, self._shown(), digits=self.digits, signif_stars=self.signif_stars, missing=""
         )
+        return [*self.heading, *table, *self.notes]
+
+    def text_table(self) -> TextTable:
+        title, *details = filter(None, self.heading)
+        cells, legend = table_cells(
+            self._shown(), digits=self.digits, signif_stars=self.signif_stars, missing=""
+        )
+        return TextTable(title, details, [("", self.names)], cells, [*legend, *self.notes])
+
+    def _shown(self) -> Sequence[TableColumn]:
+        if self.digits >= _SURE_DIGITS:
+            return self.columns
+        return [column._replace(values=list(map(_settled, column.values))) for column in self.columns]
 
 
 class WaldAnova(Anova):
     """car heads its statistic "F" here. The frame keeps "F value", whatever the covariance."""
 
-    def lines(self) -> list[str]:
-        df, f, p = self.columns
-        return [*self.heading, *self._table([df, f._replace(heading="F"), p]), *self.notes]
+    def _shown(self) -> Sequence[TableColumn]:
+        df, f, p = super()._shown()
+        return [df, f._replace(heading="F"), p]
 
 
 def _settled(value: Cell) -> Cell:

@@ -1,11 +1,10 @@
 """Tests of what a user states of the coefficients: car's ``linearHypothesis``, and one t test."""
 
-import html
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -14,6 +13,7 @@ from lmcheck.core.text import counted, printable
 from lmcheck.manual import Statistics
 from lmcheck.manual.restrictions import Restriction
 from lmcheck.rtext.anova import Anova, columns_of, f_and_p, wald_note
+from lmcheck.rtext.notebook import TextTable
 from lmcheck.rtext.numbers import Cell, format_p_values
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ class CoefficientTest:
     df: float
     p_value: float
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([vars(self)])
 
     def __str__(self) -> str:
@@ -107,15 +107,31 @@ class CoefficientTest:
         return (
             f"{printable(self.term)}: estimate {self.estimate:.7g}, standard error {self.std_error:.7g}\n"
             f"{test}, p-value {p if p.startswith('<') else f'= {p}'}\n"
-            f"alternative hypothesis: the {self._noun} is {RELATIONS[self.alternative]} {self.value:.15g}"
+            f"{self._alternative}"
         )
+
+    def text_table(self) -> TextTable:
+        letter = "z" if self.df == math.inf else "t"
+        texts = {
+            "estimate": f"{self.estimate:.7g}",
+            "std_error": f"{self.std_error:.7g}",
+            f"{letter}_value": f"{self.t_value:.5g}",
+            **({"df": f"{self.df:.0f}"} if letter == "t" else {}),
+            "p_value": format_p_values([self.p_value], 4)[0],
+        }
+        numbers = [(heading, [text]) for heading, text in texts.items()]
+        return TextTable(f"{letter} test", [], [("term", [self.term])], numbers, [self._alternative])
+
+    @property
+    def _alternative(self) -> str:
+        return f"alternative hypothesis: the {self._noun} is {RELATIONS[self.alternative]} {self.value:.15g}"
 
     @property
     def _noun(self) -> str:
         return "coefficient"
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
+        return self.text_table().to_html()
 
 
 class CombinationTest(CoefficientTest):

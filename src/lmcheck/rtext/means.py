@@ -1,33 +1,47 @@
-"""Marginal means, slopes and their comparisons, laid out much as emmeans prints them."""
+"""Marginal means, slopes, and their comparisons and contrasts, laid out much as emmeans prints them."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lmcheck.core.text import listing
+from lmcheck.core.text import counted, listing
 from lmcheck.manual.comparisons import Comparisons
-from lmcheck.manual.means import EstimatedRows, Means
-from lmcheck.rtext.layout import display_width, escaped
+from lmcheck.manual.contrasts import Contrasts
+from lmcheck.manual.means import EstimatedRows, Means, cell_names, level_text
+from lmcheck.rtext.layout import escaped
+from lmcheck.rtext.notebook import TextColumn, TextTable
 from lmcheck.rtext.numbers import format_numbers, format_p_values, round_to
-from lmcheck.rtext.printout import Printout
-
-Logarithm = tuple[str, float]  # of a logged response: what is logged, and the natural logarithm of the base
+from lmcheck.rtext.printout import TablePrintout, aligned
 
 _LIMITS = ("estimate", "std_error", "df", "conf_low", "conf_high")
 _ADJUSTED = {
     "tukey": "p-values and limits are adjusted by Tukey's method",
+    "dunnett": "p-values and limits are adjusted by Dunnett's method",
     "holm": "p-values are adjusted by Holm's method, and limits by Bonferroni's",
     "bonferroni": "p-values and limits are adjusted by Bonferroni's method",
+    "sidak": "p-values and limits are adjusted by Šidák's method",
+    "fdr": "p-values are adjusted for the false discovery rate, and limits by Bonferroni's method",
     "none": "p-values and limits are not adjusted for the number of comparisons",
 }
 
 
+class Display(NamedTuple):
+    """How the estimates of one response are shown."""
+
+    response: str
+    level: float
+    digits: int
+    # To take a logged response back to its own scale: what is logged, and the natural logarithm of the base.
+    logarithm: tuple[str, float] | None = None
+    standardised: bool = False
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class EstimateTable(Printout):
+class EstimateTable(TablePrintout):
     title: str
     labels: Mapping[str, Sequence[Any]]  # what each row is
     by: Mapping[str, Sequence[Any]]  # and which block it is in
@@ -36,18 +50,19 @@ class EstimateTable(Printout):
     notes: Sequence[str]
     digits: int
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> pd.DataFrame:
         numbers = {name: getattr(self.estimates, name) for name in self.shown}
         labels = {
             f"{name}_data" if name in numbers else name: v for name, v in {**self.labels, **self.by}.items()
         }
         return pd.DataFrame(labels | numbers)
 
+    def text_table(self) -> TextTable:
+        numbers = [(name, self._cells(name)) for name in self.shown]
+        return TextTable(self.title, [], _texts({**self.by, **self.labels}), numbers, self.notes)
+
     def lines(self) -> list[str]:
-        left = [_padded([name, *map(level_text, cells)]) for name, cells in self.labels.items()]
-        right = [[name, *self._cells(name)] for name in self.shown]
-        right = [[cell.rjust(max(map(len, column))) for cell in column] for column in right]
-        header, *rows = (" " + " ".join(cells) for cells in zip(*left, *right, strict=True))
+        header, *rows = aligned(_texts(self.labels), self.text_table().numbers)
         blocks: dict[str, list[str]] = {}
         for place, row in enumerate(rows):
             setting = ", ".join(f"{name} = {level_text(cells[place])}" for name, cells in self.by.items())
@@ -69,81 +84,92 @@ class EstimateTable(Printout):
         return [next(cells) if known else missing for known in estimable]
 
 
-def level_text(level: Any) -> str:
-    return f"{level:.6g}" if isinstance(level, float) else str(level)
+def _texts(labels: Mapping[str, Sequence[Any]]) -> list[TextColumn]:
+    return [(name, list(map(level_text, cells))) for name, cells in labels.items()]
 
 
-def _padded(cells: list[str]) -> list[str]:
-    cells = [escaped(cell) for cell in cells]
-    width = max(map(display_width, cells))
-    return [cell + " " * (width - display_width(cell)) for cell in cells]
-
-
-def means_table(
-    response: str,
-    means: Means,
-    estimates: EstimatedRows,
-    level: float,
-    logarithm: Logarithm | None,
-    digits: int,
-) -> EstimateTable:
-    """With a ``logarithm``, the estimates are of the response's own scale."""
-    title = f"Geometric marginal means of {logarithm[0]}" if logarithm else f"Marginal means of {response}"
+def means_table(means: Means, display: Display) -> EstimateTable:
+    estimates, title = means.estimates(display.level), f"Marginal means of {display.response}"
     shown: Sequence[str] = _LIMITS
-    if means.slope_of is not None:
-        title, shown = f"Slopes of {response} on {means.slope_of}", EstimatedRows._fields
-    labels, by = ({axis.name: means.labels[axis.name] for axis in axes} for axes in (means.factors, means.by))
-    return EstimateTable(title, labels, by, estimates, shown, _notes(means, estimates, level), digits)
-
-
-def comparison_table(
-    response: str,
-    found: Comparisons,
-    estimates: EstimatedRows,
-    level: float,
-    logarithm: Logarithm | None,
-    digits: int,
-) -> EstimateTable:
-    means = found.means
-    title = f"Differences between marginal means of {response}"
-    if logarithm:
-        title = f"Ratios of geometric marginal means of {logarithm[0]}"
+    if display.logarithm:
+        logged, log_base = display.logarithm
+        estimates, title = estimates.antilog(log_base), f"Geometric marginal means of {logged}"
     elif means.slope_of is not None:
-        title = f"Differences between slopes of {response} on {means.slope_of}"
-    names = row_names(means)
-    sign, first, second = "/" if logarithm else "-", found.first.tolist(), found.second.tolist()
-    labels = {"contrast": [f"{names[i]} {sign} {names[j]}" for i, j in zip(first, second, strict=True)]}
-    by = {axis.name: [means.labels[axis.name][i] for i in first] for axis in means.by}
-    if "contrast" in by:
-        by["contrast_data"] = by.pop("contrast")
-    within = f", at each level of {listing(by, None)}" if by and found.adjust != "none" else ""
-    adjusted = f"The {_ADJUSTED[found.adjust]}{within}."
-    if len(first) > 1 and max(map(len, means.groups())) == 2:  # one pair in each family
-        adjusted = f"The {_ADJUSTED['none']}."
-    notes = _notes(means, estimates, level)
-    if len(first) > 1:
-        notes.append(adjusted)
-    if logarithm:
+        title, shown = f"Slopes of {display.response} on {means.slope_of}", EstimatedRows._fields
+    labels, by = ({axis.name: means.labels[axis.name] for axis in axes} for axes in (means.factors, means.by))
+    notes = _notes(means, estimates, display.level)
+    return EstimateTable(title, labels, by, estimates, shown, notes, display.digits)
+
+
+def comparison_table(found: Comparisons, display: Display) -> EstimateTable:
+    means, first, second = found.means, found.first.tolist(), found.second.tolist()
+    levels, sign = cell_names(means.factors, means.labels), "/" if display.logarithm else "-"
+    names = [f"{levels[i]} {sign} {levels[j]}" for i, j in zip(first, second, strict=True)]
+    is_family = max(map(len, means.groups())) > 2
+    notes = [_adjustment(means, found.adjust if is_family else "none")] if len(names) > 1 else []
+    if is_family and found.digits is not None and found.digits < display.digits + 1:
+        notes.append(f"Those p-values are good to {counted(found.digits, 'significant digit')}.")
+    return _differences_table("Differences between", means, names, first, found.estimates, notes, display)
+
+
+def contrast_table(found: Contrasts, display: Display) -> EstimateTable:
+    means, groups = found.means, found.means.groups()
+    notes = [
+        f"The levels of {axis.name} are taken as equally spaced: {listing(map(level_text, axis.labels), 8)}."
+        for axis in found.trends
+    ]
+    if len(found.names) * len(groups) > 1:
+        notes.append(_adjustment(means, found.adjust if len(found.names) > 1 else "none"))
+    names, rows = list(found.names) * len(groups), [group[0] for group in groups for _ in found.names]
+    return _differences_table("Contrasts of", means, names, rows, found.estimates, notes, display)
+
+
+def _adjustment(means: Means, adjust: str) -> str:
+    by = listing((axis.name for axis in means.by), None)
+    within = f", at each level of {by}" if by and adjust != "none" else ""
+    return f"The {_ADJUSTED[adjust]}{within}."
+
+
+def _differences_table(
+    kind: str,
+    means: Means,
+    names: list[str],
+    rows: list[int],
+    estimates: EstimatedRows,
+    own_notes: list[str],
+    display: Display,
+) -> EstimateTable:
+    """``rows`` has, for each difference, a mean at the same level of ``by``."""
+    statistics, title = means.hypothesis.statistics, f"{kind} marginal means of {display.response}"
+    notes = [*_notes(means, estimates, display.level), *own_notes]
+    if display.logarithm:
+        logged, log_base = display.logarithm
+        estimates, title = estimates.antilog(log_base), f"Ratios of geometric marginal means of {logged}"
         notes.append("The tests are of the logarithms.")
-    return EstimateTable(title, labels, by, estimates, EstimatedRows._fields, notes, digits)
-
-
-def row_names(means: Means) -> list[str]:
-    """Each row's levels. One with a sign is in parentheses, and a number follows its variable's name."""
-    columns = []
-    for axis in means.factors:
-        texts = {level: level_text(level) for level in axis.labels}
-        if axis.codes is None or all(text.replace(".", "").lstrip("-").isdigit() for text in texts.values()):
-            texts = {level: f"{axis.name}{text}" for level, text in texts.items()}
-        columns.append([texts[level] for level in means.labels[axis.name]])
-    names = map(" ".join, zip(*columns, strict=True))
-    return [f"({name})" if any(sign in name for sign in "+-*/") else name for name in names]
+    elif means.slope_of is not None:
+        title = f"{kind} slopes of {display.response} on {means.slope_of}"
+    elif display.standardised:
+        estimates = estimates.standardised(statistics.sigma, statistics.df_residual)
+        title = f"Standardised {title[0].lower()}{title[1:]}"
+        weighted = "" if statistics.rows is None or statistics.rows.weights is None else " for a weight of 1"
+        notes.append(
+            f"The unit is the residual standard deviation{weighted}, {statistics.sigma:.{display.digits}g}."
+        )
+        notes.append("The errors and limits allow for its error too. The tests are of the plain differences.")
+    by = {
+        "contrast_data" if axis.name == "contrast" else axis.name: [means.labels[axis.name][i] for i in rows]
+        for axis in means.by
+    }
+    return EstimateTable(
+        title, {"contrast": names}, by, estimates, EstimatedRows._fields, notes, display.digits
+    )
 
 
 def _notes(means: Means, estimates: EstimatedRows, level: float) -> list[str]:
     covariance, notes = means.hypothesis.statistics.covariance, []
     if means.averaged:
-        notes.append(f"Averaged with equal weights over: {', '.join(means.averaged)}")
+        weights = "in proportion to the data" if means.proportional else "with equal weights"
+        notes.append(f"Averaged {weights} over: {', '.join(means.averaged)}")
     if means.interacting:
         notes.append(f"These may differ by {listing(means.interacting)}, which they interact with: see `by`.")
     if means.held:

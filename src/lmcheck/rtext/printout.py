@@ -2,11 +2,15 @@
 
 import html
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+
+import pandas as pd
 
 from lmcheck.core.text import printable
 from lmcheck.errors import InputError
+from lmcheck.rtext.layout import display_width, escaped
+from lmcheck.rtext.notebook import TextColumn, TextTable
 
 
 class Printout(ABC):
@@ -23,7 +27,7 @@ class Printout(ABC):
         """R's lines, without their line ends."""
 
     @abstractmethod
-    def to_frame(self) -> Any:
+    def to_frame(self) -> pd.DataFrame:
         """The table as a pandas DataFrame, unrounded and under R's headings."""
 
     def __str__(self) -> str:
@@ -36,3 +40,31 @@ class Printout(ABC):
     def _repr_html_(self) -> str:
         # MathJax leaves <pre> alone, so a `$` in a name stays text too.
         return "<pre>" + html.escape(str(self).strip("\n")) + "</pre>"
+
+
+class TablePrintout(Printout):
+    """A printout that is one table, which a notebook shows as a table."""
+
+    @abstractmethod
+    def text_table(self) -> TextTable:
+        """Its title, cells and notes."""
+
+    def lines(self) -> list[str]:
+        table = self.text_table()
+        return [table.title, *table.details, "", *aligned(table.labels, table.numbers), "", *table.notes]
+
+    def _repr_html_(self) -> str:
+        return self.text_table().to_html()
+
+
+def aligned(labels: Sequence[TextColumn], numbers: Sequence[TextColumn]) -> list[str]:
+    """The line of headings, then the rows: labels to the left, and numbers to the right."""
+    columns = []
+    for heading, cells in labels:
+        texts = [escaped(text) for text in (heading, *cells)]
+        width = max(map(display_width, texts))
+        columns.append([text + " " * (width - display_width(text)) for text in texts])
+    for heading, cells in numbers:
+        width = max(map(len, (heading, *cells)))
+        columns.append([text.rjust(width) for text in (heading, *cells)])
+    return [" " + " ".join(row) for row in zip(*columns, strict=True)]

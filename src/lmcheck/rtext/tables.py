@@ -32,7 +32,15 @@ def significance_code(p: float) -> str:
 def table_lines(
     row_names: Sequence[str], columns: Sequence[TableColumn], *, digits: int, signif_stars: bool, missing: str
 ) -> list[str]:
-    """The table and any legend. Estimates come first and p-values last; ``missing`` stands for NA."""
+    """The table and any legend."""
+    body, legend = table_cells(columns, digits=digits, signif_stars=signif_stars, missing=missing)
+    return [*matrix_lines(row_names, body), *(["---", *legend] if legend else [])]
+
+
+def table_cells(
+    columns: Sequence[TableColumn], *, digits: int, signif_stars: bool, missing: str
+) -> tuple[list[tuple[str, list[str]]], list[str]]:
+    """Each heading's texts, and any legend. Estimates come first and p-values last; ``missing`` is for NA."""
     estimates = [column for column in columns if column.role == "estimate"]
     texts = _estimate_texts(estimates, digits)
     texts += [_column_texts(column, digits) for column in columns[len(estimates) :]]
@@ -44,11 +52,11 @@ def table_lines(
         for (heading, _, values), cells in zip(columns, texts, strict=True)
     ]
     if not (signif_stars and any(p < 0.1 for p in finite(columns[-1].values))):
-        return matrix_lines(row_names, body)
+        return body, []
     codes = ["" if p is None else significance_code(p) for p in columns[-1].values]
     width = max(map(len, codes))
     body.append(("", [code.ljust(width) for code in codes]))
-    return [*matrix_lines(row_names, body), "---", LEGEND]
+    return body, [LEGEND]
 
 
 def _estimate_texts(columns: Sequence[TableColumn], digits: int) -> list[list[str]]:
