@@ -3,10 +3,12 @@
 python benchmarks/inference.py [--quick] [--only CALL ...] [--sizes SIZE ...]
 
 Every call gets a new model, whose estimates and standard errors have been read, so none is timed on what
-another left cached. Times are of the processor. R needs car, emmeans and lmtest, and is left out without.
+another left cached. Times are of the processor. R needs car, emmeans, lmtest, effectsize and
+fixest, and is left out without.
 """
 
 import argparse
+import io
 import shutil
 import statistics
 import subprocess
@@ -27,6 +29,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 import lmcheck
 
 TARGET = 0.5
+EVENT_STUDY = "y ~ x0 + i(year, treated, ref = 4) | firm + year"
 
 
 class Size(NamedTuple):
@@ -44,6 +47,8 @@ class Size(NamedTuple):
         a, b = rng.integers(0, self.levels, self.rows), rng.integers(0, 3, self.rows)
         y = X[:, ::2].sum(axis=1) + np.sin(a) + b / 2 + rng.normal(size=self.rows)
         columns = {f"x{j}": column for j, column in enumerate(X.T)}
+        firm, year = np.divmod(np.arange(self.rows), max(10, self.levels))
+        columns |= {"firm": firm, "year": year, "treated": firm % 2}
         return pd.DataFrame({"y": y, "a": [f"a{i:02}" for i in a], "b": [f"b{i}" for i in b], **columns})
 
 
@@ -51,6 +56,7 @@ class Task(NamedTuple):
     ours: Callable[[Any], Any]
     theirs: Callable[[Any], Any] | None  # of statsmodels, where it gives the same
     r: str
+    panel: bool = False  # whether it takes the event study, which is `e` in R
 
 
 def inflation(results: Any) -> list[float]:
@@ -77,6 +83,51 @@ TASKS = {
     "pairwise": Task(
         lambda m: lmcheck.pairwise(m, "a"), None, 'summary(pairs(emmeans(m, "a")), infer = TRUE)'
     ),
+    "dunnett": Task(
+        lambda m: lmcheck.pairwise(m, "a", control="a00"),
+        None,
+        'summary(contrast(emmeans(m, "a"), "trt.vs.ctrl"), adjust = "mvt", infer = TRUE)',
+    ),
+    "fdr": Task(
+        lambda m: lmcheck.pairwise(m, "a", adjust="fdr"),
+        None,
+        'summary(pairs(emmeans(m, "a")), adjust = "fdr", infer = TRUE)',
+    ),
+    "standardised": Task(
+        lambda m: lmcheck.pairwise(m, "a", adjust="none", standardised=True),
+        None,
+        'summary(eff_size(emmeans(m, "a"), sigma(m), df.residual(m)))',
+    ),
+    "trends": Task(
+        lambda m: lmcheck.contrast(m, "a", "poly", "b"),
+        None,
+        'summary(contrast(emmeans(m, "a", by = "b"), "poly"), infer = TRUE)',
+    ),
+    "interaction": Task(
+        lambda m: lmcheck.contrast(m, ["a", "b"], "consecutive"),
+        None,
+        'summary(contrast(emmeans(m, c("a", "b")), interaction = "consec"), infer = TRUE)',
+    ),
+    "proportional": Task(
+        lambda m: lmcheck.marginal_means(m, "a", average="proportional"),
+        None,
+        'summary(emmeans(m, "a", weights = "proportional"))',
+    ),
+    "effect_sizes": Task(
+        lmcheck.effect_sizes,
+        None,
+        '{a <- Anova(m); eta_squared(a, alternative = "two.sided"); omega_squared(a, ci = NULL)}',
+    ),
+    "event_study": Task(
+        lambda m: lmcheck.tidy(lmcheck.update(m)), None, f"coeftable(feols({EVENT_STUDY}, d))", panel=True
+    ),
+    "event_plot": Task(
+        lambda m: lmcheck.plot(m, "event").savefig(io.BytesIO()),
+        None,
+        "{png(tempfile(), 704, 330); iplot(e); dev.off()}",
+        panel=True,
+    ),
+    "fixed_effects": Task(lmcheck.fixed_effects, None, "fixef(e)", panel=True),
     "slopes": Task(lambda m: lmcheck.slopes(m, "x0", "a"), None, 'summary(emtrends(m, "a", var = "x0"))'),
     "vif": Task(lmcheck.vif, inflation, "vif(m)"),
     "influence": Task(lmcheck.influence, None, "influence.measures(m)"),
@@ -90,9 +141,10 @@ TASKS = {
     "step": Task(lmcheck.step, None, "step(m, trace = 0)"),
 }
 R_SCRIPT = """
-suppressMessages({{library(car); library(emmeans); library(lmtest)}})
+suppressMessages({{library(car); library(emmeans); library(lmtest); library(effectsize); library(fixest)}})
 d <- read.csv("{path}", stringsAsFactors = TRUE)
 m <- lm({formula}, d)
+e <- feols({event_study}, d)
 for (call in expression({calls})) {{
   run <- function(times) sum(system.time(for (i in 1:times) suppressMessages(eval(call)), FALSE)[1:2]) / times
   seconds <- run(1)
@@ -133,7 +185,13 @@ def seconds_in_r(size: Size, frame: Any, names: list[str], budget: float) -> dic
         calls = ", ".join(TASKS[name].r for name in names)
         script = Path(folder, "time.R")
         script.write_text(
-            R_SCRIPT.format(path=path.as_posix(), formula=size.formula, calls=calls, budget=budget)
+            R_SCRIPT.format(
+                path=path.as_posix(),
+                formula=size.formula,
+                event_study=EVENT_STUDY,
+                calls=calls,
+                budget=budget,
+            )
         )
         printed = subprocess.run(["Rscript", script], capture_output=True, text=True).stdout
     return dict(zip(names, map(float, printed.split()), strict=False))
@@ -145,7 +203,9 @@ def report(label: str, size: Size, names: list[str], budget: float) -> None:
     model = smf.ols(size.formula, frame)
     for name in names:
         task = TASKS[name]
-        ours = seconds(task.ours, partial(our_fit, size.formula, frame), budget)
+        ours = seconds(
+            task.ours, partial(our_fit, EVENT_STUDY if task.panel else size.formula, frame), budget
+        )
         is_slow = name == "vif" and label != "small"  # statsmodels refits for every column
         theirs = (
             None
