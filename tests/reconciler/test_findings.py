@@ -197,11 +197,17 @@ def test_a_finding_gives_the_right_value():
 
 
 @pytest.mark.parametrize(("name", "right"), [("df_model", 1), ("df_resid", 3)])
-def test_df_that_were_set_by_hand_are_named(name, right):
-    model = sm.OLS([1.0, 3, 2, 5, 4], sm.add_constant(np.arange(5.0)))
+@pytest.mark.parametrize("cov_type", ["nonrobust", "HC1", "HC3"])
+@pytest.mark.parametrize("weights", [None, [1, 2, 1, 3, 1]])
+def test_df_that_were_set_by_hand_are_a_cause(name, right, cov_type, weights):
+    y, X = [1.0, 3, 2, 5, 4], sm.add_constant(np.arange(5.0))
+    model = sm.OLS(y, X) if weights is None else sm.WLS(y, X, weights)
     setattr(model, name, 2)
-    (finding,) = lmcheck.audit(model.fit()).errors
+    (finding,) = lmcheck.audit(results := model.fit(cov_type=cov_type)).errors
+    assert finding.code == "other-errors"
     assert f"`{name}` was set to 2, and the design gives {right}." in finding.message
+    results._results._cache["bse"] = results.bse * 1.1
+    assert [error.code for error in lmcheck.audit(results).errors] == ["other-errors", "unexplained"]
 
 
 def test_findings_say_what_their_numbers_are():

@@ -84,7 +84,9 @@ def test_each_check_can_fail(attribute, statistic, cov_type):
     store[attribute] = store[attribute] * 1.001
     audit = lmcheck.audit(inner)
     assert statistic in {check.statistic for check in audit.checks if check.status == "disagrees"}
-    assert [error.code for error in audit.errors] == ["unexplained"]
+    was_set = {"other-errors"} if attribute in ("df_model", "df_resid") else set()
+    assert audit.errors
+    assert {error.code for error in audit.errors} - was_set <= {"unexplained"}
     assert lmcheck.audit(inner, rtol=0.01).ok == (attribute not in ("nobs", "df_model", "df_resid"))
 
 

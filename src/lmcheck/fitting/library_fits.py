@@ -36,6 +36,8 @@ def as_fit(model: Any, data: FittedTo) -> Fit:
             f"This fit holds {len(others) + 1} models, and only audit and assert_verified take several. "
             "Fit and pass one at a time."
         )
+    if claimed.refit is None and claimed.unread:
+        raise UnsupportedModelError(claimed.unread[0].reason)
     if claimed.refit is None:
         raise NonFiniteError(claimed.findings[0].message)
     refit = claimed.shown or claimed.refit

@@ -91,3 +91,32 @@ def test_refusals(d):
         lmcheck.audit(pf.feols("y ~ x2 | x1 ~ z", d))
     with pytest.raises(UnsupportedModelError, match="generalised linear model"):
         lmcheck.audit(pf.fepois("count ~ x1", d))
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        "i(year, treated, ref=2003) | firm + year",
+        "i(year, treated, ref=2003)",
+        "i(year) + x1 | firm",
+        "i(year, ref=2003):x1 | firm",
+        "i(group, x1, ref='b') | firm",
+        "i(year, group, ref=2003, ref2='a') | firm + year",
+        "i(year, bin={2001: [2001, 2002]}, ref=2003) | firm",
+    ],
+)
+@pytest.mark.parametrize("gaps", [False, True])
+def test_the_columns_of_i_are_built_again(d, terms, gaps):
+    d = d.assign(treated=d.firm % 2)
+    if gaps:
+        d = d.assign(
+            **{name: d[name].mask(d.index % 19 == k) for k, name in enumerate(["x1", "treated", "group"])}
+        )
+    model = pf.feols(f"y ~ {terms}", d, {"CRV1": "state"})
+    states = repr(model._model_spec.second_stage.rhs.encoder_state)
+    assert lmcheck.audit(model).ok
+    assert lmcheck.audit(model, X=d).ok
+    np.testing.assert_allclose(lmcheck.tidy(model).dropna().estimate, model.coef(), rtol=1e-4)
+    assert repr(model._model_spec.second_stage.rhs.encoder_state) == states
+    model._beta_hat = model._beta_hat * 1.01
+    assert lmcheck.audit(model).errors

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from inspect import signature
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from lmcheck import testing
 from lmcheck.errors import InputError, UnsupportedModelError
 
 pytest.importorskip("sklearn")
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
 from sklearn.linear_model import Lasso, LinearRegression, PoissonRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, StandardScaler, TargetEncoder
@@ -119,7 +122,6 @@ def test_other_data_are_recognised(d):
         (Lasso(), "penalises"),
         (PoissonRegressor(), "generalised linear model"),
         (LinearRegression(positive=True), "constrains"),
-        (make_pipeline(TargetEncoder(), LinearRegression()), "in one way while fitting"),
         (StandardScaler(), "pyfixest's feols"),
     ],
 )
@@ -195,3 +197,75 @@ def test_no_other_library_is_imported():
         "assert not {'sklearn', 'pyfixest', 'linearmodels', 'statsmodels'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("before", ["fewer columns", "aliased columns", "the same data"])
+@pytest.mark.parametrize("given", [sparse.csr_array, np.asarray])
+def test_a_rank_that_an_earlier_fit_left_is_no_claim(d, before, given):
+    X = np.eye(25)[d.shop][:, 1:] * np.linspace(1, 9, 24)
+    earlier = {"fewer columns": X[:, :2], "aliased columns": X[:, [0] * 24], "the same data": X}[before]
+    if before == "the same data" and given is np.asarray:
+        X = 2 * X  # nothing else tells that it was fitted again
+    model = LinearRegression().fit(earlier, d.y).fit(sparse.csr_array(X), d.y)
+    assert lmcheck.audit(model, X=given(X), y=d.y).ok
+    model.coef_[3] *= 1.05
+    assert lmcheck.audit(model, X=given(X), y=d.y).errors
+
+
+def test_a_dense_fit_keeps_its_faults_when_its_data_come_sparse(d):
+    X = d[[*PLAIN, "people"]].to_numpy()
+    audit = lmcheck.audit(LinearRegression().fit(X, d.y), X=sparse.csr_array(X), y=d.y)
+    assert "discarded" in error_of(audit, "ill-conditioned")
+
+
+class Jitter(StandardScaler):
+    def fit_transform(self, X, y=None):
+        return super().fit_transform(X) + np.random.default_rng(0).normal(0, 0.1, X.shape)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [Jitter()],
+        [MaxAbsScaler(), Jitter(), PCA()],
+        [TargetEncoder(target_type="continuous")],
+        [make_column_transformer((TargetEncoder(target_type="continuous"), ["shop"]))],
+    ],
+)
+def test_a_pipeline_that_fitted_other_columns_than_it_gives_is_unchecked(d, steps):
+    data = {"X": d[["shop", "count"]], "y": d.y}
+    model = make_pipeline(*steps, LinearRegression()).fit(**data)
+    before = model.predict(data["X"])
+    audit = lmcheck.audit(model, **data)
+    assert audit.verdict.startswith("INCOMPLETE")
+    assert "in one way while fitting" in audit.findings[0].message
+    assert (model.predict(data["X"]) == before).all()
+    with pytest.raises(UnsupportedModelError, match="in one way while fitting"):
+        lmcheck.summary(model, **data)
+
+
+def test_a_step_that_differs_only_by_rounding_excuses_nothing(d):
+    model = make_pipeline(StandardScaler(), PCA(), LinearRegression()).fit(d[PLAIN], d.y)
+    model[-1].coef_[0] *= 1.01
+    assert lmcheck.audit(model, X=d, y=d.y).errors
+
+
+@pytest.mark.skipif("axis" not in signature(linregress).parameters, reason="this SciPy fits one line")
+@pytest.mark.parametrize(
+    ("shape", "axis"),
+    [
+        ((6, 6), 0),
+        ((6, 6), 1),
+        ((6, 6), None),
+        ((5, 5, 5), 1),
+        ((5, 5, 5), -1),
+        ((4, 4, 4), (0, 2)),
+        ((3, 9), 1),
+    ],
+)
+def test_linregress_along_any_axis(shape, axis):
+    x, y = np.random.default_rng(1).normal(size=(2, *shape))
+    result = linregress(x, y, axis=axis)
+    assert lmcheck.audit(result, X=x, y=y).ok
+    y.flat[1] += 1
+    assert sum(not part.ok for part in lmcheck.audit(result, X=x, y=y).parts) == 1

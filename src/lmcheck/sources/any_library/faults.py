@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from lmcheck.claims.claim import FROM_COVARIANCE
 from lmcheck.claims.claimed import Case
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import number, quoted, rows_named
@@ -80,8 +81,11 @@ def scaling_fault(case: Case, formula: FittedFormula | None = None) -> tuple[str
     )
 
 
-def normal_equations(case: Case, *, any_units: bool) -> list[Finding]:
-    """Inverting X'X in doubles loses twice the digits that X does. Some solvers also mind its units."""
+def normal_equations(case: Case, *, any_units: bool, for_estimates: bool = True) -> list[Finding]:
+    """Inverting X'X in doubles loses twice the digits that X does. Some solvers also mind its units.
+
+    A library may invert it only for its errors, and not ``for_estimates``.
+    """
     statistics = case.statistics
     if not (statistics.estimable and statistics.sigma > 0) or fits_perfectly(statistics):
         return []
@@ -94,9 +98,13 @@ def normal_equations(case: Case, *, any_units: bool) -> list[Finding]:
     if reach < 1 and not are_within(case, reach, case.open):
         return []
     cause, remedy = scaling_fault(case)
-    message = (
-        f"{case.claimed.source} inverts X'X, and lost digits because {cause}. {case.correction()}{remedy}"
-    )
+    if for_estimates:
+        method = " inverts X'X, and"
+    elif all(case.checks[place].statistic in FROM_COVARIANCE for place in case.open):
+        method = " inverts X'X for its errors, and"
+    else:
+        method = ""
+    message = f"{case.claimed.source}{method} lost digits because {cause}. {case.correction()}{remedy}"
     return case.error("ill-conditioned", message, case.open)
 
 

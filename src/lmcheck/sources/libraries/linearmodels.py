@@ -13,6 +13,7 @@ from typing import Any
 
 import linearmodels
 import numpy as np
+import scipy.linalg
 from linearmodels.iv.results import AbsorbingLSResults, IVResults, OLSResults
 from linearmodels.panel.results import PanelResults
 
@@ -21,6 +22,7 @@ from lmcheck.claims.claimed import Case, Claimed
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import CLASSICAL, Adjustment, Codes, Covariance, Floats
 from lmcheck.core.findings import Finding
+from lmcheck.core.text import plural
 from lmcheck.core.warning_filters import quietly
 from lmcheck.errors import UnsupportedModelError
 from lmcheck.exact.level_sums import is_nested
@@ -72,8 +74,9 @@ def read(results: Any, given: FittedTo) -> Claimed:
         last_resorts=[
             faults.kept_dependence,
             _singular_wald,
+            partial(_discarded_directions, reading),
             demeaning.stopped_early,
-            partial(faults.normal_equations, any_units=False),
+            partial(faults.normal_equations, any_units=False, for_estimates=not reading.by_lstsq),
         ],
         remarks=[
             partial(remarks.overcounted_effects, data=data),
@@ -122,6 +125,7 @@ class _Reading:
     covariance: Covariance | str  # or the name of one that lmcheck cannot form
     solved: tuple[Floats, Floats]  # its own demeaned X and y, times the roots of the weights
     by_default: bool  # whether any iterations ran to their default tolerance
+    by_lstsq: bool = True  # whether its estimates come from LAPACK's least squares, and not from X'X
 
     @property
     def restores_means(self) -> bool:
@@ -207,9 +211,11 @@ def _panel(results: Any) -> _Reading:
     width, constant = len(data.names), bool(model.has_constant)
     effects = max(nominal_effects(data.absorbed) - constant, 0)
     # Whether the errors count the effects is the caller's choice, and PooledOLS may be given any number.
-    counted = (
-        effects * bool(estimator._extra_df) if factors else estimator._extra_df
-    ) + width * results._debiased
+    counted = estimator._extra_df
+    if factors and counted:
+        counted = effects
+    if results._debiased:
+        counted += width
     grouped = getattr(estimator, "_group_debias", False)
     adjustment = Adjustment(counted) if grouped else Adjustment(counted, numerator="n", clusters="none")
     covariance = _covariance(estimator, adjustment, results._debiased, len(data.y) - width - effects)
@@ -237,11 +243,11 @@ def _cross_section(results: Any) -> _Reading:
     parameters = width + effects + count
     ways = _ways(estimator)
     nested = len(factors) == 1 and ways and all(is_nested(data.absorbed[0].codes, way) for way in ways)
-    counted = parameters - effects * bool(nested)
+    counted = parameters - effects if nested else parameters
     adjustment = Adjustment(counted) if results.debiased else Adjustment(0, numerator="n", clusters="none")
     covariance = _covariance(estimator, adjustment, results.debiased, len(data.y) - parameters)
     solved, by_default = (estimator.x, estimator.y), absorbing and not model._absorb_args[-1]
-    return _Reading(data, width, constant, untested, parameters, covariance, solved, by_default)
+    return _Reading(data, width, constant, untested, parameters, covariance, solved, by_default, absorbing)
 
 
 def _ways(estimator: Any) -> tuple[Codes, ...]:
@@ -307,11 +313,32 @@ def _wald_claims(test: Any, tested: list[int], reading: _Reading) -> Iterator[Cl
 def _singular_wald(case: Case) -> list[Finding]:
     """The reconciler sees this for the usual F test, but not for one that includes part of a constant."""
     places = [k for k in case.wrong_among(F_TEST) if k in case.open and math.isnan(case.checks[k].recomputed)]
-    message = (
-        "The covariance of the coefficients under the F test is singular, so any F claimed is noise. That "
-        "happens when they are a full set of dummies, which add up to a constant: put 1 in the formula."
-    )
-    return case.error("degenerate-covariance", message, places) if places else []
+    if not places:
+        return []
+    message = "The covariance of the coefficients under the F test is singular, so any F claimed is noise."
+    if case.statistics.intercept and case.statistics.intercept_column is None:
+        message += " They add up to a constant, as a full set of dummies does: put 1 in the formula."
+    return case.error("degenerate-covariance", message, places)
+
+
+def _discarded_directions(reading: _Reading, case: Case) -> list[Finding]:
+    """Its lstsq has a cut-off. That is the cause if the same call loses rank, and gives its estimates."""
+    X, y = reading.solved
+    if not (reading.by_lstsq and case.wrong_among(("estimate",))):
+        return []
+    claimed = np.array([value for value, _ in case.claimed.per_term("estimate").values()])
+    cut_off = max(X.shape) * EPSILON
+    for driver in ("gelsy", "gelsd"):  # for panels, and for AbsorbingLS
+        estimates, _, rank, _ = scipy.linalg.lstsq(X, y[:, 0], cond=cut_off, lapack_driver=driver)
+        lost = sum(column < reading.width for column in case.statistics.estimable) - rank
+        if lost > 0 and np.allclose(estimates, claimed, rtol=1e-4, atol=1e-12 * np.abs(claimed).max()):
+            cause, remedy = faults.scaling_fault(case)
+            message = (
+                f"linearmodels' lstsq discarded {lost} {plural('direction', lost)} of the design because "
+                f"{cause}. {faults.plainest_correction(case, case.open)}{remedy}"
+            )
+            return case.error("ill-conditioned", message, case.open)
+    return []
 
 
 def _df_claims(name: str, test: Any, top: int, bottom: int) -> Iterator[Claim]:
@@ -379,7 +406,7 @@ def _r_squareds(reading: _Reading, entities: Codes) -> dict[str, float]:
     shares = np.ones(len(totals)) if data.weights is None else totals
 
     def explained(y: Floats, e: Floats, weights: Floats, size: Floats, *, centred: bool) -> float:
-        total = weights @ (y - np.average(y, weights=weights) * centred) ** 2
+        total = weights @ (y - np.average(y, weights=weights) if centred else y) ** 2
         if total <= (max(len(y), 100) * EPSILON) ** 2 * (weights @ size**2):  # it is only rounding
             return math.nan
         return 0.0 if reading.has_constant and reading.width == 1 else float(1 - weights @ e**2 / total)

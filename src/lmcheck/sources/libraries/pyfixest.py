@@ -126,7 +126,7 @@ class _FeolsReading:
         frame = vars(fit).get("_data") if given is None else _whole_frame(fit, given)
         dropped, count = sorted(fit._na_index), fit._N_rows
         labels = np.delete(np.arange(count + len(dropped)), dropped)
-        spec, no_intercept = fit._model_spec.second_stage.rhs, fit._has_fixef or fit._drop_intercept
+        spec, no_intercept = _right_side(fit), fit._has_fixef or fit._drop_intercept
         names = [str(name) for name in spec.column_names if not (no_intercept and name == "Intercept")]
         X, y = _raw(fit, names, frame, None if given is None else labels)
         frame = frame if given is None or frame is None else frame.iloc[labels]
@@ -173,8 +173,7 @@ class _FeolsReading:
 
     def formula(self) -> FittedFormula:
         fit = self.fit
-        spec = fit._model_spec.second_stage.rhs
-        formula = read_formula(fit._fml, spec, self.data.names, self.frame, [], _context(fit))
+        formula = read_formula(fit._fml, _right_side(fit), self.data.names, self.frame, [], _context(fit))
         assert formula is not None
         return formula
 
@@ -213,17 +212,32 @@ def _context(fit: Any) -> dict[str, Any]:
     return {"log": log, "i": factor_interaction, **fit._context}
 
 
+def _right_side(fit: Any) -> Any:
+    """As formulaic records it. ``i()`` stores its levels less the reference, which it then cannot find."""
+
+    def with_every_level(state: Any) -> Any:
+        is_of_i = isinstance(state, dict) and {"categories", "levels"} <= state.keys()
+        return {**state, "levels": state["categories"]} if is_of_i else state
+
+    spec = fit._model_spec.second_stage.rhs
+    states = {
+        code: (kind, {key: with_every_level(value) for key, value in state.items()})
+        for code, (kind, state) in spec.encoder_state.items()
+    }
+    return spec.update(encoder_state=states)
+
+
 def _raw(fit: Any, names: list[str], frame: Any, used: Any) -> tuple[Floats, Floats]:
     """X and y. ``used`` are the fit's rows, if the frame is the caller's and has others too."""
-    spec = fit._model_spec.second_stage
+    left, right = fit._model_spec.second_stage.lhs, _right_side(fit)
     if used is not None:
-        X, y = _columns(fit, spec.rhs, names, frame), _columns(fit, spec.lhs, [fit._depvar], frame)
+        X, y = _columns(fit, right, names, frame), _columns(fit, left, [fit._depvar], frame)
         return X[used], y[used]
     if not fit._has_fixef and hasattr(fit, "_Xd"):  # nothing was taken from these
         return fit._Xd.to_numpy(float), fit._Yd.to_numpy(float)
     if frame is None:
         raise UnsupportedModelError(f"This fit is lean, or was told not to store its data. {_PASS_FRAME}")
-    return _columns(fit, spec.rhs, names, frame), fit._Y_untransformed.to_numpy(float)
+    return _columns(fit, right, names, frame), fit._Y_untransformed.to_numpy(float)
 
 
 def _columns(fit: Any, spec: Any, names: list[str], frame: Any) -> Floats:

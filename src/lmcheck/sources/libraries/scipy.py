@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import compress
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,10 @@ import numpy as np
 from lmcheck.claims.claim import TERM_TESTS, Claim
 from lmcheck.claims.claimed import Approximation, Case, Claimed
 from lmcheck.claims.refit import Refit
-from lmcheck.core.design import INTERCEPT
+from lmcheck.core.design import INTERCEPT, Floats
 from lmcheck.core.findings import Finding, note
-from lmcheck.core.text import number
+from lmcheck.core.text import counted, number
+from lmcheck.core.warning_filters import quietly
 from lmcheck.errors import InputError
 from lmcheck.exact.rows import as_floats
 from lmcheck.manual import Statistics
@@ -45,34 +46,47 @@ def read(result: Any, given: FittedTo) -> Iterator[Claimed]:
     if given.get("weights") is not None:
         raise InputError("linregress fits without weights. Leave them out.")
     numbers = np.array([getattr(result, field) for field in FIELDS], float)
-    xs, ys = _samples(X, y, numbers.shape[1:])
+    xs, ys = _samples(X, y, numbers[FIELDS.index("slope")].ravel())
     names = [INTERCEPT, *arrays.names_of(X, 1, "x")]
     dtypes = [np.asarray(each).dtype for each in (X, y, result.slope)]
+    labels = arrays.labels_of(xs.shape[1], *(each for each in (X, y) if np.size(each) == xs.shape[1]))
     for line, values in enumerate(numbers.reshape(len(FIELDS), -1).T):
-        matrix, labels = (
-            np.column_stack([np.ones(len(xs[line])), xs[line]]),
-            arrays.labels_of(xs.shape[1], X, y),
-        )
+        matrix = np.column_stack([np.ones(len(xs[line])), xs[line]])
         data = FittedData(matrix, ys[line].copy(), None, names, arrays.names_of(y, 1, "y")[0], labels)
         source = SOURCE if len(xs) == 1 else f"{SOURCE} for line {line}"
         yield _claimed(source, values.tolist(), data, single=np.dtype("f4") in dtypes)
 
 
-def _samples(X: Any, y: Any, shape: tuple[int, ...]) -> tuple[Any, Any]:
-    """A row of x and one of y for each line that was fitted, along whichever axis gives that many."""
-    if math.prod(shape) == 1:
-        x, y = as_floats(X, "X", dimensions=1), as_floats(y, "y", dimensions=1)
+def _samples(X: Any, y: Any, slopes: Floats) -> tuple[Floats, Floats]:
+    """A row of x and one of y for each line. Of the axes that give as many lines, the nearest is taken."""
+    if len(slopes) == 1 and max(np.ndim(np.squeeze(X)), np.ndim(np.squeeze(y))) <= 1:
+        x, y = (as_floats(np.ravel(each), name, dimensions=1) for each, name in ((X, "X"), (y, "y")))
         if len(x) != len(y):
             raise InputError(f"X has {len(x):,} rows but y has {len(y):,}. Give one value per row.")
         return x[None], y[None]
     given = [as_floats(each, name, dimensions=np.ndim(each)) for each, name in ((X, "X"), (y, "y"))]
-    with suppress(ValueError):  # as when they do not broadcast
-        pair = np.broadcast_arrays(*given)
-        for axis, length in enumerate(pair[0].shape):
-            if pair[0].size == length * math.prod(shape):
-                x, y = (np.moveaxis(each, axis, -1).reshape(-1, length) for each in pair)
-                return x, y
-    raise InputError(f"The result has {math.prod(shape):,} lines, which X and y do not give. {_ADVICE}")
+    with suppress(ValueError):  # they do not broadcast, or no axis fits
+        readings = _along_axes(*np.broadcast_arrays(*given), count=len(slopes))
+        return min(readings, key=lambda reading: _distance(slopes, *reading))
+    raise InputError(f"The result has {counted(len(slopes), 'line')}, which X and y do not give. {_ADVICE}")
+
+
+def _along_axes(x: Floats, y: Floats, *, count: int) -> Iterator[tuple[Floats, Floats]]:
+    """Each way to cut the arrays into this many lines, as ``axis`` may be one axis, several or all."""
+    for size in range(1, x.ndim + 1):
+        for axes in combinations(range(x.ndim), size):
+            if x.size == count * math.prod(x.shape[axis] for axis in axes):
+                xs, ys = (np.moveaxis(each, axes, range(-size, 0)).reshape(count, -1) for each in (x, y))
+                yield xs, ys
+
+
+def _distance(slopes: Floats, xs: Floats, ys: Floats) -> float:
+    """How far these lines' slopes are from the claimed ones. Each counts for at most 1."""
+    with quietly():
+        xs, ys = np.where(np.isnan(ys), np.nan, xs), np.where(np.isnan(xs), np.nan, ys)
+        xs, ys = (each - np.nanmean(each, axis=1, keepdims=True) for each in (xs, ys))
+        own = np.nansum(xs * ys, axis=1) / np.nansum(xs * xs, axis=1)
+        return float(np.fmin(np.abs(own / slopes - 1), 1.0).sum())
 
 
 def _claimed(source: str, values: list[float], data: FittedData, *, single: bool) -> Claimed:

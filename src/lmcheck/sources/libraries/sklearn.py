@@ -5,17 +5,19 @@ It claims only its coefficients and its rank. A fault of its solver is confirmed
 
 import math
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array, issparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import Pipeline
 
-from lmcheck.claims.claim import Claim
+from lmcheck.claims.claim import Claim, Unread
 from lmcheck.claims.claimed import Approximation, Case, Claimed
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import INTERCEPT, Design, Floats
@@ -72,7 +74,12 @@ def read(model: Any, given: FittedTo) -> Iterator[Claimed]:
     for column, name in enumerate(arrays.names_of(y, len(coefficients), "y")):
         data = FittedData(design, responses[:, column].copy(), weights, names, name, labels)
         source = SOURCE if len(coefficients) == 1 else f"{SOURCE} for `{name}`"
-        yield _claimed(source, _Response(model, estimator, features, responses, column, data))
+        response = _Response(model, estimator, features, responses, column, data)
+        statistics = data.statistics(intercept=True if estimator.fit_intercept else None)
+        if steps and not _is_near(response, statistics) and (step := _unrepeatable_step(model, X, y)):
+            yield _without_data(source, step)
+        else:
+            yield _claimed(source, response, statistics)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,24 +102,52 @@ class _Response:
     def is_single(self) -> bool:
         return bool(np.asarray(self.estimator.coef_).dtype == np.float32)
 
-    @property
+    @cached_property
     def is_sparse(self) -> bool:
-        return not hasattr(self.estimator, "rank_")
+        """Whether its last fit was to sparse input, which leaves any earlier ``rank_`` as it was."""
+        if not hasattr(self.estimator, "rank_"):
+            return True
+        was_fitted_dense = self._has_their_singular_values()
+        if was_fitted_dense and not issparse(self.features):
+            return False
+        claimed = self.estimates(self.estimator)
+        by_sparse, by_dense = (
+            np.abs(self.estimates(self._refitted(sparse=each)) - claimed).max() for each in (True, False)
+        )
+        if max(by_sparse, by_dense) <= 1e-9 * np.abs(claimed).max():  # either gives its estimates
+            return not was_fitted_dense
+        return bool(by_sparse < by_dense)
+
+    def _has_their_singular_values(self) -> bool:
+        """Whether ``singular_`` is of these data: its squares add up to their sum of squares."""
+        values, intercept = self.estimator.singular_.astype(float), int(self.estimator.fit_intercept)
+        X, weights = self.data.X[:, intercept:], self.data.weights
+        weights = np.ones(len(X)) if weights is None else weights
+        with quietly():
+            means = weights @ X / weights.sum() if intercept else np.zeros(X.shape[1])
+            centred = X - means
+            total = np.einsum("ij,ij,i->", centred, centred, weights)
+            rounding = (
+                (100 * np.finfo("f4" if self.is_single else "f8").eps) ** 2 * weights.sum() * means @ means
+            )
+            return len(values) == min(X.shape) and not abs(values @ values - total) > 1e-4 * total + rounding
 
     @cached_property
     def again(self) -> Any:
         """The same estimator, fitted anew to the data that the caller gave."""
+        return self._refitted(sparse=self.is_sparse)
+
+    def _refitted(self, *, sparse: bool) -> Any:
         X = self.features
-        if not (self.is_sparse and issparse(X)):
-            X = csr_array(arrays.dense(X, "X")) if self.is_sparse else arrays.dense(X, "X")
+        if not (sparse and issparse(X)):
+            X = csr_array(arrays.dense(X, "X")) if sparse else arrays.dense(X, "X")
         with quietly():
             twin = clone(self.estimator).set_params(copy_X=True, n_jobs=None)
             return twin.fit(X.astype("f4" if self.is_single else "f8"), self.responses, self.data.weights)
 
 
-def _claimed(source: str, response: _Response) -> Claimed:
+def _claimed(source: str, response: _Response, statistics: Statistics) -> Claimed:
     data, estimator = response.data, response.estimator
-    statistics = data.statistics(intercept=True if estimator.fit_intercept else None)
     approximation = None
     if response.is_single or (response.is_sparse and getattr(estimator, "tol", 0) <= _DEFAULT_TOL):
         rtol = _LSQR_RTOL if response.is_sparse else faults.APPROXIMATE_RTOL
@@ -128,6 +163,46 @@ def _claimed(source: str, response: _Response) -> Claimed:
         approximation=approximation,
         advice=_ADVICE,
     )
+
+
+def _is_near(response: _Response, statistics: Statistics) -> bool:
+    """Whether the estimates are so plainly right that no step need be fitted again."""
+    claimed, right = response.estimates(response.estimator), _solution(response.estimator, statistics)
+    return bool(np.allclose(claimed, right, rtol=1e-7, atol=1e-14 * np.abs(claimed).max()))
+
+
+def _unrepeatable_step(pipeline: Any, X: Any, y: Any) -> str | None:
+    """The first step whose ``fit_transform`` gives other columns than its ``transform``, tried on a copy."""
+    X = _inputs(pipeline, X)
+    for step in _transformers(pipeline):
+        try:
+            with quietly():
+                twin = deepcopy(step)
+                fitting = twin.fit_transform(deepcopy(X), y) if hasattr(twin, "fit_transform") else None
+                if fitting is not None and _differ(fitting, twin.transform(deepcopy(X))):
+                    return type(step).__name__
+                X = step.transform(deepcopy(X))
+        except Exception:  # a step may be the caller's own code, or need more than X and y to be fitted
+            return None
+    return None
+
+
+def _differ(first: Any, second: Any) -> bool:
+    """By more than rounding."""
+    first, second = (each.toarray() if issparse(each) else np.asarray(each) for each in (first, second))
+    if first.shape != second.shape or first.dtype.kind != "f" or second.dtype.kind != "f":
+        return not pd.DataFrame(first).equals(pd.DataFrame(second))
+    rounding = np.finfo(first.dtype).eps ** 0.6 * np.nanmax(np.abs(first), axis=0)
+    return bool((np.abs(first - second) > rounding).any())
+
+
+def _without_data(source: str, step: str) -> Claimed:
+    reason = (
+        f"The Pipeline's {step} transforms the data in one way while fitting and in another afterwards, so "
+        "the columns that were fitted are lost. Pass its last step, with the X that the others' "
+        "fit_transform gave it."
+    )
+    return Claimed(source, [], [], unread=[Unread("estimate", reason)])
 
 
 def _claims(response: _Response, statistics: Statistics) -> Iterator[Claim]:
@@ -193,7 +268,7 @@ def _fault(response: _Response, case: Case) -> tuple[Code, str, str] | None:
     """The code, cause and remedy of what the solver does to these data, if that is what was claimed."""
     statistics, again = case.statistics, response.again
     claimed, repeated = response.estimates(response.estimator), response.estimates(again)
-    if getattr(again, "rank_", None) != getattr(response.estimator, "rank_", None):
+    if not response.is_sparse and again.rank_ != response.estimator.rank_:
         return None
     right = _solution(again, statistics)
     scales = np.fmax(np.abs(right), floors.standard_error(statistics)) + _sizes_if_exact(statistics)
@@ -256,7 +331,7 @@ def _cut_off(case: Case, estimator: Any, single: bool) -> tuple[str, str]:
 
 def _overwritten(response: _Response, case: Case) -> list[Finding]:
     data = response.data
-    if response.estimator.copy_X or response.is_sparse or not response.estimator.fit_intercept:
+    if response.estimator.copy_X or issparse(response.features) or not response.estimator.fit_intercept:
         return []
     X, roots = data.X[:, 1:], np.ones(len(data.y)) if data.weights is None else np.sqrt(data.weights)
     if not np.all(np.abs(roots @ X) <= 1e-5 * (roots @ np.abs(X))):
@@ -276,12 +351,6 @@ def _steps(model: Any) -> list[Any]:
 
 def _require_least_squares(estimator: Any, steps: list[Any]) -> None:
     name = type(estimator).__name__
-    parts = (
-        part
-        for step in steps
-        if isinstance(step, BaseEstimator)
-        for part in (step, *step.get_params().values())
-    )
     if what := next((what for starts, what in _OTHERS.items() if name.startswith(starts)), None):
         cause = f"{name} {what}, and lmcheck recomputes only least squares. Pass a LinearRegression."
     elif not isinstance(estimator, LinearRegression):
@@ -296,24 +365,29 @@ def _require_least_squares(estimator: Any, steps: list[Any]) -> None:
         cause = "positive=True constrains the coefficients, so it is not plain least squares. Fit without it."
     elif not hasattr(estimator, "coef_"):
         cause = "This LinearRegression has not been fitted. Call its fit() first."
-    elif any(type(part).__name__ == "TargetEncoder" or hasattr(part, "fit_resample") for part in parts):
+    elif any(hasattr(step, "fit_resample") for step in steps):
         cause = (
-            "A step of this Pipeline transforms the data in one way while fitting and in another afterwards. "
-            "Pass its last step, with the X that the others' fit_transform gave it."
+            "A step of this Pipeline resamples the rows. Pass its last step, with the rows that it was given."
         )
     else:
         return
     raise UnsupportedModelError(cause)
 
 
-def _features(model: Any, X: Any) -> Any:
-    """What the last step is given. Of a frame, only the columns that the model was fitted to count."""
+def _inputs(model: Any, X: Any) -> Any:
+    """Of a frame, only the columns that the model was fitted to count."""
     first = [*_transformers(model), _steps(model)[-1]][0]
     names = getattr(first, "feature_names_in_", None)
     if names is not None and hasattr(X, "columns") and list(X.columns) != list(names):
         if absent := [name for name in names if name not in X.columns]:
             raise InputError(f"The model was fitted to {quoted(absent)}, which the data lack. Add them.")
-        X = X[list(names)]
+        return X[list(names)]
+    return X
+
+
+def _features(model: Any, X: Any) -> Any:
+    """What the last step is given."""
+    X = _inputs(model, X)
     try:
         with quietly():
             for step in _transformers(model):

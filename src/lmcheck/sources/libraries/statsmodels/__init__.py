@@ -30,7 +30,13 @@ _CAUSES = (
     remarks.constant_predictor,
     misuse.ignored_arguments,
 )
-_LAST_RESORTS = (rounding.missed_dependence, misuse.integer_response, rounding.lost_digits, misuse.altered)
+_LAST_RESORTS = (
+    rounding.missed_dependence,
+    misuse.assigned_df,
+    misuse.integer_response,
+    rounding.lost_digits,
+    misuse.altered,
+)
 _REMARKS = (remarks.missing_clusters, remarks.formula_conventions)
 
 

@@ -1,5 +1,6 @@
 """Causes that lie in how statsmodels was called, or in what happened to its object afterwards."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,13 +8,16 @@ import numpy as np
 from lmcheck.claims.claim import F_TEST, FROM_COVARIANCE, FROM_RESIDUALS, TERM_TESTS
 from lmcheck.claims.claimed import Case
 from lmcheck.claims.refit import fixed
-from lmcheck.core.findings import Finding
+from lmcheck.core.findings import Check, Finding
 from lmcheck.core.text import rows_named
+from lmcheck.core.warning_filters import quietly
+from lmcheck.design.covariances import fit_arguments
 from lmcheck.manual import tails
 from lmcheck.sources.libraries.statsmodels.results import Reading
 
 FROM_TOTAL = F_TEST | {"r_squared", "adj_r_squared"}
 _LIKELIHOOD = ("log_likelihood", "aic", "bic")
+_DF = {"df_model": "df_model", "df_residual": "df_resid"}  # statsmodels' names
 
 
 def zero_weights(case: Case, reading: Reading) -> list[Finding]:
@@ -97,7 +101,7 @@ def integer_response(case: Case, reading: Reading) -> list[Finding]:
 
 def altered(case: Case, reading: Reading) -> list[Finding]:
     """No cause in the model fits, but the object shows that it was changed."""
-    evidence = _assigned_df(case, reading) or _edited_arrays(case, reading)
+    evidence = _edited_arrays(case, reading)
     return case.error("unexplained", f"{case.correction()}{evidence}", case.open) if evidence else []
 
 
@@ -111,20 +115,52 @@ def _edited_arrays(case: Case, reading: Reading) -> str | None:
     drift = (inverse @ reading.X - np.eye(len(inverse))) * lengths[:, None] / lengths
     remedy = "statsmodels keeps no copy of the arrays it is given: fit again, or fit on copies."
     if not np.abs(drift).max() < 1e-6:
-        return f"The predictors were edited after the fit. {remedy}"
+        edited = "predictors" if reading.weights is None else "predictors or the weights"
+        return f"The {edited} were edited after the fit. {remedy}"
     if not np.allclose(inverse @ reading.y, reading.results.params, rtol=1e-7, atol=0):
         return f"The response was edited after the fit, or the coefficients were. {remedy}"
     return None
 
 
-def _assigned_df(case: Case, reading: Reading) -> str | None:
-    """statsmodels lets the df be set by hand, and then uses them in every test."""
+def assigned_df(case: Case, reading: Reading) -> list[Finding]:
+    """statsmodels lets the df be set by hand. That explains what a new fit gets wrong only with them set."""
     results, rank = reading.results, case.statistics.rank
     implied = {"df_model": rank - results.k_constant, "df_resid": len(reading.y) - rank}
-    for name, value in implied.items():
-        if reading.model.rank == rank and getattr(results, name) != value:
-            return (
-                f"`{name}` was set to {getattr(results, name):g}, and the design gives {value}. Leave it as "
-                "statsmodels computes it; if it stands for absorbed effects, put them in the model."
-            )
-    return None
+    assigned = {name: getattr(results, name) for name in implied if getattr(results, name) != implied[name]}
+    if not assigned or reading.model.rank != rank:
+        return []
+    plain, with_df = _fitted_anew(case, reading, {}), _fitted_anew(case, reading, assigned)
+
+    def is_due_to_df(check: Check) -> bool:
+        key = check.statistic, check.term
+        if key not in plain or plain[key].status != "agrees":
+            return False
+        return bool(np.isclose(with_df[key].claimed, check.claimed, rtol=1e-8, atol=0, equal_nan=True))
+
+    explains = [
+        place
+        for place in case.open
+        if is_due_to_df(case.checks[place]) or _DF.get(case.checks[place].statistic) in assigned
+    ]
+    facts = "".join(
+        f"`{name}` was set to {value:g}, and the design gives {implied[name]}. "
+        for name, value in assigned.items()
+    )
+    message = (
+        f"{facts}{case.correction(explains)}Leave the df as statsmodels computes them. If they stand for "
+        "effects that were taken out by hand, absorb those: lmcheck.lm('y ~ x | firm', data)."
+    )
+    return case.error("other-errors", message, explains) if explains else []
+
+
+def _fitted_anew(
+    case: Case, reading: Reading, df: Mapping[str, float]
+) -> dict[tuple[str, str | None], Check]:
+    """The checks of a new fit to the same rows, with these df set on its model."""
+    weights = {} if reading.weights is None else {"weights": reading.weights}
+    with quietly():
+        model = type(reading.model)(reading.y, reading.X, hasconst=reading.has_constant, **weights)
+        for name, value in df.items():
+            setattr(model, name, value)
+        results = model.fit(**fit_arguments(reading.covariance, slice(None)))
+    return {(check.statistic, check.term): check for check in case.of(Reading(results).claims()).checks}

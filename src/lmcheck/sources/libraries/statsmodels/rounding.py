@@ -1,6 +1,7 @@
 """What rounding does to statsmodels' solvers. It is blamed only for errors of a size that it could cause."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +16,15 @@ _PINV_CUTOFF = 1e-15
 _MARGIN = 300  # by how much real rounding errors may exceed the first-order estimate
 
 
+def _directions_kept(model: Any) -> int:
+    """By its pseudo-inverse."""
+    values = list(getattr(model, "wexog_singular_values", []))  # largest first
+    return sum(value > _PINV_CUTOFF * values[0] for value in values)
+
+
 def missed_dependence(case: Case, reading: Reading) -> list[Finding]:
     model, rank = reading.model, case.statistics.rank
-    values = list(getattr(model, "wexog_singular_values", []))  # largest first
-    kept = sum(value > _PINV_CUTOFF * values[0] for value in values)
+    kept = _directions_kept(model)
     if rank == len(reading.names) or not (hasattr(model, "effects") or max(kept, model.rank or 0) > rank):
         return []
     spoiled = [place for place in case.open if case.checks[place].statistic != "n"]
@@ -86,10 +92,8 @@ def lost_digits(case: Case, reading: Reading) -> list[Finding]:
     if not _MARGIN * _expected_loss(case, reading, EPSILON) >= worst:
         return []
     cause, remedy = scaling_fault(case, reading.formula)
-    lost = (
-        statistics.condition_number > 1 / (EPSILON * 5)
-        or case.claimed_value("df_residual") > statistics.df_residual
-    )
-    harm = "discarded a direction of the design" if lost else "lost digits"
+    by_qr = hasattr(model, "effects")
+    discarded = not by_qr and 0 < _directions_kept(model) < len(statistics.estimable)
+    harm = "discarded a direction of the design" if discarded else "lost digits"
     message = f"statsmodels {harm} because {cause}. {case.correction()}{remedy}"
     return case.error("ill-conditioned", message, case.open)
