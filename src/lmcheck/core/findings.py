@@ -21,6 +21,7 @@ Code = Literal[
     "miscopied",
     "other-model",
     "other-errors",
+    "misleading",
     "convention",
     "unexplained",
 ]

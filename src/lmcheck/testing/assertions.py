@@ -1,18 +1,24 @@
 """Assertions about a fit. They raise AssertionError, so they serve any test runner."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, Unpack
 
 from lmcheck.api.audit import audit
 from lmcheck.api.verify import verify
 from lmcheck.claims.claim import Claim, Conventions, Stated
 from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.refit import Refit
 from lmcheck.core.arguments import check_alpha, is_finite_number
+from lmcheck.core.findings import Finding
 from lmcheck.core.text import number
 from lmcheck.errors import InputError, UnsupportedModelError
 from lmcheck.fitting.library_fits import as_fit
 from lmcheck.reconciler import DEFAULT_RTOL
+from lmcheck.reconciler.causes.two_fits import other_options
+from lmcheck.reconciler.display import paragraph
 from lmcheck.sources import snapshots
 from lmcheck.sources.libraries import FittedTo, shared_out
 from lmcheck.testing.judgement import Allow, Judgement, allowed_codes
@@ -38,8 +44,8 @@ def assert_verified(
 
 def assert_matches_r(model: Any, printout: Any, *, allow: Allow = (), **data: Unpack[FittedTo]) -> None:
     """Fail unless every number that R or another program printed is the fit's, to the digits shown."""
-    fit, _ = trusted("assert_matches_r", model, data, None, allow, snapshots.is_kept)
-    conclude("assert_matches_r", Judgement(verify(printout, fit)), model)
+    fit, _, faults = trusted("assert_matches_r", model, data, None, allow, snapshots.is_kept)
+    conclude("assert_matches_r", Judgement(verify(printout, fit)), model, closing=_also("The fit", faults))
 
 
 def assert_same_fit(
@@ -56,8 +62,8 @@ def assert_same_fit(
     Coefficients are matched by R's names for them, in any order, or else ``by_position``.
     """
     allow, (of_a, of_b) = allowed_codes(allow), shared_out(data, [a, b])
-    first, unknown = trusted("assert_same_fit", a, of_a, rtol, allow, snapshots.is_kept)
-    second, also_unknown = trusted("assert_same_fit", b, of_b, rtol, allow, snapshots.is_kept)
+    first, unknown, first_faults = trusted("assert_same_fit", a, of_a, rtol, allow, snapshots.is_kept)
+    second, also_unknown, second_faults = trusted("assert_same_fit", b, of_b, rtol, allow, snapshots.is_kept)
     claimed = snapshots.claims_of(
         snapshots.snapshot(first.design, first.statistics),
         "the first fit",
@@ -66,14 +72,25 @@ def assert_same_fit(
         without=unknown | also_unknown,
         by_position=by_position,
     )
+    claimed = replace(
+        claimed, last_resorts=[partial(other_options, theirs=Refit.of(first.design, first.statistics))]
+    )
     renamed = None in (claimed.columns or ()) and len(first.design.columns) == len(second.design.columns)
+    closing = [_also("The first fit", first_faults), _also("The second fit", second_faults)]
+    if renamed:
+        closing.append("If only the names differ, pass by_position=True.")
     conclude(
         "assert_same_fit",
         held_to(second, claimed, tolerance(rtol)),
         b,
         opening='The fits differ. "recomputed" is the second fit.',
-        closing="If only the names differ, pass by_position=True." if renamed else "",
+        closing="\n\n".join(filter(None, closing)),
     )
+
+
+def _also(subject: str, faults: Sequence[Finding]) -> str:
+    """The errors of its own audit, such as a trap in its formula, which may be why a comparison fails."""
+    return "\n".join([f"{subject} is not sound:", *map(paragraph, faults)]) if faults else ""
 
 
 def assert_coefficient(
@@ -99,7 +116,7 @@ def assert_coefficient(
     fit = as_fit(model, data)
     column = fit.design.position(term)
     names = (fit.design.names[column], fit.design.columns[column].alias)
-    _, unknown = trusted(
+    _, unknown, _ = trusted(
         "assert_coefficient",
         fit,
         {},

@@ -60,7 +60,7 @@ class Baseline:
         Several checks in one test are told apart by ``name``, or else by their order.
         """
         path = self._next_path(name)
-        fit, unknown = trusted(_KIND, model, data, rtol, allow, snapshots.is_kept)
+        fit, unknown, _ = trusted(_KIND, model, data, rtol, allow, snapshots.is_kept)
         rtol = tolerance(rtol)
         if self._on_update and not _is_current(path, fit, rtol, unknown):
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,13 @@
 """The steps that all assertions share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from lmcheck.api.audit import audit
 from lmcheck.claims.claimed import Claimed
 from lmcheck.claims.refit import Refit
 from lmcheck.core.arguments import check_rtol
-from lmcheck.core.findings import Check
+from lmcheck.core.findings import Check, Finding
 from lmcheck.fitting.fit import Fit
 from lmcheck.fitting.library_fits import as_fit
 from lmcheck.reconciler import DEFAULT_RTOL, reconcile
@@ -43,21 +43,27 @@ def held_to(fit: Fit, claimed: Claimed, rtol: float) -> Judgement:
     return Judgement(reconcile(claimed, Refit.of(fit.design, fit.statistics), rtol).only(lambda check: True))
 
 
+class Trusted(NamedTuple):
+    fit: Fit
+    unknown: set[str]  # the statistics that lmcheck cannot recompute for it
+    faults: list[Finding]  # errors that spoil no number that matters, and are not allowed
+
+
 def trusted(
     kind: str, model: Any, data: FittedTo, rtol: float | None, allow: Allow, matters: Callable[[Check], bool]
-) -> tuple[Fit, set[str]]:
-    """The fit with its exact statistics, and the names of any that lmcheck cannot recompute for it.
+) -> Trusted:
+    """The fit with its exact statistics.
 
     Assertions are about exact statistics. They would say nothing of somebody's own fit if its library
     showed other numbers, so the checks that matter must agree first.
     """
     allowed = allowed_codes(allow)
     if isinstance(model, Fit) and not model.borrowed:
-        return as_fit(model, data), set()
-    judgement = Judgement(audit(model, stated(rtol), **data).only(matters), allowed)
+        return Trusted(as_fit(model, data), set(), [])
+    whole = audit(model, stated(rtol), **data)
+    judgement = Judgement(whole.only(matters), allowed)
     if judgement.status in ("failed", "incomplete"):
         opening = f"The numbers that {judgement.audit.source} gives for this fit are not verified."
         conclude(kind, judgement, model, opening=opening)
-    return as_fit(model, data), {
-        check.statistic for check in judgement.audit.checks if check.status == "unchecked"
-    }
+    unknown = {check.statistic for check in judgement.audit.checks if check.status == "unchecked"}
+    return Trusted(as_fit(model, data), unknown, Judgement(whole, allowed).errors)

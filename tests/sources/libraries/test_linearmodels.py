@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import lmcheck
@@ -58,3 +59,51 @@ def test_refusals(d):
         lmcheck.audit(panel_fit(d, "1 + x1", "RandomEffects"))
     with pytest.raises(UnsupportedModelError, match="has instruments"):
         lmcheck.audit(linearmodels.IV2SLS.from_formula("y ~ 1 + [x1 ~ z]", d).fit())
+
+
+@pytest.mark.parametrize("kind", ["PooledOLS", "PanelOLS", "AbsorbingLS"])
+def test_a_discarded_direction_is_not_blamed_on_an_inverse(d, kind):
+    def fit(scale):
+        rows = d.assign(x2=d.x2 * scale).set_index(["firm", "year"], drop=False)
+        if kind == "AbsorbingLS":
+            return linearmodels.AbsorbingLS(
+                d.y, d[["x1"]].assign(x2=d.x2 / scale), absorb=d[["shop"]].astype("category")
+            ).fit()
+        return getattr(linearmodels, kind)(rows.y, rows[["x1", "x2"]], check_rank=False).fit()
+
+    (error,) = lmcheck.audit(results := fit(1e-16)).errors
+    assert "lstsq discarded 1 direction of the design because `x2` is badly scaled" in error.message
+    results._params = results._params + 1
+    results.__dict__.pop("params", None)
+    assert "discarded" not in str(lmcheck.audit(results))
+
+
+def test_only_its_errors_come_from_an_inverse(d):
+    rows = d.assign(square=d.year**2.0, trend=d.year).set_index(["firm", "year"])
+    audit = lmcheck.audit(
+        linearmodels.PooledOLS(rows.y, rows[["const", "trend", "square"]], check_rank=False).fit()
+    )
+    estimates_agree = all(check.status == "agrees" for check in audit.checks if check.statistic == "estimate")
+    assert ("inverts X'X" in audit.errors[0].message) == estimates_agree
+
+
+@pytest.mark.parametrize("kind", ["PanelOLS", "PooledOLS", "IV2SLS"])
+def test_clustered_with_no_clusters(d, kind):
+    data = d if kind == "IV2SLS" else d.set_index(["firm", "year"])
+    model = getattr(linearmodels, kind).from_formula("y ~ 1 + x1", data)
+    results = model.fit(cov_type="clustered")
+    np.testing.assert_allclose(results.std_errors, model.fit(cov_type="robust").std_errors)
+    assert lmcheck.audit(results).ok
+    assert "Every cluster is a single row" in str(lmcheck.audit(results))
+
+
+@pytest.mark.parametrize("cov_type", ["unadjusted", "robust"])
+def test_two_of_its_estimators_count_the_df_differently(d, cov_type):
+    one = panel_fit(d, "x1 + EntityEffects", cov_type=cov_type)
+    other = linearmodels.AbsorbingLS(d.y, d[["x1"]], absorb=d[["firm"]].astype("category"))
+    fits = one, other.fit(cov_type=cov_type)
+    for (first, second), k in ((fits, "41 parameters, not 0"), (fits[::-1], "0 parameters, not 41")):
+        with pytest.raises(AssertionError) as failure:
+            assert_same_fit(first, second)
+        assert k in " ".join(str(failure.value).split())
+        assert "unexplained" not in str(failure.value)

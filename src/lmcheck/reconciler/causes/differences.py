@@ -9,6 +9,7 @@ from lmcheck.claims.claimed import Case
 from lmcheck.claims.labels import subject
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import quoted
+from lmcheck.reconciler.causes.fixed_effects import with_other_effects
 from lmcheck.reconciler.causes.slips import miscopied
 from lmcheck.reconciler.causes.unexplained import unexplained
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, relate
@@ -33,7 +34,7 @@ def other_terms(case: Case, data: Surroundings | None) -> list[Finding]:
     differences += [f"the model has {lacking}, which {source} lacks"] if absent else []
     opening = f"The terms differ: {'; '.join(differences)}."
     advice = "Check the formula, and that the data hold the same rows and levels."
-    if any(name.endswith(_MISSING_WORDS) for name in unknown):
+    if case.refit.design.n_missing and any(name.endswith(_MISSING_WORDS) for name in unknown):
         advice = "pandas reads a level such as None as missing: read the data with keep_default_na=False."
     unplaced = (k for k, c in enumerate(case.checks) if c.status == "unchecked" and c.term in unknown)
     explains = sorted([*case.open, *unplaced])
@@ -62,6 +63,12 @@ def _with_their_terms(
         yield "the model without those", (theirs := case.against(case.refit.under(smaller), case.positions))
         if not theirs.wrong:
             return
+    unplaced = [row for row in case.claimed.per_term("estimate") if case.positions[row] is None]
+    if case.refit.design.absorbed and len(unplaced) == 1 and not absent:  # it may be a constant
+        for candidate, theirs in with_other_effects(case, None, constant=unplaced[0]):
+            if not theirs.wrong:
+                yield candidate.what, theirs
+                return
     if data and (found := data.as_named()):
         formula, named = found
         refit, padding = named.refit, [None] * (len(case.positions) - len(named.positions))
@@ -79,7 +86,8 @@ def other_rows(case: Case) -> list[Finding]:
     n = statistics.n + count.claimed - count.recomputed
     # Right rows with other df, as for another number of coefficients, are not other rows.
     right_rows = case.claims_any("n") and not case.wrong_among(("n",))
-    if not math.isfinite(n) or right_rows or case.wrong_among(("df_model",)):
+    may_be_effects = case.statistics.absorbed is not None and not case.claims_any("n")
+    if not math.isfinite(n) or right_rows or may_be_effects or case.wrong_among(("df_model",)):
         return []
     message = (
         f"{case.correction()}{case.claimed.source.capitalize()} comes from other rows: it was fitted to "

@@ -1,6 +1,7 @@
 """The estimates agree, and another covariance or other tests give the rest."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice
@@ -8,24 +9,23 @@ from itertools import combinations, islice
 from lmcheck.claims.claim import TERM_TESTS
 from lmcheck.claims.claimed import Case
 from lmcheck.claims.refit import Refit
-from lmcheck.core.design import CLASSICAL, COV_KWDS, USUAL, WITH_EFFECTS, Covariance, Floats
+from lmcheck.core.design import CLASSICAL, COV_KWDS, Covariance, Floats
 from lmcheck.core.findings import Check, Finding
-from lmcheck.core.text import quoted
+from lmcheck.core.text import capitalised, quoted
 from lmcheck.errors import InputError
 from lmcheck.manual import Statistics
+from lmcheck.reconciler.causes.small_samples import (
+    count_in_words,
+    factor_in_words,
+    usual_adjustment,
+    with_other_counts,
+    with_other_factors,
+)
 from lmcheck.reconciler.causes.trials import LEAST_EVIDENCE, affordable, evidence, gives
 from lmcheck.reconciler.matching import Surroundings
 
 _ROBUST = (Covariance("HC1"), Covariance("HC3"), Covariance("HC0"), Covariance("HC2"))
 _MOST_LAGS, _MOST_PAIRS = 24, 15
-# Small-sample factors for clusters that other programs use, and that no argument asks for.
-_FACTORS = {
-    USUAL._replace(parameters=0, numerator="n"): "G / (G - 1) alone",
-    USUAL._replace(clusters="none"): "(n - 1) / (n - k) alone",
-    USUAL._replace(clusters="none", numerator="n"): "n / (n - k) alone",
-    USUAL._replace(numerator="n"): "G / (G - 1) times n / (n - k)",
-    USUAL._replace(clusters="fewest"): "of the way with the fewest clusters",
-}
 
 
 def _limits(multiple: float) -> dict[str, Callable[[Refit], Floats]]:
@@ -44,10 +44,11 @@ _MISREADINGS: dict[str, tuple[str, dict[str, Callable[[Refit], Floats]]]] = {
 }
 
 
-def other_errors(case: Case, data: Surroundings | None) -> list[Finding]:
+def other_errors(case: Case, data: Surroundings | None, known: Sequence[Covariance] = ()) -> list[Finding]:
+    """``known`` covariances, which the claims are said to have, are tried first."""
     if case.wrong_among(("estimate",)) or not case.wrong_among(TERM_TESTS):
         return []
-    for what, remedy, checks in _trials(case, data):
+    for what, remedy, checks in _trials(case, data, known):
         # A table of robust errors is often pasted into a summary, whose F then stays as it was.
         kept = [
             before if before.status == "agrees" and before.statistic not in TERM_TESTS else after
@@ -57,30 +58,40 @@ def other_errors(case: Case, data: Surroundings | None) -> list[Finding]:
         if evidence(case, checks, mended) >= LEAST_EVIDENCE:
             if any(case.checks[k].status != check.status == "disagrees" for k, check in enumerate(checks)):
                 remedy = "The F test is not of that kind: report one kind throughout."
-            message = f"{case.correction(mended)}The estimates agree, and {what} reproduce the rest. {remedy}"
-            return case.error("other-errors", message, mended)
+            rest = "the rest" if mended == case.wrong else "what is claimed of each coefficient"
+            if case.claims_any("estimate"):
+                cause = f"The estimates agree, and {what} reproduce {rest}."
+            else:
+                cause = f"{capitalised(what)} reproduce {rest}."
+            return case.error("other-errors", f"{case.correction(mended)}{cause} {remedy}", mended)
     return []
 
 
-def _trials(case: Case, data: Surroundings | None) -> Iterator[tuple[str, str, list[Check]]]:
+def _trials(
+    case: Case, data: Surroundings | None, known: Sequence[Covariance]
+) -> Iterator[tuple[str, str, list[Check]]]:
     statistics = case.statistics
     own = statistics.covariance
+    for covariance in known:
+        checks = case.under(statistics.under(covariance=covariance))
+        yield _described(covariance, case), "Fit both with the same kind of error.", checks
     for what, (remedy, definitions) in _MISREADINGS.items():
         if case.wrong_among(definitions):
             claims = [
                 c._replace(definition=definitions.get(c.statistic, c.definition)) for c in case.claimed.claims
             ]
             yield what, remedy, case.under(statistics, claims)
-    for covariance in islice(_covariances(statistics, data), affordable(case)):
+    for covariance in islice(_covariances(case, data), affordable(case)):
         formed = statistics if covariance is own else statistics.under(covariance=covariance)
         if gives(case, formed, ("std_error", "t_value")):
             for tests in _tests(covariance, statistics):
                 checks = case.under(formed.tested_as(tests))
-                yield _described(tests, statistics), _remedy(case, tests, data), checks
+                yield _described(tests, case), _remedy(case, tests, data), checks
 
 
-def _covariances(statistics: Statistics, data: Surroundings | None) -> Iterator[Covariance]:
+def _covariances(case: Case, data: Surroundings | None) -> Iterator[Covariance]:
     """The nearest first."""
+    statistics = case.statistics
     own, n = statistics.covariance, statistics.n
     yield own
     if own.kind in ("cluster", "HAC"):
@@ -99,9 +110,12 @@ def _covariances(statistics: Statistics, data: Surroundings | None) -> Iterator[
     )
     if own.kind == "HAC":
         yield from lags
+    yield from with_other_counts(own, case)
     if own.kind == "cluster":
-        yield from _with_other_factors(own)
-    asked = Covariance("cluster", corrected=True, adjustment=WITH_EFFECTS if statistics.absorbed else USUAL)
+        yield from with_other_factors(own)
+        for covariance in with_other_counts(own, case):
+            yield from with_other_factors(covariance)
+    asked = Covariance("cluster", corrected=True, adjustment=usual_adjustment(statistics, "cluster"))
     clusterings = []
     for column in data.groupings() if data else ():
         with suppress(InputError):
@@ -111,12 +125,10 @@ def _covariances(statistics: Statistics, data: Surroundings | None) -> Iterator[
     for first, second in islice(combinations(clusterings, 2), _MOST_PAIRS):
         yield replace(first, by=first.by + second.by, groups=first.groups + second.groups)
     yield from lags
+    for covariance in (*clusterings, Covariance("HC1")):
+        yield from with_other_counts(covariance, case)
     for clustered in clusterings:
-        yield from _with_other_factors(clustered)
-
-
-def _with_other_factors(clustered: Covariance) -> Iterator[Covariance]:
-    return (replace(clustered, corrected=True, adjustment=adjustment) for adjustment in _FACTORS)
+        yield from with_other_factors(clustered)
 
 
 def _tests(covariance: Covariance, statistics: Statistics) -> Iterator[Covariance]:
@@ -126,30 +138,48 @@ def _tests(covariance: Covariance, statistics: Statistics) -> Iterator[Covarianc
         yield replace(covariance, use_t=True, cluster_df=not covariance.cluster_df)
     yield replace(covariance, use_t=False)
     n, df = statistics.n, statistics.df_residual
-    for other in dict.fromkeys([n - 1, n, n - 2, df + 1, df - 1]):
+    for other in dict.fromkeys([df, n - 1, n, n - 2, df + 1, df - 1]):
         if other > 0:
             yield replace(covariance, use_t=True, df=other)
 
 
-def _described(covariance: Covariance, statistics: Statistics) -> str:
+def _unusual(covariance: Covariance, case: Case) -> tuple[str, str]:
+    """Its small-sample factor and its count of parameters, each in words if no argument asks for it."""
+    usual = usual_adjustment(case.statistics, covariance.kind)
+    return factor_in_words(covariance, usual), count_in_words(covariance, usual, case)
+
+
+def _described(covariance: Covariance, case: Case) -> str:
+    statistics, (factor, count) = case.statistics, _unusual(covariance, case)
     words = f"{covariance.description} errors" + (f" by {quoted(covariance.by)}" if covariance.by else "")
     if covariance.kind == "fixed scale" and covariance.scale != statistics.covariance.scale:
         divisor = statistics.residual_ss / covariance.scale
-        words = f"errors whose variance divides by {divisor:,.0f}, not by the {statistics.df_residual:,} df,"
-    if covariance.kind in ("cluster", "HAC"):
-        words += f" with{'' if covariance.corrected else 'out'} the small-sample factor"
-        words += f" {_FACTORS[covariance.adjustment]}" if covariance.adjustment in _FACTORS else ""
+        if math.isclose(divisor, round(divisor)):
+            words = (
+                f"errors whose variance divides by {divisor:,.0f}, not by the {statistics.df_residual:,} df,"
+            )
+    if count:
+        words += f" {count},"
+    if covariance.kind in ("cluster", "HAC") and (factor or not count):
+        words += f" with{'' if covariance.corrected else 'out'} the small-sample factor {factor}".rstrip()
     if not covariance.use_t:
         return f"{words.rstrip(',')}, in z tests,"
     if covariance.df is not None:
         return f"{words.rstrip(',')}, on {covariance.df:,} df,"
-    return words if covariance.cluster_df else f"{words}, on the residual df,"
+    if not covariance.cluster_df:
+        return f"{words.rstrip(',')}, on {statistics.under(covariance=covariance).df_inference:,} df,"
+    return words
 
 
 def _remedy(case: Case, covariance: Covariance, data: Surroundings | None) -> str:
     """What checks the claims as such, if anything does. ``cov_type`` is named only where it differs."""
     own, verb = case.statistics.covariance, "Pass" if data else "Fit the model with"
-    askable = not case.claimed.first_hand and covariance.df is None and covariance.adjustment not in _FACTORS
+    factor, count = _unusual(covariance, case)
+    if count and covariance.kind == "cluster":
+        return "Programs differ in which effects they count beside clusters, so say which rule was used."
+    if count:
+        return "Each effect uses up a df, also where it was taken out by hand: count them all."
+    askable = not case.claimed.first_hand and covariance.df is None and not factor
     if askable and covariance.robust:
         return f"{verb} {_arguments(covariance, own)} to check them as such."
     if askable and own.robust and not any(each.robust for each in case.claimed.conventions.covariances):

@@ -13,6 +13,7 @@ from lmcheck.core.findings import Check, Finding
 from lmcheck.core.text import quoted
 from lmcheck.manual import Statistics, tails
 from lmcheck.reconciler.causes import nearby_models
+from lmcheck.reconciler.causes.small_samples import factor_terms
 from lmcheck.reconciler.causes.trials import LEAST_EVIDENCE, affordable, evidence, gives
 from lmcheck.reconciler.matching import Surroundings
 
@@ -51,12 +52,17 @@ def _fewer_columns(case: Case) -> Iterator[Trial]:
     shown = {column for row, column in enumerate(case.positions) if row not in blank}
     lacking = tuple(column for column in statistics.estimable if column not in shown)
     slopes = tuple(column for column in lacking if column != statistics.intercept_column)
-    for columns in filter(None, dict.fromkeys([lacking, slopes])):
+    factors = {
+        tuple(columns): f"the dummies of `{term}`"
+        for term, columns in (factor_terms(case) if slopes else {}).items()
+        if len(columns) > 1 and shown.isdisjoint(columns)
+    }
+    for columns in filter(None, dict.fromkeys([lacking, slopes, *factors])):
         checks = [
             check._replace(status="agrees") if origin.column in columns else check
             for check, origin in zip(case.under(statistics.without(columns)), case.origins, strict=True)
         ]
-        names = quoted(case.refit.names[column] for column in columns)
+        names = factors.get(columns) or quoted(case.refit.names[column] for column in columns)
         yield f"one without {names}" if slopes else "one with no intercept", checks, 0.0
 
 

@@ -1,4 +1,4 @@
-"""A number or two that are a slip of the hand away from the right ones, while all the others agree."""
+"""Slips in copying the right numbers: a mistyped digit, the wrong place, or the wrong rounding."""
 
 import math
 import re
@@ -29,6 +29,52 @@ def miscopied(case: Case, most: int) -> list[Finding]:
     described = (f"{corrected(check)} ({slip})" for (check, _), slip in zip(written, slips, strict=True))
     rest = "Everything else" if agreeing + len(wrong) == len(case.checks) else "Much else"
     return case.error("miscopied", f"{'. '.join(described)}. {rest} agrees, so this is likely {_SLIP}", wrong)
+
+
+def _is_cut_off(claimed: float, truth: float, unit: float, slack: float) -> bool:
+    return claimed * truth >= 0 and abs(claimed) - slack <= abs(truth) < abs(claimed) + unit
+
+
+def _is_rounded_twice(claimed: float, truth: float, unit: float, slack: float) -> bool:
+    """First to one more digit, so that 0.1249 becomes 0.125 and then 0.13."""
+    return claimed * truth >= 0 and -0.55 * unit - slack <= abs(truth) - abs(claimed) < 0.45 * unit + slack
+
+
+_MISROUNDINGS = {
+    "cut off after their last digit, not rounded": _is_cut_off,
+    "rounded twice, first to one more digit": _is_rounded_twice,
+}
+
+
+def misrounded(case: Case, least: int) -> list[Finding]:
+    """One rule gives every written number of the statistics that are wrong, ``least`` of them or more."""
+    statistics = {case.checks[place].statistic for place in case.open}
+    written = {
+        place: stated.high - stated.low
+        for place, (check, (_, stated)) in enumerate(zip(case.checks, case.origins, strict=True))
+        if stated
+        and check.statistic in statistics
+        and place not in case.explained
+        and _is_plain(check, stated)
+    }
+    if case.claimed.first_hand or len(case.open) < least or not written.keys() >= set(case.open):
+        return []
+    for how, gives in _MISROUNDINGS.items():
+        numbers = ((case.checks[place], unit) for place, unit in written.items())
+        if all(gives(c.claimed, c.recomputed, unit, _slack(case) * abs(c.recomputed)) for c, unit in numbers):
+            message = (
+                f"{case.correction()}The numbers were {how}: that gives "
+                f"{'it' if len(case.open) == 1 else f'all {len(case.open):,} that differ'}. Round each once, "
+                "to the nearest."
+            )
+            return case.error("miscopied", message, case.open)
+    return []
+
+
+def _is_plain(check: Check, stated: Stated) -> bool:
+    """Whether it is a checked number, and not a bound or a significance code."""
+    is_number = math.isfinite(check.claimed) and not stated.text.lstrip().startswith(("<", ">"))
+    return is_number and check.status != "unchecked" and not check.statistic.endswith("stars")
 
 
 def misplaced(case: Case) -> list[Finding]:
