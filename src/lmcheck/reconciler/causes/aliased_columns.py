@@ -7,7 +7,7 @@ from lmcheck.claims.claim import F_TEST, FROM_COVARIANCE
 from lmcheck.claims.claimed import Case
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import number, quoted
-from lmcheck.manual import Dependency, Statistics
+from lmcheck.manual import Dependency
 from lmcheck.manual.dependencies import tied_columns
 
 _DESCRIBED = 5  # aliased columns that get a finding each
@@ -32,7 +32,7 @@ def aliased_columns(case: Case) -> list[Finding]:
         if column in statistics.absorbed_columns:
             cause, remedy = _absorbed(names[column], statistics.tol)
         else:
-            cause, remedy = _explain(names[column], statistics.dependency(column), names, statistics)
+            cause, remedy = _explain(case, column)
         outcome = correction if estimated else "" if shared else "It is reported as NA. "
         messages.append(f"{cause} {outcome}{remedy}")
         correction = ""  # it is given once
@@ -63,7 +63,9 @@ def _absorbed(name: str, tol: float) -> tuple[str, str]:
     )
 
 
-def _explain(name: str, found: Dependency, names: Sequence[str], statistics: Statistics) -> tuple[str, str]:
+def _explain(case: Case, column: int) -> tuple[str, str]:
+    statistics, names = case.statistics, case.refit.names
+    name, found = names[column], statistics.dependency(column)
     if not found.within_rounding:
         keeping = 10.0 ** math.floor(math.log10(found.remainder))
         return (
@@ -72,12 +74,18 @@ def _explain(name: str, found: Dependency, names: Sequence[str], statistics: Sta
             f"Pass tol={keeping:g} to keep it, or centre the variable.",
         )
     if not found.coefficients:
-        cause = "no row has that combination of levels" if ":" in name else "it is 0 in every row"
+        design = case.refit.design
+        parts, row = (
+            design.columns[column].parts,
+            "row" if design.weights is None or design.weights.all() else "row with weight",
+        )
+        is_cell = len(parts) > 1 and all(part.coding in ("treatment", "indicator") for part in parts)
+        cause = f"no {row} has that combination of levels" if is_cell else f"it is 0 in every {row}"
         return (
             f"The coefficient of `{name}` cannot be estimated: {cause}.",
             "Drop the column, or the level or cell that has no rows.",
         )
-    if statistics.rank == statistics.n:
+    if statistics.rank == statistics.n and column > max(statistics.estimable, default=-1):
         return (
             f"The coefficient of `{name}` cannot be estimated: the columns before it use up all "
             f"{statistics.n} rows.",
@@ -86,7 +94,7 @@ def _explain(name: str, found: Dependency, names: Sequence[str], statistics: Sta
     remedy = "Drop one of these columns."
     if name.startswith(("bs(", "cr(", "cc(", "te(")):
         remedy = "Give the spline fewer df, or leave out its constant: constraints='center' in cr, cc and te."
-    elif any("[" in names[column] for column in found.coefficients) or "[" in name or ":" in name:
+    elif any("[" in names[j] for j in found.coefficients) or "[" in name or ":" in name:
         remedy = "Look for a level or a cell with no rows, or a factor nested in another, and drop it."
     effects = " + absorbed effects" if statistics.absorbed else ""
     return (

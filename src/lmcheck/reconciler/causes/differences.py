@@ -34,7 +34,7 @@ def other_terms(case: Case, data: Surroundings | None) -> list[Finding]:
     differences += [f"the model has {lacking}, which {source} lacks"] if absent else []
     opening = f"The terms differ: {'; '.join(differences)}."
     advice = "Check the formula, and that the data hold the same rows and levels."
-    if case.refit.design.n_missing and any(name.endswith(_MISSING_WORDS) for name in unknown):
+    if case.refit.design.n_missing and any(name.rstrip("]").endswith(_MISSING_WORDS) for name in unknown):
         advice = "pandas reads a level such as None as missing: read the data with keep_default_na=False."
     unplaced = (k for k, c in enumerate(case.checks) if c.status == "unchecked" and c.term in unknown)
     explains = sorted([*case.open, *unplaced])

@@ -5,7 +5,7 @@ import re
 from lmcheck.claims.claimed import Case
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import quoted
-from lmcheck.manual.conditioning import fits_perfectly, floating_point_error, overlap
+from lmcheck.manual.conditioning import cancellation, fits_perfectly, floating_point_error, overlap
 
 _FROM_OTHERS = ("p_value", "f_p_value", "stars")  # these magnify the errors of t and F
 _HIGHEST_DEGREE = 20  # past it, the columns of R's contr.poly() are not the polynomials
@@ -20,10 +20,14 @@ def lost_digits(case: Case) -> list[Finding]:
     sized = [check for place in case.open if (check := case.checks[place]).statistic not in _FROM_OTHERS]
     if not sized or not all(abs(c.claimed - c.recomputed) < reach * abs(c.recomputed) for c in sized):
         return []
-    worst = case.refit.names[int(overlap(statistics).argmax())] if statistics.estimable else "the response"
+    overlaps = overlap(statistics)
+    if overlaps.max(initial=0.0) ** 2 > cancellation(statistics):
+        cause = f"`{case.refit.names[int(overlaps.argmax())]}` is nearly a combination of other columns"
+    else:
+        cause = "the response is huge beside its residuals"
     message = (
-        f"{case.correction()}A fit in doubles can lose that many digits here, as `{worst}` is nearly a "
-        "combination of other columns, or the fit nearly exact. Centre the variables, or give fewer digits."
+        f"{case.correction()}A fit in doubles can lose that many digits here, as {cause}. Centre the "
+        "variables, or give fewer digits."
     )
     return case.error("ill-conditioned", message, case.open)
 
@@ -36,13 +40,16 @@ def high_polynomials(case: Case) -> list[Finding]:
         parts = () if column is None else case.refit.design.columns[column].parts
         degrees = ((part, re.fullmatch(r"\^(\d+)", part.level or "")) for part in parts)
         high = {
-            part.variable.label for part, degree in degrees if degree and int(degree[1]) > _HIGHEST_DEGREE
+            part.variable.label
+            for part, degree in degrees
+            if degree and int(degree[1]) > _HIGHEST_DEGREE and len(part.variable.levels) > _HIGHEST_DEGREE + 2
         }
         if not high:
             return []
         factors |= high
+    rest = "The rest of the fit agrees. " if case.open == case.wrong else ""
     message = (
-        f"{case.correction()}The rest of the fit agrees. {quoted(sorted(factors))} has more than "
+        f"{case.correction()}{rest}{quoted(sorted(factors))} has more than "
         f"{_HIGHEST_DEGREE + 2} ordered levels, and then R's contrasts past degree {_HIGHEST_DEGREE} are not "
         "the polynomials that they are named for. Fit it in R with factor(x, ordered = FALSE)."
     )

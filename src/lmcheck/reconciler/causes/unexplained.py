@@ -1,8 +1,10 @@
 """The finding for what no cause explains."""
 
+import math
+
 from lmcheck.claims.claimed import Case
 from lmcheck.core.findings import Finding
-from lmcheck.core.text import counted
+from lmcheck.core.text import counted, number
 
 
 def unexplained(case: Case) -> list[Finding]:
@@ -14,7 +16,7 @@ def unexplained(case: Case) -> list[Finding]:
 
 def _what_agrees(case: Case) -> str:
     """Facts that narrow the search. No cause is guessed at."""
-    estimates = [case.checks[place] for place in case.wrong_among(("estimate",))]
+    estimates = case.wrong_among(("estimate",))
     if case.claimed.first_hand:
         advice = case.claimed.advice or "The results object may have been altered: fit again, and audit that."
         return f"No known cause fits. {advice}"
@@ -30,6 +32,15 @@ def _what_agrees(case: Case) -> str:
         opening += " Other models and robust errors are tried only on data in memory."
     if not estimates and case.claims_any("estimate"):
         return f"{opening} The estimates agree: check where the other numbers come from."
-    if estimates and (digits := min(check.digits or 0 for check in estimates)) >= 2:
+    if estimates and (digits := _digits_right(case)) >= 2:
         opening += f" Every estimate has its first {digits} digits right."
     return f"{opening} Check that the data and the model are those that were fitted."
+
+
+def _digits_right(case: Case) -> int:
+    """The most significant digits at which every estimate, rounded to them, is the right one."""
+    estimates = [c for c in case.checks if c.statistic == "estimate" and not math.isnan(c.recomputed)]
+    alike = (
+        d for d in range(1, 15) if all(number(c.claimed, d) == number(c.recomputed, d) for c in estimates)
+    )
+    return max(alike, default=0) if estimates else 0

@@ -228,6 +228,6 @@ def described(fault: str, case: Case, explained: Sequence[int]) -> tuple[Code, s
         )
     count = counted(len(case.refit.design.response) - case.statistics.n, "row")
     return "zero-weights", (
-        f"The residual df count {count} of weight 0, which makes every F too large. "
+        f"The residual df count {count} of weight 0, which makes the residual mean square too small. "
         f"{case.correction(explained, prefer=['df_residual'])}Drop those rows, or use lmcheck.anova."
     )

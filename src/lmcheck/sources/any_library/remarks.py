@@ -35,9 +35,9 @@ def overcounted_effects(case: Case, data: FittedData) -> list[Finding]:
         return []
     return [
         note(
-            f"{case.claimed.source} counts {nominal:,} effects, and only {absorbed.rank:,} are free, as the "
-            f"factors are nested or fall into separate groups. R's lm would have {nominal - absorbed.rank:,} "
-            "more residual df, and so smaller standard errors."
+            f"{case.claimed.source} counts {nominal:,} effects, and only {absorbed.rank:,} are free, since "
+            "the others determine the rest, as when factors are nested. R's lm would have "
+            f"{nominal - absorbed.rank:,} more residual df."
         )
     ]
 
@@ -49,7 +49,7 @@ def kept_singletons(case: Case, data: FittedData) -> list[Finding]:
     return [
         note(
             f"The fit keeps {counted(count, 'row')} that an effect fits exactly, being alone in its level. "
-            f"R's fixest and Stata's reghdfe drop such rows, which changes n and robust errors."
+            f"R's fixest and Stata's reghdfe drop such rows, which changes n, and can change robust errors."
         )
     ]
 
@@ -60,7 +60,8 @@ def usual_errors(case: Case) -> list[Finding]:
     own, kind = refit.statistics, refit.statistics.covariance.kind
     if kind == "HAC" or not (own.estimable and case.claimed.conventions.covariances):
         return []
-    adjustment = (FIXEST if own.absorbed else USUAL)._replace(
+    as_in_fixest = own.absorbed is not None or kind == "cluster"  # R's coeftest would test on n - k df
+    adjustment = (FIXEST if as_in_fixest else USUAL)._replace(
         observations=own.covariance.adjustment.observations
     )
     covariance = replace(
@@ -69,12 +70,12 @@ def usual_errors(case: Case) -> list[Finding]:
     usual, column = own.under(covariance=covariance), own.estimable[-1]
     if _same_tests(own, usual, column) or np.isnan(usual.std_error[column]):
         return []
-    programs = "R's fixest and Stata's reghdfe" if own.absorbed else "R's lm and sandwich, and Stata,"
+    programs = "R's fixest" if as_in_fixest else "R's lm and sandwich, and Stata,"
     tests = f"{own.df_inference:,} df" if own.covariance.use_t else "a z test"
     message = (
-        f"{programs} make up for a small sample differently. On these rows they give `{refit.names[column]}` "
-        f"a standard error of {number(usual.std_error[column], 6)} and a t test on {usual.df_inference:,} "
-        f"df, and here it has {number(own.std_error[column], 6)} and {tests}."
+        f"{programs} would make up for a small sample differently, and on these rows give "
+        f"`{refit.names[column]}` a standard error of {number(usual.std_error[column], 6)} and a t test on "
+        f"{usual.df_inference:,} df, and here it has {number(own.std_error[column], 6)} and {tests}."
     )
     return [note(message)]
 

@@ -66,10 +66,11 @@ def normal_tests(case: Case) -> list[Finding]:
     if np.isnan(as_t.p_value).all():
         return []
     column = int(np.nanargmax(np.abs(np.log((as_t.p_value + 0.01) / (statistics.p_value + 0.01)))))
+    program = "Stata" if covariance.kind == "cluster" and covariance.cluster_df else "R's coeftest"
     return [
         note(
             f"These p-values and limits use the normal distribution. With t on {as_t.df_inference} df, as in "
-            f"R's coeftest, p for `{case.refit.names[column]}` is {number(as_t.p_value[column])} rather than "
+            f"{program}, p for `{case.refit.names[column]}` is {number(as_t.p_value[column])} rather than "
             f"{number(statistics.p_value[column])}. Pass use_t=True for that."
         )
     ]
@@ -154,9 +155,11 @@ def formula_conventions(case: Case, reading: Reading) -> list[Finding]:
     notes = _term_order(case, formula)
     for term in formula.terms:
         for code in term.factors:
-            main = term if len(term.factors) == 1 else None
-            if main is None and any(other.factors == (code,) for other in formula.terms):
+            if len(term.factors) > 1 and any(other.factors == (code,) for other in formula.terms):
                 continue
+            # R's coefficient follows from these only if it does not rest on another factor's coding too.
+            crossed = {each for other in formula.terms if code in other.factors for each in other.factors}
+            main = term if len(term.factors) == 1 and not (crossed - {code}) & formula.levels.keys() else None
             notes += (
                 _coding(case, formula, code, main)
                 if code in formula.levels
@@ -191,7 +194,8 @@ def _term_order(case: Case, formula: FittedFormula) -> list[Finding]:
 def _coding(case: Case, formula: FittedFormula, code: str, main: FittedTerm | None) -> list[Finding]:
     """R's reference level for text, and its polynomial contrasts for ordered factors."""
     levels, source = formula.levels[code], column_behind(code, formula, through_c=True)
-    if source is None or (main is not None and len(main.columns) != len(levels) - 1):
+    has_every_level = any(t.factors == (code,) and len(t.columns) != len(levels) - 1 for t in formula.terms)
+    if source is None or has_every_level:
         return []
     effects = None if main is None else np.append(0.0, case.statistics.estimate[main.columns])
     dtype = getattr(source, "dtype", None)
@@ -207,9 +211,8 @@ def _coding(case: Case, formula: FittedFormula, code: str, main: FittedTerm | No
         return [
             note(f"`{code}` is ordered, so R codes it by polynomial contrasts, not against a level{trend}.")
         ]
-    if not all(isinstance(level, str) for level in levels) or (in_r := list(r_sorted(levels))) == list(
-        levels
-    ):
+    in_r = list(r_sorted(levels) if all(isinstance(level, str) for level in levels) else levels)
+    if in_r == list(levels):
         return []
     if in_r[0] == levels[0]:
         return [note(f"R sorts the levels of `{code}` as {quoted(in_r)}, so it lists them in another order.")]
