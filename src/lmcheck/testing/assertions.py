@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, Unpack
+from typing import Any, Literal
 
 from lmcheck.api.audit import audit
 from lmcheck.api.verify import verify
@@ -31,7 +31,13 @@ _SIGNS = {"positive": Stated("> 0", _LEAST, math.inf), "negative": Stated("< 0",
 
 
 def assert_verified(
-    model: Any, *, rtol: float | None = None, allow: Allow = (), **data: Unpack[FittedTo]
+    model: Any,
+    *,
+    rtol: float | None = None,
+    allow: Allow = (),
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> None:
     """Fail unless every number of the fit agrees with exact arithmetic and no finding is an error.
 
@@ -39,12 +45,18 @@ def assert_verified(
     nothing else. Numbers that lmcheck cannot recompute fail unless ``allow`` has "unchecked".
     """
     allowed = allowed_codes(allow)
-    conclude("assert_verified", Judgement(audit(model, stated(rtol), **data), allowed), model)
+    conclude(
+        "assert_verified", Judgement(audit(model, stated(rtol), X=X, y=y, weights=weights), allowed), model
+    )
 
 
-def assert_matches_r(model: Any, printout: Any, *, allow: Allow = (), **data: Unpack[FittedTo]) -> None:
+def assert_matches_r(
+    model: Any, printout: Any, *, allow: Allow = (), X: Any = None, y: Any = None, weights: Any = None
+) -> None:
     """Fail unless every number that R or another program printed is the fit's, to the digits shown."""
-    fit, _, faults = trusted("assert_matches_r", model, data, None, allow, snapshots.is_kept)
+    fit, _, faults = trusted(
+        "assert_matches_r", model, FittedTo(X=X, y=y, weights=weights), None, allow, snapshots.is_kept
+    )
     conclude("assert_matches_r", Judgement(verify(printout, fit)), model, closing=_also("The fit", faults))
 
 
@@ -55,13 +67,15 @@ def assert_same_fit(
     rtol: float | None = None,
     allow: Allow = (),
     by_position: bool = False,
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> None:
     """Fail unless two fits have the same coefficients, tests and measures of fit.
 
     Coefficients are matched by R's names for them, in any order, or else ``by_position``.
     """
-    allow, (of_a, of_b) = allowed_codes(allow), shared_out(data, [a, b])
+    allow, (of_a, of_b) = allowed_codes(allow), shared_out(FittedTo(X=X, y=y, weights=weights), [a, b])
     first, unknown, first_faults = trusted("assert_same_fit", a, of_a, rtol, allow, snapshots.is_kept)
     second, also_unknown, second_faults = trusted("assert_same_fit", b, of_b, rtol, allow, snapshots.is_kept)
     claimed = snapshots.claims_of(
@@ -104,7 +118,9 @@ def assert_coefficient(
     significant: bool | None = None,
     alpha: float = 0.05,
     allow: Allow = (),
-    **data: Unpack[FittedTo],
+    X: Any = None,
+    y: Any = None,
+    weights: Any = None,
 ) -> None:
     """Fail unless the coefficient has this ``value`` and ``sign``, and is ``significant`` or is not.
 
@@ -113,7 +129,7 @@ def assert_coefficient(
     """
     _check_expectations(value, atol, sign, significant, alpha)
     needed = {"estimate"} if significant is None else {"estimate", "p_value"}
-    fit = as_fit(model, data)
+    fit = as_fit(model, FittedTo(X=X, y=y, weights=weights))
     column = fit.design.position(term)
     names = (fit.design.names[column], fit.design.columns[column].alias)
     _, unknown, _ = trusted(

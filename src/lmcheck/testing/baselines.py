@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from lmcheck.errors import InputError
 from lmcheck.fitting.fit import Fit
@@ -53,14 +53,18 @@ class Baseline:
         *,
         rtol: float | None = None,
         allow: Allow = (),
-        **data: Unpack[FittedTo],
+        X: Any = None,
+        y: Any = None,
+        weights: Any = None,
     ) -> None:
         """Fail unless the fit's statistics are those stored. With ``--lmcheck-update``, store them.
 
         Several checks in one test are told apart by ``name``, or else by their order.
         """
         path = self._next_path(name)
-        fit, unknown, _ = trusted(_KIND, model, data, rtol, allow, snapshots.is_kept)
+        fit, unknown, _ = trusted(
+            _KIND, model, FittedTo(X=X, y=y, weights=weights), rtol, allow, snapshots.is_kept
+        )
         rtol = tolerance(rtol)
         if self._on_update and not _is_current(path, fit, rtol, unknown):
             path.parent.mkdir(parents=True, exist_ok=True)

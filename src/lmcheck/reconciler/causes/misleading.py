@@ -4,12 +4,12 @@ import math
 
 from lmcheck.claims.claim import TERM_TESTS
 from lmcheck.claims.claimed import Case
+from lmcheck.claims.term_tables import tests_of
 from lmcheck.core.design import Codes, Floats
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import counted, number, quoted
 from lmcheck.manual.sandwich import cluster_count
 from lmcheck.manual.term_tests import containing_terms
-from lmcheck.sources.term_tables import tests_of
 
 _FEW_CLUSTERS = 20
 _FEW_TREATED = 3
