@@ -23,29 +23,10 @@ def said(explanation):
 
 def test_the_first_worked_example_is_explained_in_reading_order(models):
     explanation = lmcheck.explain(models("quartet1"))
-    assert [derivation.statistic for derivation in explanation] == [
-        *(
-            "residual_quartiles",
-            "estimate",
-            "std_error",
-            "t_value",
-            "p_value",
-            "stars",
-            "df_residual",
-            "sigma",
-        ),
-        *(
-            "r_squared",
-            "adj_r_squared",
-            "f_statistic",
-            "f_p_value",
-            "interval",
-            "log_likelihood",
-            "aic",
-            "bic",
-        ),
-        "r_squared_drop",
-    ]
+    assert " ".join(derivation.statistic for derivation in explanation) == (
+        "estimate residual_quartiles df_residual sigma std_error t_value p_value stars interval r_squared "
+        "adj_r_squared f_statistic f_p_value log_likelihood aic bic r_squared_drop"
+    )
     results = [
         str(explanation[name].result) for name in ("sigma", "r_squared", "adj_r_squared", "f_statistic")
     ]
@@ -54,7 +35,7 @@ def test_the_first_worked_example_is_explained_in_reading_order(models):
 
 
 def test_the_second_worked_example(models):
-    text = said(lmcheck.explain(models("my_df")))
+    text = said(lmcheck.explain(models("my_df"), full=True))
     for expected in (
         "F = 354.3369",
         "R² = 0.9497436",
@@ -67,7 +48,7 @@ def test_the_second_worked_example(models):
 
 
 def test_the_five_common_mistakes_are_taught_right(models):
-    text = said(lmcheck.explain(models("my_df")))
+    text = said(lmcheck.explain(models("my_df"), full=True))
     for lesson in (
         "[(XᵀX)⁻¹]ⱼⱼ",
         "SEⱼ = σ̂ / √Sⱼⱼ × √VIFⱼ",
@@ -132,7 +113,7 @@ def test_a_test_that_does_not_exist_is_not_shown(kind, reason, models):
 
 
 def test_no_python_value_leaks_into_the_words(kind, models):
-    text = re.sub(r"(?m)^    .*", "", str(lmcheck.explain(models(kind))))
+    text = re.sub(r"(?m)^    .*", "", str(lmcheck.explain(models(kind), full=True)))
     assert not re.search(r"\bnan\b|\binf\b|None(?!\.)|np\.float|[\x00-\x09\\{}]", text)
 
 
@@ -255,7 +236,7 @@ def test_names_stay_text():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(30, len(NAMES))), columns=NAMES)
     results = sm.OLS(pd.Series(rng.normal(size=30), name="<i>y</i>"), X).fit()
-    explanation = lmcheck.explain(results)
+    explanation = lmcheck.explain(results, full=True)
     assert not re.search(r"[\x00-\x09\x0b-\x1f]", str(explanation))
     assert "<" not in explanation.code
     for derivation in explanation:

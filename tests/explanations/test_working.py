@@ -131,7 +131,7 @@ def test_the_arithmetic_redoes_at_any_scale_and_closeness_of_fit(seed):
 def test_numbers_that_cancel_are_not_shown_as_arithmetic():
     fit = lmcheck.lm("y ~ x", pd.DataFrame({"x": [1.0, 2, 4], "y": [1.0, 2, 4 + 2**-50]}))
     step = lmcheck.explain(fit, "estimate", "(Intercept)")["estimate"].steps[-1]
-    assert step.text == "β̂₀ = -4.440892e-16"  # -2**-51, by hand
+    assert step.text.endswith("x̄ = -4.440892e-16")  # -2**-51, by hand
     assert "cancel" in str(step.lead)
 
 

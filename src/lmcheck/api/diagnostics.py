@@ -1,6 +1,6 @@
 """``vif``, ``influence`` and ``diagnose``: whether the model suits its data."""
 
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from lmcheck.rtext.diagnosis import Diagnosis
 from lmcheck.sources.libraries import FittedTo
 
 
-def vif(model: Any, **data: Unpack[FittedTo]) -> pd.DataFrame:
+def vif(model: Any, *, X: Any = None, y: Any = None, weights: Any = None) -> pd.DataFrame:
     """Each term's generalised variance inflation factor, as car's ``vif`` gives it.
 
     ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
@@ -27,7 +27,7 @@ def vif(model: Any, **data: Unpack[FittedTo]) -> pd.DataFrame:
     gvif^(1 / (2 df)): how many times wider the term's classical standard errors are for its overlap with
     the others, on average over its df.
     """
-    fit = shown_fit(model, data)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     if fit.statistics.aliased.any():
         names = quoted(np.compress(fit.statistics.aliased, fit.design.names))
         warn(f"These factors are for the model without {names}, which other columns reproduce exactly.")
@@ -36,7 +36,7 @@ def vif(model: Any, **data: Unpack[FittedTo]) -> pd.DataFrame:
     return pd.DataFrame(rows, list(found), ["gvif", "df", "adjusted"])
 
 
-def influence(model: Any, **data: Unpack[FittedTo]) -> pd.DataFrame:
+def influence(model: Any, *, X: Any = None, y: Any = None, weights: Any = None) -> pd.DataFrame:
     """What leaving out each row would change, as in R's ``influence.measures``, under the data's index.
 
     ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
@@ -46,7 +46,7 @@ def influence(model: Any, **data: Unpack[FittedTo]) -> pd.DataFrame:
     ``dfbetas_NAME`` for each coefficient that has an estimate. As in R, all are in classical standard
     errors, whatever the covariance.
     """
-    fit = shown_fit(model, data)
+    fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     statistics, names, rows = fit.statistics, fit.design.names, RowInfluence(fit.statistics)
     measures = {
         "leverage": statistics.leverage,
@@ -60,7 +60,9 @@ def influence(model: Any, **data: Unpack[FittedTo]) -> pd.DataFrame:
     return pd.DataFrame(table, fit.design.rows, headings, copy=False)
 
 
-def diagnose(model: Any, *, alpha: float = 0.05, **data: Unpack[FittedTo]) -> Diagnosis:
+def diagnose(
+    model: Any, *, alpha: float = 0.05, X: Any = None, y: Any = None, weights: Any = None
+) -> Diagnosis:
     """Check variance, curvature, outliers, influence, normality, collinearity and dependence between rows.
 
     ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
@@ -69,6 +71,6 @@ def diagnose(model: Any, *, alpha: float = 0.05, **data: Unpack[FittedTo]) -> Di
     Print the result for what each check found and what follows, or call ``to_frame()`` for a row each.
     These are readings of the data: they never fail an audit.
     """
-    alpha, fit = check_alpha(alpha), shown_fit(model, data)
+    alpha, fit = check_alpha(alpha), shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     found = diagnostics.diagnose(fit.design, fit.statistics, alpha, groupings(fit))
     return Diagnosis(fit.design, fit.statistics, found)

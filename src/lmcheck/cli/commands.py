@@ -138,6 +138,7 @@ def anova(
 @click.argument("formula")
 @click.option("-s", "--statistic", metavar="NAME", help="Only this one, such as std_error or r_squared.")
 @click.option("-t", "--term", metavar="NAME", help="Only this coefficient.")
+@click.option("--full", is_flag=True, help="Also how to read each number, and its code.")
 @options.as_json
 @options.rtol
 @options.model
@@ -148,6 +149,7 @@ def explain(
     formula: str,
     statistic: str | None,
     term: str | None,
+    full: bool,
     as_json: bool,
     rtol: float,
     **settings: Any,
@@ -160,7 +162,7 @@ def explain(
       lmcheck explain cars.csv 'mpg ~ wt + hp' --statistic p_value --term wt
     """
     (fit,) = fits = _fit(data, (formula,), **settings)
-    explanation = lmcheck.explain(fit, statistic=statistic, term=term)
+    explanation = lmcheck.explain(fit, statistic=statistic, term=term, full=full)
     finish({"explanation": str(explanation)} if as_json else f"{explanation}\n\n", fits, rtol)
 
 

@@ -13,6 +13,7 @@ from lmcheck.core.r_constants import STARS
 from lmcheck.explanations.formulas import Formula
 from lmcheck.explanations.leaving_out import chosen_terms, columns_above
 from lmcheck.explanations.robust_code import robust_lines
+from lmcheck.explanations.straight_line import StraightLine
 from lmcheck.explanations.subject import Subject
 from lmcheck.manual import CATALOGUE
 
@@ -25,9 +26,9 @@ _STARS = (
     f"stars = codes[np.searchsorted({[limit for limit, _ in STARS]}, p_value)]"
 )
 _LOG_TAIL = """\
-def log_tail(law, x):  # the area beyond x, added up in logarithms
-    beyond = x * np.exp(np.arange(-40, 40, 0.1))
-    return np.logaddexp.reduce(law.logpdf(x + beyond) + np.log(0.1 * beyond))"""
+def log_tail(law, start):  # the area beyond the start, added up in logarithms
+    beyond = start * np.exp(np.arange(-40, 40, 0.1))
+    return np.logaddexp.reduce(law.logpdf(start + beyond) + np.log(0.1 * beyond))"""
 
 
 @lru_cache(maxsize=64)
@@ -176,6 +177,23 @@ class Script:
             "kurtosis": f"stats.kurtosis({e}{self.used}, fisher=False)",
             "omnibus": f"stats.normaltest({e}{self.used}).statistic",
             "durbin_watson": f"np.sum(np.diff({e}{self.used})**2) / residual_ss",
+        } | self._straight_line(w)
+
+    def _straight_line(self, w: str) -> dict[str, str]:
+        """What takes the place of the matrices, for an intercept and then one slope."""
+        line = StraightLine.of(self.subject)
+        if line is None or line.intercept != 0:
+            return {}
+        count = "w.sum()" if w else "n"
+        return {
+            "x": "X[:, 1]",
+            "x_mean": f"np.sum({w}x) / {count}",
+            "y_mean": f"np.sum({w}y) / {count}",
+            "Sxx": f"np.sum({w}(x - x_mean)**2)",
+            "Sxy": f"np.sum({w}(x - x_mean) * (y - y_mean))",
+            "slope": "Sxy / Sxx",
+            "estimate": "np.array([y_mean - slope * x_mean, slope])",
+            "unscaled_variance": f"np.array([1 / {count} + x_mean**2 / Sxx, 1 / Sxx])",
         }
 
     @cached_property

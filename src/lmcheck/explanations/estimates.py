@@ -1,4 +1,4 @@
-"""The estimates, from the normal equations."""
+"""The estimates, and the columns that have none."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ from lmcheck.explanations.arithmetic import Calculation, shown
 from lmcheck.explanations.effects import Effects
 from lmcheck.explanations.formulas import Formula
 from lmcheck.explanations.steps import matrix, step, working
+from lmcheck.explanations.straight_line import StraightLine
 from lmcheck.explanations.subject import MOST_MATRIX, MOST_WORKED, Outline, Steps, Subject
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import brief, numeral
@@ -21,6 +22,19 @@ _ALIASED = (
 
 
 def estimate(subject: Subject) -> Outline:
+    line = StraightLine.of(subject)
+    return Outline(
+        "Estimates",
+        f"The coefficients that bring the model closest to {subject.response}: no others give a smaller "
+        f"{'weighted sum' if subject.weighted else 'sum'} of squared residuals.",
+        line.estimates() if line else _normal_equations(subject),
+        subject.listed("estimate"),
+        subject.picked("estimate"),
+        _reading(subject),
+    )
+
+
+def _normal_equations(subject: Subject) -> Steps:
     statistics, xtx = subject.statistics, subject.xtx
     xty, width = xtx[:-1] + "y", len(statistics.estimable)
     squares = "weighted sum" if subject.weighted else "sum"
@@ -47,15 +61,7 @@ def estimate(subject: Subject) -> Outline:
                 f"{maths(xty)} is:"
             )
             steps += _products(subject, {subject.example: lead})
-    return Outline(
-        "Estimates",
-        f"The coefficients that bring the model closest to {subject.response}: no others give a smaller "
-        f"{squares} of squared residuals.",
-        steps,
-        subject.listed("estimate"),
-        subject.picked("estimate"),
-        _reading(subject),
-    )
+    return steps
 
 
 def _by_matrices(subject: Subject, xty: str) -> Steps:
@@ -104,13 +110,12 @@ def _reading(subject: Subject) -> list[str]:
     reading = [
         f"{subject.name(j)}: {effects.of(j).sentence(subject.statistics.estimate[j])}." for j in columns
     ]
-    fixed = (
-        "Each comparison holds the model's other predictors fixed, so it can change when they are added or "
-        "removed. "
-    )
+    fixed = ""
+    if effects.adjusted:
+        fixed = "Each comparison holds the other predictors fixed, so it depends on which are in the model. "
     if any(subject.design.columns[j].parts for j in columns):
         reading.append(
-            f"{fixed * effects.adjusted}The estimates describe associations in these data. Whether changing "
+            f"{fixed}The estimates describe associations in these data. Whether changing "
             "a predictor would change the response depends on how the data arose, which the fit cannot tell."
         )
     if left_out := [j for j in subject.chosen if subject.statistics.aliased[j]]:

@@ -24,14 +24,16 @@ from lmcheck.explanations.agreement import Agreements
 from lmcheck.explanations.code import Script
 from lmcheck.explanations.derivation import Derivation
 from lmcheck.explanations.fitted_equation import equation
+from lmcheck.explanations.overview import overview
+from lmcheck.explanations.straight_line import StraightLine
 from lmcheck.explanations.subject import MOST_WORKED, Outline, Subject
 from lmcheck.manual import CATALOGUE, Statistics
 from lmcheck.manual.comparisons import comparisons
 from lmcheck.manual.means import marginal_means
 from lmcheck.reconciler.audit import Audit
 from lmcheck.writing import markdown, terminal
-from lmcheck.writing.blocks import Block, Listing
-from lmcheck.writing.prose import Prose, backticked, maths, name
+from lmcheck.writing.blocks import Block, Listing, Step
+from lmcheck.writing.prose import Math, Prose, backticked, maths, name
 
 _COEFFICIENTS: dict[str, Callable[[Subject], Outline]] = {
     "estimate": estimates.estimate,
@@ -41,22 +43,24 @@ _COEFFICIENTS: dict[str, Callable[[Subject], Outline]] = {
     "stars": significance.stars,
     "interval": significance.interval,
 }
+# Each uses only what those before it have derived.
 _READING_ORDER: dict[str, Callable[[Subject], Outline]] = {
-    "residual_quartiles": residuals.residual_quartiles,
-    **{name: derive for name, derive in _COEFFICIENTS.items() if name != "interval"},
+    "estimate": estimates.estimate,
     "aliased": estimates.aliased,
+    "residual_quartiles": residuals.residual_quartiles,
     "df_residual": overall.df_residual,
     "sigma": overall.sigma,
+    **_COEFFICIENTS,
     "r_squared": overall.r_squared,
     "adj_r_squared": overall.adj_r_squared,
     "f_statistic": overall.f_statistic,
     "f_p_value": overall.f_p_value,
-    "interval": significance.interval,
     "log_likelihood": likelihood.log_likelihood,
     "aic": likelihood.aic,
     "bic": likelihood.bic,
     "r_squared_drop": leaving_out.r_squared_drop,
 }
+_ONLY_IN_FULL = ("stars", "log_likelihood", "aic", "bic", "r_squared_drop")
 _OF_A_TERM = ("anova", "f_statistic")
 _OF_LEVELS = ("marginal_means", "pairwise")
 
@@ -128,7 +132,8 @@ class Explanation:
     """Statistics worked out with one model's numbers. It shows itself at a prompt and in a notebook.
 
     Index it by a statistic's name for that derivation. ``borrowed`` says that the model is somebody's own
-    fit, from which the code then takes its data. All is worked out at once, so no array is read later.
+    fit, from which the code then takes its data. The whole summary is shown in short, unless ``full``.
+    All is worked out at once, so no array is read later.
     """
 
     def __init__(
@@ -141,6 +146,7 @@ class Explanation:
         statistic: str | None = None,
         term: str | None = None,
         choices: Choices = _USUAL,
+        full: bool = False,
     ) -> None:
         statistic, columns = select(design, statistic, term, choices)
         subject = Subject(design, statistics, columns)
@@ -150,9 +156,12 @@ class Explanation:
         )
         self.warnings = _warnings(subject, audit)
         self.equation = equation(design, statistics)
-        self.preface = _notation(subject)
         self.setup = script.setup  # the code that the derivations' code follows
+        is_whole = statistic is None and term is None
+        self._is_short = is_whole and not full
         with np.errstate(over="ignore", invalid="ignore"):  # squares of data near the limits of a double
+            self.preface = _notation(subject)
+            self._overview = _overview(subject, audit) if is_whole else []
             self.derivations = tuple(
                 _completed(one, _outline(subject, one, term, choices), agreements, script)
                 for one in _wanted(subject, statistic, whole=term is None)
@@ -180,14 +189,32 @@ class Explanation:
         setup: list[Block] = [lead, Listing.of(self.setup, "python")] if self.setup else []
         return [*self.preface, *setup, *sections]
 
+    def _short_blocks(self) -> list[Block]:
+        blocks: list[Block] = [*self.preface]
+        shown: set[tuple[Math, ...]] = set()
+        for derivation in self.derivations:
+            if derivation.statistic not in _ONLY_IN_FULL:
+                blocks.append(section := derivation.short_section(shown))
+                shown.update(block.pieces for block in section.blocks if isinstance(block, Step))
+        more = (
+            f"With {name('full=True')}, each number comes with how to read it and with its code, and the "
+            "stars, log-likelihood, AIC, BIC and R² without each term are worked too."
+        )
+        return [*blocks, Prose(more)]
+
+    def shown_blocks(self) -> list[Block]:
+        """All that is printed."""
+        body = self._short_blocks() if self._is_short else self.blocks()
+        return [*self.warnings, self.equation, *self._overview, *body]
+
     def __str__(self) -> str:
-        return terminal.write([*self.warnings, self.equation, *self.blocks()])
+        return terminal.write(self.shown_blocks())
 
     __repr__ = __str__
 
     def to_markdown(self) -> str:
         """With LaTeX between dollar signs, as Jupyter and Quarto typeset it."""
-        return markdown.write([*self.warnings, self.equation, *self.blocks()], 3)
+        return markdown.write(self.shown_blocks(), 3)
 
     _repr_markdown_ = to_markdown
 
@@ -203,7 +230,21 @@ def _warnings(subject: Subject, audit: Audit) -> tuple[Prose, ...]:
     return tuple(Prose(backticked(text)) for text in (verdict, *causes))
 
 
+def _overview(subject: Subject, audit: Audit) -> list[Block]:
+    """A verdict that is not clean has come first, among the warnings."""
+    return [*overview(subject), Prose(backticked(audit.verdict))] if audit.ok else overview(subject)
+
+
 def _notation(subject: Subject) -> tuple[Prose, ...]:
+    line = StraightLine.of(subject)
+    digits = (
+        "Results have seven digits. A number that goes into a formula has as many more as it takes for the "
+        "arithmetic to come out."
+    )
+    return Prose(line.notation() if line else _matrix_notation(subject)), Prose(digits)
+
+
+def _matrix_notation(subject: Subject) -> str:
     kept = subject.statistics.estimable
     numbered = listing((f"{subject.number(j)} for {subject.name(j)}" for j in kept), MOST_WORKED + 1)
     weights = f" {maths('W')} has the weights {maths('w_i')} on its diagonal." if subject.weighted else ""
@@ -214,15 +255,9 @@ def _notation(subject: Subject) -> tuple[Prose, ...]:
         else ""
     )
     return (
-        Prose(
-            f"{maths('y')} is the response, {subject.response}, and {maths('X')} has "
-            f"{counted(len(subject.design.response), 'row')} {maths('i')} and a column {maths('j')} for "
-            f"each estimated coefficient{': ' if kept else ''}{numbered}.{weights}{within}"
-        ),
-        Prose(
-            "Results have seven digits. A number that goes into a formula has as many more as it takes "
-            "for the arithmetic to come out."
-        ),
+        f"{maths('y')} is the response, {subject.response}, and {maths('X')} has "
+        f"{counted(len(subject.design.response), 'row')} {maths('i')} and a column {maths('j')} for "
+        f"each estimated coefficient{': ' if kept else ''}{numbered}.{weights}{within}"
     )
 
 
@@ -266,4 +301,5 @@ def _completed(statistic: str, outline: Outline, agreements: Agreements, script:
         agreements.of(statistic if outline.code is None else ""),
         tuple(map(Prose, outline.reading)),
         code,
+        outline.essential,
     )

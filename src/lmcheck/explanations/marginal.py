@@ -15,6 +15,7 @@ from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import brief, numeral
 from lmcheck.writing.prose import Math, maths, name
 
+WORKED_ADJUSTMENTS = ("tukey", "holm", "bonferroni", "none")
 _MOST_PRODUCTS = 12
 _MOST_ROWS = 60
 _SE = r"\mathrm{SE}"

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lmcheck.core.text import counted
+from lmcheck.core.text import plural
 from lmcheck.explanations.significance import degrees_of_tests, far_tail
 from lmcheck.explanations.steps import matrix, step
 from lmcheck.explanations.subject import MOST_MATRIX, Outline, Steps, Subject, meaning, untested
@@ -12,6 +12,7 @@ from lmcheck.writing.blocks import Step
 from lmcheck.writing.numerals import brief, numeral, percent
 from lmcheck.writing.prose import maths, name
 
+_MEAN = r"\bar y"
 _NO_VARIATION = "The null model already fits the response exactly, so there is no error to remove."
 _NO_F = "The model is the null model itself, so there is nothing to compare, and R prints no F."
 
@@ -39,7 +40,8 @@ def residual_ss(subject: Subject) -> Step:
 
 def total_ss(subject: Subject) -> Step:
     squares = r"(y_i - \bar y)^2" if subject.statistics.intercept else "y_i^2"
-    lead = f"The null model predicts {_null(subject)}. Its squared error"
+    mean = f", {maths(_MEAN)}" if subject.statistics.intercept else ""
+    lead = f"The null model predicts {_null(subject)}{mean}. Its squared error"
     lead += ", with the response as it was, is:" if subject.absorbed else " is:"
     return subject.define("total_ss", lead, rf"\sum {subject.w}{squares}")
 
@@ -50,8 +52,8 @@ def df_residual(subject: Subject) -> Outline:
     if subject.absorbed:
         intercept = f", the free effects of {subject.absorbed} included"
     lead = (
-        f"The fit has {counted(statistics.n, 'row')} and "
-        f"{counted(statistics.rank, 'estimated coefficient')}{intercept}:"
+        f"The fit has {subject.stated('n')} {plural('row', statistics.n)} and {subject.stated('rank')} "
+        f"{plural('estimated coefficient', statistics.rank)}{intercept}:"
     )
     steps: Steps = [subject.work("df_residual", lead), *degrees_of_tests(subject)]
     reading = [
@@ -169,7 +171,7 @@ def adj_r_squared(subject: Subject) -> Outline:
             "It does not correct for having tried many models.",
             *_about_zero(subject, "adjusted R²"),
         ]
-    return single(subject, "adj_r_squared", "Adjusted R²", steps, reading)
+    return single(subject, "adj_r_squared", "Adjusted R²", steps, reading)._replace(essential=1)
 
 
 def _hypothesis(subject: Subject) -> str:
@@ -215,15 +217,18 @@ def f_statistic(subject: Subject) -> Outline:
 
 def _classical_f(subject: Subject) -> Steps:
     lead = "Divide the error removed per coefficient by the error left per residual degree of freedom:"
-    if (counted := subject.statistics.df_counted) != subject.statistics.df_residual:
-        ratio = "((within_ss - residual_ss) / df_model) / (residual_ss / d)"
-        return [
-            subject.work("f_statistic", f"{lead[:-1]}, as this fit counts them:", ratio, d=("d", counted))
-        ]
-    if subject.absorbed:
-        within = subject.define("within_ss", "The absorbed effects alone leave:", rf"\sum {subject.w}y_i^2")
-        ratio = "((within_ss - residual_ss) / df_model) / (residual_ss / df_residual)"
-        return [within, subject.work("f_statistic", lead, ratio)]
+    counted, ratio = (
+        subject.statistics.df_counted,
+        "((within_ss - residual_ss) / df_model) / (residual_ss / d)",
+    )
+    if subject.absorbed or counted != subject.statistics.df_residual:
+        symbol = subject.symbol("df_residual").latex
+        if counted != subject.statistics.df_residual:
+            symbol, lead = "d", f"{lead[:-1]}, of which this fit counts {maths('d')}:"
+        null = "The absorbed effects alone leave:" if subject.absorbed else "The null model leaves:"
+        squares = r"(y_i - \bar y)^2" if subject.statistics.intercept and not subject.absorbed else "y_i^2"
+        within = subject.define("within_ss", null, rf"\sum {subject.w}{squares}")
+        return [within, subject.work("f_statistic", lead, ratio, d=(symbol, counted))]
     return [
         total_ss(subject),
         subject.work(

@@ -5,6 +5,7 @@ import numpy as np
 from lmcheck.core.text import counted
 from lmcheck.explanations.arithmetic import Calculation, equals, shown
 from lmcheck.explanations.steps import step, working
+from lmcheck.explanations.straight_line import StraightLine
 from lmcheck.explanations.subject import Outline, Steps, Subject, untested
 from lmcheck.writing.blocks import Step, table
 from lmcheck.writing.numerals import brief, numeral
@@ -27,13 +28,24 @@ def residual_of(subject: Subject, row: int, lead: str) -> Steps:
     return steps
 
 
+def _fitted(subject: Subject, row: int, lead: str) -> Steps:
+    if line := StraightLine.of(subject):
+        return line.fitted(row, lead)
+    terms = r"\sum_j x_{ij} \hat\beta_j"
+    if subject.absorbed:
+        lead = f"{lead[:-1]}. The absorbed effects alone would fit it by {maths('a_i')}:"
+        terms = f"a_i + {terms}"
+    return [step(lead, r"\hat y_i", terms, numeral(subject.statistics.fitted[row]))]
+
+
 def residual_quartiles(subject: Subject) -> Outline:
     statistics = subject.statistics
     residuals, quartiles = statistics.weighted_residuals, statistics.residual_quartiles
     kind = "weighted residual" if subject.weighted else "residual"
     lowest, count = int(residuals.argmin()), len(residuals)
-    lead = f"Row {name(subject.design.rows[lowest])} has the lowest {kind}. It is the response less the fit:"
-    steps = residual_of(subject, lowest, lead)
+    lead = f"Take row {name(subject.design.rows[lowest])}, which has the lowest {kind}:"
+    steps = [*_fitted(subject, lowest, lead), *residual_of(subject, lowest, "")]
+    essential = len(steps)
     if count <= _MOST_LISTED:
         order = np.argsort(residuals, kind="stable").tolist()
         rows = (
@@ -45,7 +57,8 @@ def residual_quartiles(subject: Subject) -> Outline:
     lead = (
         f"Sort the {counted(count, kind)}. The quantile for a share {maths('s')} is at position "
         f"{maths(f'k = 1 + s({count} - 1)')}. If {maths('k')} has a fraction {maths('g')}, go that far from "
-        "the residual below it to the one above:"
+        f"the residual below it, {subject.symbol('quartile_below')}, to the one above, "
+        f"{subject.symbol('quartile_above')}:"
     )
     symbolic = formula.in_symbols({n: subject.symbol(n) for n in formula.inputs})
     steps.append(Step(Prose(lead), (subject.symbol("residual_quartiles"), equals(symbolic))))
@@ -64,6 +77,7 @@ def residual_quartiles(subject: Subject) -> Outline:
         "; ".join(f"{label} {numeral(value)}" for label, value in zip(_LABELS, quartiles, strict=True)),
         quartiles,
         _reading(subject, kind),
+        essential=essential,
     )
 
 

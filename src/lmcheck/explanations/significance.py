@@ -147,7 +147,7 @@ def interval(subject: Subject) -> Outline:
     title = "95% confidence intervals"
     what = "The values of each coefficient that a two-sided test at the 5% level would not reject."
     if not subject.tested:
-        return _without_tests(subject, title, what, "conf_low")
+        return Outline(title, what, [], "Undefined.", None, [untested(statistics)])
     steps = [] if subject.normal else degrees_of_tests(subject)
     lead = "The critical value leaves 0.025 of the distribution in the upper tail, and as much in the lower:"
     steps.append(subject.work("t_critical", lead))

@@ -6,12 +6,14 @@ import numpy as np
 
 from lmcheck.core.design import CLASSICAL, Covariance
 from lmcheck.explanations.steps import matrix, step
+from lmcheck.explanations.straight_line import StraightLine
 from lmcheck.explanations.subject import MOST_MATRIX, MOST_WORKED, Outline, Steps, Subject, meaning, untested
 from lmcheck.writing.blocks import table
 from lmcheck.writing.numerals import brief, numeral
 from lmcheck.writing.prose import maths
 
 _SHORTCUT = maths(r"\hat\sigma / \sqrt{S_{jj}}")
+_COLUMN_MEAN = r"\bar x_j"
 _CLASSICAL = maths(r"\hat\sigma \sqrt{C_{jj}}")
 _LAGGED = maths(r"A_l = \sum_i u_i u_{i-l}^{\top}")
 _HETEROSKEDASTIC = {
@@ -24,9 +26,13 @@ _HETEROSKEDASTIC = {
 
 def std_error(subject: Subject) -> Outline:
     statistics, covariance = subject.statistics, subject.statistics.covariance
-    title = "Standard errors"
+    title, essential = "Standard errors", None
     if not covariance.robust:
         steps, reading = _classical(subject)
+        essential = len(steps)
+        if statistics.df_counted == statistics.df_residual and not StraightLine.of(subject):
+            inflation, lesson = _inflation(subject)
+            steps, reading = steps + inflation, reading + lesson
     else:
         title += f", {covariance.description}"
         steps, reading = (
@@ -42,9 +48,8 @@ def std_error(subject: Subject) -> Outline:
         )
     if len(subject.tested) < len(subject.columns):
         reading = [*(reading if subject.tested else []), untested(statistics)]
-    return Outline(
-        title, meaning("std_error"), steps, subject.listed("std_error"), subject.picked("std_error"), reading
-    )
+    result, value = subject.listed("std_error"), subject.picked("std_error")
+    return Outline(title, meaning("std_error"), steps, result, value, reading, essential=essential)
 
 
 def _diagonal(subject: Subject) -> str:
@@ -56,29 +61,36 @@ def _diagonal(subject: Subject) -> str:
 
 def _classical(subject: Subject) -> tuple[Steps, list[str]]:
     statistics = subject.statistics
-    lead = f"Here {subject.symbol('sigma')} is the residual standard error, and {_diagonal(subject)}:"
-    steps = subject.work_each("std_error", lead)
-    if own_divisor := statistics.df_counted != statistics.df_residual:
-        lead = (
-            f"This fit's own count {maths('d')} takes the place of the residual df, and {_diagonal(subject)}:"
-        )
-        expression = "sqrt(residual_ss / d * unscaled_variance)"
-        steps = subject.work_each("std_error", lead, expression, d=("d", statistics.df_counted))
     variance = (
         "an error variance in inverse proportion to its weight"
         if subject.weighted
         else "the same error variance"
     )
     reading = [f"The formula assumes that the rows are independent and that each has {variance}."]
+    if line := StraightLine.of(subject):
+        return line.std_errors(), reading
+    if statistics.df_counted != statistics.df_residual:
+        lead = (
+            f"This fit's own count {maths('d')} takes the place of the residual df, and {_diagonal(subject)}:"
+        )
+        expression = "sqrt(residual_ss / d * unscaled_variance)"
+        return subject.work_each("std_error", lead, expression, d=("d", statistics.df_counted)), reading
+    lead = f"Here {subject.symbol('sigma')} is the residual standard error, and {_diagonal(subject)}:"
+    return subject.work_each("std_error", lead), reading
+
+
+def _inflation(subject: Subject) -> tuple[Steps, list[str]]:
+    """The classical errors again, from the variance inflation factors."""
+    statistics = subject.statistics
     slopes = [j for j in subject.tested if math.isfinite(statistics.variance_inflation[j])]
-    if own_divisor or not slopes:
-        return steps, reading
-    about = "about its mean" if statistics.intercept else "about 0, as there is no intercept"
-    lead = (
-        f"To see what makes one large, let {subject.symbol('column_ss')} be the column's "
-        f"{'weighted ' if subject.weighted else ''}sum of squares {about}. Its variance inflation factor is:"
-    )
-    steps += subject.work_each("variance_inflation", lead, columns=slopes)
+    if not slopes:
+        return [], []
+    about, squares = "about 0, as there is no intercept", "x_{ij}^2"
+    if statistics.intercept:
+        about, squares = f"about its mean {maths(_COLUMN_MEAN)}", rf"(x_{{ij}} - {_COLUMN_MEAN})^2"
+    lead = f"To see what makes one large, take the column's sum of squares {about}:"
+    steps: Steps = [step(lead, subject.symbol("column_ss").latex, rf"\sum_i {subject.w}{squares}")]
+    steps += subject.work_each("variance_inflation", "Its variance inflation factor is:", columns=slopes)
     j = max(slopes, key=lambda column: statistics.variance_inflation[column])
     bridge = "sigma / sqrt(column_ss) * sqrt(variance_inflation)"
     lead = (
@@ -89,17 +101,14 @@ def _classical(subject: Subject) -> tuple[Steps, list[str]]:
     inflation = statistics.variance_inflation[j]
     shortcut = f"The shortcut {_SHORTCUT} is right only when the factor is 1"
     unrelated = "uncorrelated with" if statistics.intercept else "orthogonal to"
-    if inflation < 1.0005:
-        reading.append(
-            f"{shortcut}, that is, for a column {unrelated} the others. Here it is, to three decimals."
-        )
-    else:
-        reading.append(
-            f"{shortcut}, that is, for a column {unrelated} the others. For {subject.name(j)} the factor is "
-            f"{brief(inflation)}{', the largest here' if len(slopes) > 1 else ''}, so its standard error is "
+    here = "Here it is, to three decimals."
+    if inflation >= 1.0005:
+        here = (
+            f"For {subject.name(j)} the factor is {brief(inflation)}"
+            f"{', the largest here' if len(slopes) > 1 else ''}, so its standard error is "
             f"{brief(math.sqrt(inflation))} times what the shortcut gives."
         )
-    return steps, reading
+    return steps, [f"{shortcut}, that is, for a column {unrelated} the others. {here}"]
 
 
 def _fixed(subject: Subject, covariance: Covariance) -> tuple[Steps, list[str]]:
@@ -119,6 +128,13 @@ def _robust(subject: Subject, covariance: Covariance) -> tuple[Steps, list[str]]
     if observations := covariance.adjustment.observations:
         lead = f"The weights are frequencies: a row stands for that many, each scoring {maths('e_i x_i')}."
         steps = [step(lead, "n", str(observations))]
+    if covariance.kind in ("HC2", "HC3"):
+        leverage = rf"{subject.w}x_i^{{\top}}({subject.xtx})^{{-1}}x_i"
+        if subject.absorbed:
+            lead = f"Its leverage, of which the absorbed effects alone give {maths('h_{0i}')}, is:"
+            steps.append(step(lead, "h_i", f"h_{{0i}} + {leverage}"))
+        else:
+            steps.append(step("Its leverage is:", "h_i", leverage))
     middle, allows = _meat(covariance)
     if covariance.corrected or covariance.kind == "HC1":
         lead = "The small-sample factor counts these parameters:"

@@ -38,6 +38,7 @@ class Outline(NamedTuple):
     value: Any
     reading: Sequence[str]
     code: str | None = None  # where the catalogue has none: lines that end by printing the value
+    essential: int | None = None  # how many of the steps a short explanation shows, if not all
 
 
 def meaning(statistic: str) -> str:

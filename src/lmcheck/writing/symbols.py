@@ -63,6 +63,8 @@ def _take(tokens: list[str]) -> str:
         script, small = _argument(tokens), _SCRIPTS[token]
         if all(letter in small for letter in script):
             return "".join(small[letter] for letter in script)
+        if script in ("xx", "xy"):  # as textbooks write Sxy, since Unicode has no subscript y
+            return script
         return token + (script if script.isalnum() else f"({script})")
     if not token.startswith("\\"):
         return token

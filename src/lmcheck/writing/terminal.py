@@ -65,7 +65,8 @@ def _steps(steps: Sequence[Step | Tabular]) -> list[str]:
             blocks.append(_paragraph(step.lead))
         start = _INDENT + (_padded(label, width + 2) if label else "")
         text = _table(step) if isinstance(step, Tabular) else _equation(step, start)
-        if label and place and labels[place - 1]:
+        follows_on = isinstance(step, Step) and not step.lead and "\n" not in text
+        if place and ((label and labels[place - 1]) or follows_on):
             blocks[-1] += f"\n{text}"
         else:
             blocks.append(text)
