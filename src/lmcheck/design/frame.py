@@ -117,7 +117,8 @@ def check_finite(values: Floats, name: str, rows: Any) -> None:
         others = f" and {count - 1:,} more" if count > 1 else ""
         raise NonFiniteError(
             f"`{name.strip('`')}` is {values[tuple(faults[0])]} in row {rows[faults[0, 0]]}{others}. "
-            "Correct the value, or leave the row out with `subset`."
+            "Correct the value, or leave the row out with `subset`.",
+            row=rows[faults[0, 0]],
         )
 
 
@@ -125,7 +126,8 @@ def check_weights(weights: Floats, rows: Any) -> None:
     if (negative := weights < 0).any():
         place = int(negative.argmax())
         raise InputError(
-            f"The weight of row {rows[place]} is negative ({weights[place]:g}). Weights must be 0 or more."
+            f"The weight of row {rows[place]} is negative ({weights[place]:g}). Weights must be 0 or more.",
+            row=rows[place],
         )
 
 

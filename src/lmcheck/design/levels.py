@@ -66,7 +66,8 @@ def check_text(text: Factor, counts: dict[str, int], name: str, rows: Any, *, re
         others = f" and {total - numeric - 1:,} more cells" if total - numeric > 1 else ""
         raise InputError(
             f"{shown} holds numbers but for {cell}{others}, so it is text. Correct that, or write "
-            f"as.numeric({name}) to treat it as missing.{remedy}"
+            f"as.numeric({name}) to treat it as missing.{remedy}",
+            row=rows[here[0]] if len(here) else None,
         )
     if response:
         return
