@@ -35,7 +35,8 @@ def weak_clusters(case: Case) -> list[Finding]:
             "their tests reject too often. Confirm them by a wild cluster bootstrap."
         )
     used = slice(None) if rows.weights is None else rows.weights > 0
-    treated = {refit.names[j]: _clusters_treated(rows.X[used, j], way[used]) for j in statistics.estimable}
+    way = way[used]
+    treated = {refit.names[j]: _clusters_treated(rows.X[used, j], way) for j in statistics.estimable}
     few = {name: each for name, each in treated.items() if 0 < each <= _FEW_TREATED}
     if not few or len(few) >= count - 1:  # those are the clusters' own dummies
         return []
@@ -47,8 +48,16 @@ def weak_clusters(case: Case) -> list[Finding]:
 
 
 def _clusters_treated(values: Floats, way: Codes) -> int:
-    """In how many clusters a column leaves its least value, or else its greatest, whichever is fewer."""
-    return min(cluster_count(way[values != end], None) for end in (values.min(), values.max()))
+    """In how many clusters a column leaves its least value, or else its greatest, whichever is fewer.
+
+    A sample of the rows is enough to show that they are more than a few.
+    """
+    for step in (len(values) // 1000 + 1, 1):
+        some, clusters = values[::step], way[::step]
+        count = min(cluster_count(clusters[some != end], None) for end in (some.min(), some.max()))
+        if count > _FEW_TREATED:
+            break
+    return count
 
 
 def coded_type_3(case: Case) -> list[Finding]:
@@ -57,16 +66,15 @@ def coded_type_3(case: Case) -> list[Finding]:
     if not claimed_f or case.statistics.aliased.any():
         return []
     contained = [term for term, above in containing_terms(case.refit.design).items() if above]
-    if not contained:
-        return []
-    coded, usual = tests_of("coded", case.refit), tests_of(3, case.refit)
-    others = [usual, tests_of(1, case.refit), tests_of(2, case.refit)]
+    coded = tests_of("coded", case.refit) if contained else {}
     for_coding = [
-        term
-        for term in contained
-        if any(math.isclose(f, coded[term].f_statistic) for f in claimed_f)
-        and not any(math.isclose(tests[term].f_statistic, coded[term].f_statistic) for tests in others)
+        term for term in contained if any(math.isclose(f, coded[term].f_statistic) for f in claimed_f)
     ]
+    if not for_coding:
+        return []
+    usual = tests_of(3, case.refit)
+    for tests in (usual, tests_of(1, case.refit), tests_of(2, case.refit)):
+        for_coding = [t for t in for_coding if not math.isclose(tests[t].f_statistic, coded[t].f_statistic)]
     if not for_coding:
         return []
     term = for_coding[0]

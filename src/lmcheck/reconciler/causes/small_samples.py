@@ -73,8 +73,10 @@ def with_other_factors(clustered: Covariance) -> Iterator[Covariance]:
         own._replace(clusters="none", numerator="n - 1"),
         own._replace(clusters="none", numerator="n"),
     ]
-    ways = ("each", "fewest") if len(clustered.groups) > 1 else ("each",)
-    others += [own._replace(clusters=way, numerator=top) for top in ("n - 1", "n") for way in ways]
+    whole = [own._replace(clusters="each", numerator="n - 1"), own._replace(clusters="each", numerator="n")]
+    others += whole
+    if len(clustered.groups) > 1:
+        others += [adjustment._replace(clusters="fewest") for adjustment in whole]
     return (replace(clustered, corrected=True, adjustment=adjustment) for adjustment in others)
 
 
