@@ -74,14 +74,16 @@ def absorbing(X, y, weights, factors):
     return Statistics.of(Rows(X, y, weights, absorbed=tuple(factors)))
 
 
-@pytest.fixture(params=["factorised", "iterated", "iterated with references"])
+@pytest.fixture(params=["factorised", "iterated", "iterated on a band"])
 def solver(monkeypatch, request):
     if request.param != "factorised":
         monkeypatch.setattr(schur, "_FEW_LEVELS", 0)
-        monkeypatch.setattr(schur.Schur, "_banded_factor", None)
+        monkeypatch.setattr(schur.Schur, "_band", None)
         monkeypatch.setattr(demeaning._OtherFactors, "_direct", None)
-    if request.param == "iterated with references":
+    if request.param == "iterated on a band":
         monkeypatch.setattr(schur, "_FIRST_STEPS", 0)
+    else:
+        monkeypatch.setattr(schur.Schur, "_band_by_factor", None)
 
 
 @pytest.mark.usefixtures("solver")

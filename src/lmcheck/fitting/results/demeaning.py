@@ -14,7 +14,7 @@ from lmcheck.errors import InputError
 _TOLERANCE = 3e-14  # of conjugate gradients, as a share of a variable's length
 _MOST_STEPS = 50_000
 _QUICK_FACTOR = 1e9  # operations
-_SHIFT = 1e-13  # of the diagonal, which lets dependent dummies be factorised
+_SHIFT = 1e-13  # of the diagonal, without which dependent dummies would have no solution
 _UNDETERMINED = 1e-5  # the least that is left of a random effect which the rows do not determine
 _BLOCK_ENTRIES = 1 << 20
 
@@ -25,12 +25,15 @@ class _OtherFactors:
     def __init__(self, factors: Sequence[AbsorbedFactor], weights: Floats) -> None:
         first, *others = (_dummies(factor.codes, factor.size) for factor in factors)
         dummies = sparse.hstack(others, format="csr")
-        self.dummies = dummies @ sparse.diags_array((dummies.T @ weights) ** -0.5)
-        weighted = sparse.diags_array(weights) @ self.dummies
-        self.sums = (first.T @ weighted).tocsr()
+        weighted, scales = (
+            sparse.diags_array(weights) @ dummies,
+            sparse.diags_array((dummies.T @ weights) ** -0.5),
+        )
+        self.dummies = dummies @ scales
+        self.sums = (first.T @ weighted @ scales).tocsr()
         self.means = sparse.diags_array(1 / (first.T @ weights)) @ self.sums
-        self.products = (self.dummies.T @ weighted).tocsr()
-        self.size = self.products.shape[0]
+        self.products = (scales @ (dummies.T @ weighted) @ scales).tocsr()
+        self.size, self.second = self.products.shape[0], factors[1].size
 
     def times(self, effects: Floats) -> Floats:
         return np.asarray(self.products @ effects - self.sums.T @ (self.means @ effects))
@@ -46,11 +49,10 @@ class _OtherFactors:
         if self.size**3 > _QUICK_FACTOR:
             if (np.diff(self.sums.indptr) ** 2.0).sum() > MAX_COLUMNS**2:
                 return None
-            places, entries = np.argsort(reverse_cuthill_mckee(self.matrix, True)), self.matrix.tocoo()
-            if (
-                self.size * np.abs(places[entries.row] - places[entries.col]).max(initial=0) ** 2
-                > _QUICK_FACTOR
-            ):
+            second = self.matrix[: self.second, : self.second]
+            places, entries = np.argsort(reverse_cuthill_mckee(second, True)), second.tocoo()
+            width = np.abs(places[entries.row] - places[entries.col]).max(initial=0) + self.size - self.second
+            if self.size * float(width) ** 2 > _QUICK_FACTOR:
                 return None
         shifted = (self.matrix + _SHIFT * sparse.eye_array(self.size)).tocsc()
         solve: Callable[[Floats], Floats] = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
@@ -67,7 +69,7 @@ class _OtherFactors:
             return self._direct(sides)
         left = 1 - (self.sums * self.means).sum(axis=0)
         scales = sparse.diags_array(1 / np.where(left > _SHIFT, left, 1.0))
-        system = LinearOperator(self.products.shape, self.times, dtype=float)
+        system = LinearOperator(self.products.shape, lambda x: self.times(x) + _SHIFT * x, dtype=float)
         return np.column_stack(
             [
                 cg(system, side, rtol=0, atol=_TOLERANCE * length, maxiter=_MOST_STEPS, M=scales)[0]
@@ -75,16 +77,16 @@ class _OtherFactors:
             ]
         )
 
-    def undetermined(self, start: int) -> int:
-        """In how many ways the effects from level ``start`` on can change, and leave each row as it is."""
-        generator, found = np.random.default_rng(0), np.empty((self.size - start, 0))
+    def undetermined(self) -> int:
+        """In how many ways the effects of the third factor and later ones can change, and alter no row."""
+        generator, found = np.random.default_rng(0), np.empty((self.size - self.second, 0))
         count = 0
         while found.shape[1] < count + 3:
             effects = generator.normal(size=(self.size, max(found.shape[1] // 4, 4)))
-            lengths = np.linalg.norm(effects, axis=0)
+            lengths = np.linalg.norm(effects, axis=0) * 10  # a count needs fewer digits
             for _ in range(self.rounds):
                 effects -= self.solve(self.times(effects), lengths)
-            found = np.hstack([found, effects[start:]])
+            found = np.hstack([found, effects[self.second :]])
             count = int(np.linalg.matrix_rank(found, _UNDETERMINED))
         return count
 
@@ -112,7 +114,7 @@ class Demeaner:
         if len(self.factors) == 2:
             return rank
         # The weights make no difference to the rank, and would only add rounding.
-        return rank - _OtherFactors(self.factors, np.ones(len(self.weights))).undetermined(second.size)
+        return rank - _OtherFactors(self.factors, np.ones(len(self.weights))).undetermined()
 
     @cached_property
     def others(self) -> _OtherFactors | None:
