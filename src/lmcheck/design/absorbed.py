@@ -78,10 +78,10 @@ def absorb(
     ways = [[_identifiers(node, evaluator, frame) for node in effect.variables] for effect in effects]
     factors = [reduce(_combined, (one.codes for one in crossed)) for crossed in ways]
     used = np.logical_and.reduce([codes >= 0 for codes in factors])
-    counts = [len(used), int(used.sum())]
+    counts = [len(used), int(np.count_nonzero(used))]
     if weights is not None:
         used &= weights > 0
-    counts.append(int(used.sum()))
+    counts.append(int(np.count_nonzero(used)))
     if evaluator.memory.partitioned:
         shared = _across_partitions(effects, ways[0], used, evaluator.memory, least=1 if singletons else 2)
         used &= shared.codes >= 0
@@ -90,9 +90,11 @@ def absorb(
     else:
         if not singletons:
             _drop_singletons(factors, used)
-        absorbed = [_renumbered(one.label, codes[used]) for one, codes in zip(effects, factors, strict=True)]
+        absorbed = [
+            _renumbered(one.label, _where(used, codes)) for one, codes in zip(effects, factors, strict=True)
+        ]
         keys = list(map(partial(_keys, np.flatnonzero(used)), effects, ways, absorbed))
-    n_missing, n_weightless, n_singletons = (-np.diff([*counts, int(used.sum())])).tolist()
+    n_missing, n_weightless, n_singletons = (-np.diff([*counts, int(np.count_nonzero(used))])).tolist()
     if not (used.any() or evaluator.memory.partitioned):
         names = " or ".join(f"`{effect.label}`" for effect in effects)
         cause = "is alone in its level of" if n_singletons else "of positive weight lacks"
@@ -175,11 +177,12 @@ def _common(least: int, counts: list[Any]) -> Any:
 
 def _drop_singletons(factors: Sequence[Codes], used: Mask) -> None:
     """Dropping a row may leave another alone. A level's last row is known by the sum of its positions."""
-    rows = np.flatnonzero(used)
-    counts = [np.bincount(codes[rows]) for codes in factors]
+    factors_used = [_where(used, codes) for codes in factors]
+    counts = [np.bincount(codes) for codes in factors_used]
     if not any((count == 1).any() for count in counts):
         return
-    sums = [np.bincount(codes[rows], rows).astype(np.intp) for codes in factors]
+    rows = np.flatnonzero(used).astype(float)
+    sums = [np.bincount(codes, rows).astype(np.intp) for codes in factors_used]
     alone = [total[count == 1] for count, total in zip(counts, sums, strict=True)]
     while len(dropped := np.unique(np.concatenate(alone))):
         used[dropped], alone = False, []
@@ -190,6 +193,11 @@ def _drop_singletons(factors: Sequence[Codes], used: Mask) -> None:
             alone.append(total[levels[count[levels] == 1]])
 
 
+def _where(used: Mask, codes: Codes) -> Codes:
+    return codes if used.all() else codes[used]
+
+
 def _renumbered(name: str, codes: Codes) -> AbsorbedFactor:
-    present = np.bincount(codes) > 0
+    present = np.zeros(codes.max(initial=-1) + 1, bool)
+    present[codes] = True
     return AbsorbedFactor(name, (np.cumsum(present) - 1)[codes], int(present.sum()))

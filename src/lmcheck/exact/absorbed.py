@@ -196,15 +196,16 @@ class Absorbed:
         return complements if rows.weights is None else complements / rows.weights[chosen]
 
     def _are_fitted_by_factors(self, chosen: Codes) -> NDArray[np.bool_]:
-        """Rows that are alone in a level, or are the only link between two parts of a panel of two factors.
+        """Rows that are alone in a level, or are the only link between two parts of the two largest factors.
 
         Any other row of such a panel lies on a cycle. With equal weights, that leaves it 1 / length or more.
         """
         levels, dummies = self.levels, self.dummies
-        if len(levels.places) != 2:
+        if len(levels.places) == 1:
             return np.asarray(self._shares[1][chosen] == 0)
-        if levels.weights is not None:
-            levels = replace(levels, weights=np.sign(levels.weights) / 2)
+        if levels.weights is not None or len(levels.places) > 2:
+            equal = None if levels.weights is None else np.sign(levels.weights) / 2
+            levels = Levels(levels.places[:2], levels.ends[:2], equal)
             dummies = dummies_of(levels)
         shares, rest = weight_shares(levels, dummies)
         return np.asarray(rest[chosen] - dummies.further_leverage(chosen, shares, rest) < 0.25 / len(shares))

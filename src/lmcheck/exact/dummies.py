@@ -4,9 +4,7 @@ Variables are rows here, and levels are columns.
 """
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import combinations
-from operator import add
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,7 @@ from numpy.typing import NDArray
 from lmcheck.core.design import MAX_COLUMNS, Codes, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.fixedpoint import BITS, Fixed
-from lmcheck.exact.level_sums import Levels, stacked
+from lmcheck.exact.level_sums import Levels, Meetings, stacked
 from lmcheck.exact.preconditioner import inverse_factor
 from lmcheck.exact.references import free_levels
 from lmcheck.exact.schur import WEAKLY_LINKED, Schur
@@ -94,10 +92,13 @@ class SeveralFactors(OneFactor):
     levels: Levels
 
     @cached_property
+    def _meetings(self) -> Meetings:
+        return Meetings.of(self.levels)
+
+    @cached_property
     def _shared(self) -> Any:
         """Sparse: N above its diagonal, in doubles."""
-        levels = self.levels
-        return _by_pairs(levels, np.ones(len(levels.places[0])) if levels.weights is None else levels.weights)
+        return self._meetings.sums(self.levels.weights)
 
     @cached_property
     def _shared_digits(self) -> dict[int, Any]:
@@ -108,7 +109,7 @@ class SeveralFactors(OneFactor):
         rest, exponent, digits = self.levels.weights, 0, {}
         while rest.any():
             rest, exponent = rest * 2.0**bits, exponent - bits
-            digits[exponent] = _by_pairs(self.levels, whole := np.rint(rest))
+            digits[exponent] = self._meetings.sums(whole := np.rint(rest))
             rest -= whole
         return digits
 
@@ -222,7 +223,7 @@ class SeveralFactors(OneFactor):
         leverage, leading = np.empty(len(chosen)), shares > _LEADING
         # A row that outweighs the rest of its level is left out of the mean, from which it barely differs.
         for leads in np.unique(leading[chosen]).tolist():
-            means = _by_pairs(levels, shares * ~leading if leads else shares)[:start, start:]
+            means = self._meetings.sums(shares * ~leading if leads else shares)[:start, start:]
             places = np.flatnonzero(leading[chosen] == leads)
             places = places[np.argsort(first[chosen[places]])]
             for block in np.array_split(places, len(places) * basis.shape[1] // _BLOCK_ENTRIES + 1):
@@ -245,13 +246,3 @@ def weight_shares(levels: Levels, dummies: OneFactor) -> tuple[Floats, Floats]:
     shares = dummies.reciprocals[codes] * (1.0 if levels.weights is None else levels.weights)
     leading = shares > _LEADING
     return shares, np.where(leading, np.bincount(codes, shares * ~leading)[codes], 1 - shares)
-
-
-def _by_pairs(levels: Levels, values: Floats) -> Any:
-    """Sparse: the sum of the values for each level, with each level of a later factor."""
-    from scipy import sparse  # slow to import
-
-    shape = levels.ends[-1], levels.ends[-1]
-    sums = reduce(add, (sparse.csr_array((values, pair), shape) for pair in combinations(levels.places, 2)))
-    sums.eliminate_zeros()
-    return sums

@@ -24,6 +24,7 @@ ROUNDOFF = 2.0**-53
 MAX_DEPTH = 45  # BASE ** MAX_DEPTH is still a double
 _HALF = 1 << (BITS - 1)
 _NARROW = 4  # columns for which reading the left factor costs more than multiplying by it
+_LONG = 32  # terms to each row or column
 _POWERS = BASE ** np.arange(MAX_DEPTH)
 
 
@@ -270,6 +271,10 @@ def _digit_products(left: Fixed, right: Fixed, levels: int) -> Iterator[Floats]:
     """For each digit of ``right``, its products with the digits of ``left`` that fall within ``levels``."""
     digits = right.digits[:levels]
     depth, inner, columns = digits.shape
+    if inner > _LONG * max(left.digits.shape[1], columns):  # one product, of every digit with every other
+        across = digits.transpose(0, 2, 1).reshape(-1, inner)
+        products = (left.digits.reshape(-1, inner) @ across.T).reshape(*left.digits.shape[:2], depth, columns)
+        return (products[: levels - k, :, k] for k in range(depth))
     if columns <= _NARROW:
         products = left.digits[:levels] @ digits.transpose(1, 0, 2).reshape(inner, depth * columns)
         return (products[: levels - k, :, k * columns : (k + 1) * columns] for k in range(depth))

@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import combinations, count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmcheck.core.design import Codes, Floats
 from lmcheck.exact.fixedpoint import BITS, Fixed
-from lmcheck.exact.roundings import product_error
+from lmcheck.exact.roundings import exact_product
 
-_BLOCK = 1 << 14  # rows whose slices stay in the cache
+_BLOCK = 1 << 15  # rows whose slices stay in the cache
 _SAMPLE = 1000  # rows
 
 Pairs = NDArray[np.complex128]  # two slices as one number, which NumPy adds up by level in the time of one
@@ -69,28 +70,34 @@ class Levels:
     def _sums(self, values: Floats, exponent: int, weights: Floats | None) -> Fixed:
         totals: dict[int, Pairs] = defaultdict(lambda: np.zeros(self.ends[-1], complex))
         for block in self.blocks():
-            terms = [scaled := values[block] * 2.0**-exponent * 2.0**self._bits]
+            scaled, error = values[block] * 2.0**-exponent, None
+            scaled *= 2.0**self._bits
             if weights is not None:
-                product = scaled * weights[block]
-                terms = [product, product_error(scaled, weights[block], product)]
-            self._add(totals, terms, [codes[block] for codes in self.places])
+                scaled, error = exact_product(scaled, weights[block])
+            self._add(totals, scaled, error, [codes[block] for codes in self.places])
         slices = [part for pairs in totals.values() for part in (pairs.real, pairs.imag)]
         slices = slices or [np.zeros(self.ends[-1])]
         return Fixed.total(Fixed(part[None, None], -self._bits * k) for k, part in enumerate(slices, 1))
 
-    def _add(self, totals: dict[int, Pairs], terms: list[Floats], places: list[Codes]) -> None:
-        """Cut whole numbers off the terms until nothing is left, and add each to the totals of its depth."""
+    def _add(
+        self, totals: dict[int, Pairs], values: Floats, errors: Floats | None, places: list[Codes]
+    ) -> None:
+        """Cut whole numbers off until nothing is left, and add each to the totals of its depth."""
+        terms, pairs = [values], np.empty(len(values), complex)
+        pairs.real = self._cut(terms)
+        if errors is not None:  # they are too small to have had a whole part
+            terms.append(errors * 2.0**self._bits)
         for depth in count():
-            pairs = np.empty(len(places[0]), complex)
-            pairs.real = self._cut(terms)
             pairs.imag = self._cut(terms)
             for codes in places:
                 np.add.at(totals[depth], codes, pairs)
-            unfinished = np.logical_or.reduce([term != 0 for term in terms])
-            if not (left := np.count_nonzero(unfinished)):
+            unfinished = [term != 0 for term in terms]
+            if not (terms := [term for term, left in zip(terms, unfinished, strict=True) if left.any()]):
                 return
-            if left < len(unfinished) // 4:
-                terms, places = [term[unfinished] for term in terms], [codes[unfinished] for codes in places]
+            if np.count_nonzero(left := unfinished[0] | unfinished[-1]) < len(left) // 4:
+                terms, places = [term[left] for term in terms], [codes[left] for codes in places]
+            pairs = pairs[: len(terms[0])]
+            pairs.real = self._cut(terms)
 
     def _cut(self, terms: list[Floats]) -> Floats:
         """The sum of their whole parts. Each keeps its fraction, moved up by a slice."""
@@ -99,6 +106,51 @@ class Levels:
             term -= whole
             term *= 2.0**self._bits
         return sum(wholes[1:], wholes[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Meetings:
+    """The pairs of levels that have a row in common, each of one factor with one of a later factor."""
+
+    size: int  # the number of levels
+    pairs: list[tuple[Codes, Codes, Codes]]  # for each two factors: the pairs' levels, and each row's pair
+
+    @classmethod
+    def of(cls, levels: Levels) -> "Meetings":
+        pairs, starts = [], (0, *levels.ends)
+        for first, later in combinations(range(len(levels.places)), 2):
+            width = levels.ends[later] - starts[later]
+            keys, numbers = _renumbered(levels.places[first] * width + (levels.places[later] - starts[later]))
+            down = keys // width
+            pairs.append((down, keys - down * width + starts[later], numbers))
+        return cls(levels.ends[-1], pairs)
+
+    def sums(self, values: Floats | None) -> Any:
+        """Sparse and upper triangular: each pair's sum of these values, or its number of rows."""
+        from scipy import sparse  # slow to import
+
+        first, *others = (
+            sparse.csr_array(
+                (np.bincount(numbers, values).astype(float), across, starts), (self.size,) * 2, copy=True
+            )
+            for (_, across, numbers), starts in zip(self.pairs, self._starts, strict=True)
+        )
+        sums = sum(others, first)
+        sums.eliminate_zeros()
+        return sums
+
+    @cached_property
+    def _starts(self) -> list[Codes]:
+        return [np.append(0, np.cumsum(np.bincount(down, minlength=self.size))) for down, _, _ in self.pairs]
+
+
+def _renumbered(keys: Codes) -> tuple[Codes, Codes]:
+    """The distinct keys in order, and the place of each key among them."""
+    if (size := keys.max() + 1) > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    present = np.zeros(size, bool)
+    present[keys] = True
+    return np.flatnonzero(present), np.cumsum(present)[keys] - 1
 
 
 def stacked(blocks: Iterable[Fixed]) -> Fixed:

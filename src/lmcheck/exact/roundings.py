@@ -9,10 +9,10 @@ def difference_error(left: Floats, right: Floats, rounded: Floats) -> Floats:
     return (left - (rounded + taken)) + (taken - right)
 
 
-def product_error(left: Floats, right: Floats, rounded: Floats) -> Floats:
-    """``left * right`` less its ``rounded`` value: Dekker's method."""
-    (a, b), (c, d) = halves(left), halves(right)
-    return ((a * c - rounded) + a * d + b * c) + b * d
+def exact_product(left: Floats, right: Floats) -> tuple[Floats, Floats]:
+    """``left * right`` rounded, and what that lacks: Dekker's method."""
+    (a, b), (c, d), product = halves(left), halves(right), left * right
+    return product, ((a * c - product) + a * d + b * c) + b * d
 
 
 def halves(values: Floats) -> tuple[Floats, Floats]:
