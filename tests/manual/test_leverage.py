@@ -25,6 +25,9 @@ def sample(kind, size):
     if kind == "a code and collinear columns":
         X[:, 2] = 1 + 1e-6 * X[:, 2]
         X[5, 1] = size - 1
+    if kind == "two codes and collinear columns":
+        X[:, 2] = X[:, 1] + 1e-7 * X[:, 2]
+        X[5, 1:], X[9, 0] = size - 1, size**0.5
     if kind == "a weight":
         weights = np.where(row == 5, size**2, 1 + row % 3)
     if kind == "a weight at the origin":
@@ -35,7 +38,7 @@ def sample(kind, size):
 
 
 KINDS = [
-    *("a missing code", "two codes", "a code and collinear columns"),
+    *("a missing code", "two codes", "a code and collinear columns", "two codes and collinear columns"),
     *("a weight", "a weight at the origin", "nearly a dummy"),
 ]
 
@@ -56,10 +59,9 @@ def test_what_rests_on_leverage_keeps_twelve_digits(kind, size):
         scores = exact_scores(want, name.replace("cluster", "HC0"))
         scores = scores[::2] + scores[1::2] if name == "cluster" else scores
         assert_allclose(robust.std_error, np.linalg.norm(scores.astype(float), axis=0), rtol=1e-12)
-        if "collinear" not in kind:  # see the manual's table of digits
-            at_rows = np.linalg.norm((scores @ want.X[:3].T).astype(float), axis=0)
-            assert_allclose(robust.mean_std_error(data[0][:3]), at_rows, rtol=1e-11)
-        if kind != "two codes":  # which leave the slopes' covariance singular but for rounding
+        at_rows = np.linalg.norm((scores @ want.X.T).astype(float), axis=0)
+        assert_allclose(robust.mean_std_error(data[0]), at_rows, rtol=1e-12)
+        if "two codes" not in kind:  # which leave the slopes' covariance singular but for rounding
             (a, b), (_, c) = (slopes := fractions(scores[:, 1:].astype(float))).T @ slopes
             u, v = want.estimate[1:]
             wald = (c * u * u - 2 * b * u * v + a * v * v) / (a * c - b * b)

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _ACCURACY = 2.0**-48
 _FIRST_STEPS = 4
 _FURTHER_STEPS = 5  # few enough for the square of what is left to stay within the range of doubles
 _BITS_PER_STEP = 36
+_AXES_DEPTH = 8  # digits
 
 
 class Isolated(NamedTuple):
@@ -136,6 +138,46 @@ class Influence:
         self.units = np.ldexp(1 / errors, -basis.gram.weight_exponent)
 
     def __call__(self, X: Floats) -> Floats:
-        columns = self.basis.columns
-        scaled = Fixed.in_full(np.ldexp(X[:, columns], -self.basis.gram.exponents[columns]))
-        return np.asarray((scaled @ self.inverse).floats() * self.units)
+        return np.asarray(_times(self.basis, X, self.inverse) * self.units)
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """Coordinates that can be turned at will, each of which keeps its own digits however small it is.
+
+    For a point x and a row z of X, the coordinates ``of_points`` and ``of_rows`` multiply to x' G⁻¹ z.
+    """
+
+    basis: Basis
+    transform: Fixed  # B, which leaves B'GB = I - E for a tiny E
+
+    @classmethod
+    def of(cls, basis: Basis) -> "Axes":
+        rounded = Fixed.in_full(basis.rounded)
+        return cls(basis, rounded if basis.exact is None else basis.exact @ rounded)
+
+    def turned(self, rotation: Floats) -> "Axes":
+        return Axes(self.basis, (self.transform @ Fixed.in_full(rotation, _AXES_DEPTH)).carried())
+
+    @cached_property
+    def _dual(self) -> Fixed:
+        """B (I + E + E² + E³), whose product with B' is G⁻¹."""
+        transform, columns = self.transform, self.basis.columns
+        products = transform.transposed() @ self.basis.gram.scaled.take(columns, columns) @ transform
+        defect = (Fixed.in_full(np.eye(len(columns))) - products).leading(_AXES_DEPTH)
+        dual = transform
+        for _ in range(3):
+            dual = transform + (dual @ defect).leading(len(transform.digits) + _AXES_DEPTH)
+        return dual.carried()
+
+    def of_points(self, X: Floats) -> Floats:
+        return np.ldexp(_times(self.basis, X, self.transform), -self.basis.gram.weight_exponent)
+
+    def of_rows(self, X: Floats) -> Floats:
+        return np.ldexp(_times(self.basis, X, self._dual), -self.basis.gram.weight_exponent)
+
+
+def _times(basis: Basis, X: Floats, matrix: Fixed) -> Floats:
+    """The scaled columns of X times the matrix, rounded only at the end."""
+    scaled = Fixed.in_full(np.ldexp(X[:, basis.columns], -basis.gram.exponents[basis.columns]))
+    return (scaled @ matrix).floats()

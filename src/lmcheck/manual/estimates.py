@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.isolation import Influence
+from lmcheck.exact.isolation import Axes, Influence
 from lmcheck.exact.level_sums import is_nested
 from lmcheck.exact.rationals import root
 from lmcheck.manual import floors
@@ -17,6 +17,7 @@ from lmcheck.manual.sandwich import LEVERAGE_POWERS, Scores, cluster_count, meat
 
 NO_VARIANCE = 1e-22  # the share of the classical variance below which a robust one is zero but for rounding
 _LOPSIDED = 2.0**-8
+_MOST_TURNS = 4
 
 
 class Estimates(Residuals):
@@ -168,16 +169,24 @@ class Estimates(Residuals):
 
     def relative_variances(self, X: Floats) -> Floats:
         """Of these combinations of the estimates, over ``noise`` squared."""
-        coordinates = self._project(X)
         if not self.covariance.robust:
-            return _forms(coordinates)
-        variances = _forms(coordinates, self.relative_meat)
+            return _forms(self._project(X))
         if self.least_complement == 1:
-            return variances
-        # Each is taken from whichever covariance cancels less.
-        terms, relative = (X * self.unit_error)[:, self.basis.columns], self._relative_covariance
-        better = _forms(abs(terms), abs(relative)) < _forms(coordinates) * abs(self.relative_meat).max()
-        return np.where(better, _forms(terms, relative), variances)
+            return _forms(self._project(X), self.relative_meat)
+        axes, turned_meat = self._principal_axes
+        return _forms(axes.of_points(X), turned_meat)
+
+    @cached_property
+    def _principal_axes(self) -> tuple[Axes, Floats]:
+        """Those of a lopsided meat, and the meat on them. It is nearly diagonal, so nothing cancels in it."""
+        axes, turned = Axes.of(self.basis), self.relative_meat
+        for _ in range(_MOST_TURNS):
+            axes = axes.turned(np.linalg.eigh(turned)[1])
+            turned = self._sandwich(self.residuals, axes.of_rows)
+            errors = np.sqrt(np.maximum(np.abs(turned.diagonal()), 1e-300))
+            if np.abs(np.linalg.eigvalsh(turned / errors / errors[:, None])).min() >= _LOPSIDED:
+                break
+        return axes, turned
 
 
 def _forms(vectors: Floats, matrix: Floats | None = None) -> Floats:
