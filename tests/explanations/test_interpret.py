@@ -1,4 +1,4 @@
-"""The results paragraph. Expected numbers are R's."""
+"""The results section. Expected numbers are R's."""
 
 import re
 import warnings
@@ -149,6 +149,19 @@ def test_many_undetected_terms_are_only_named(models):
     assert re.search(
         rf"detected for {missed} terms: (x\d+, )+x\d+ and x\d+\.", str(lmcheck.interpret(models("wide")))
     )
+
+
+def test_an_interaction_leads_with_its_size_even_if_it_is_not_detected():
+    """``coef(lm(mpg ~ am * vs, mtcars))`` ends with 2.928571."""
+    opening, interaction, *_ = cars("mpg ~ am * vs").split("\n\n")
+    assert opening.startswith("A linear regression")
+    assert interaction.startswith("No interaction of am and vs was detected")
+    assert "(difference in differences = 2.93, " in interaction
+
+
+def test_a_fit_that_is_exact_but_for_rounding_disowns_its_tests():
+    with pytest.warns(lmcheck.LmcheckWarning, match="perfectly"):
+        assert "the tests below mean nothing" in cars("I(wt / 3 + 0.1) ~ wt")
 
 
 def test_labels():

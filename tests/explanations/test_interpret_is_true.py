@@ -28,7 +28,7 @@ EVIDENCE = re.compile(
 )
 F_TEST = rf"(?:Type II )?(?:Wald )?F\((\d+), (\d+)\) = {N}, (p . [.\d]+)"
 STATING_NO_NUMBER = re.compile(
-    r"each association below|what was not detected|several columns are computed from x|the model has no term"
+    r"each association below|what was not detected|several columns are computed from x"
 )
 
 
@@ -174,7 +174,7 @@ class Reader:
 
     @reads(
         r"the (?:slope of .+ on (\S+)|difference in mean .+?, (.+),) \D*?(?:(\d\S*)"
-        r" (higher|lower) )?for (.+?) \((.+)\)"
+        r" (higher|lower) )?(?:for|with) (.+?) \((.+)\)"
     )
     def read_interaction(self, slope, gap, size, direction, change, brackets):
         (high, low), (after, before) = self.ends(slope or gap), self.ends(change)
@@ -325,6 +325,10 @@ class Reader:
     @reads(r"taken together, the terms showed no detectable association with the response")
     def read_nothing_detected(self):
         assert not self.is_detected
+
+    @reads(r"the model has no term for (.+) alone, so this one may stand in for that too")
+    def read_missing_margin(self, names):
+        assert set(names_in(names)) == set(self.design.variables) - set(self.design.terms)
 
     @reads(r"no coefficient could be estimated for (.+), which the data cannot separate from .+")
     def read_aliased(self, names):

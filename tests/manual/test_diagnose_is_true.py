@@ -163,7 +163,10 @@ def test_what_is_said_of_dependence(case):
     if groups.flagged:
         count, name = re.search(r"within the (\d+) groups of `(\w+)`", groups.reading).groups()
         assert int(count) == plain.used[name].nunique()
-        assert f_of_adding(plain, pd.get_dummies(plain.used[name]).to_numpy(float)) <= groups.p_value
+        ranks = pd.Series(stats.rankdata(e.round(9))).groupby(plain.used[name].to_numpy())
+        f = stats.f_oneway(*(group for _, group in ranks)).statistic
+        df = plain.df_residual - int(count) + (plain.design.formula != "y ~ 0 + x + z")
+        assert_allclose(groups.statistic, f * df / (plain.n - int(count)))
         assert ("errors allow for that" in groups.reading) == (plain.is_clustered and name == "site")
     if serial.flagged or groups.flagged:
         assert not re.search(r"HC\d", " ".join(table.reading))
@@ -210,6 +213,30 @@ def test_independent_rows_are_seldom_said_to_depend():
     flagged = sum(lmcheck.diagnose(fit).to_frame().flagged for fit in fits)
     assert flagged["serial_correlation"] <= 7
     assert flagged["clustering"] <= 7
+
+
+def test_one_outlier_in_a_group_of_its_own_is_no_sign_of_dependence():
+    alarms = 0
+    for seed in range(20):
+        data = repeated_measures(seed, 0)
+        data.loc[7, ["subject", "y"]] = 99, 500
+        alarms += lmcheck.diagnose(lmcheck.lm("y ~ x", data)).to_frame().flagged["clustering"]
+    assert alarms <= 3
+
+
+@pytest.mark.parametrize(
+    ("cov_type", "cov_kwds", "reading"),
+    [
+        ("HC3", None, "may be far too small. The groups below may account for it."),
+        ("HAC", {"maxlags": 5}, "Newey-West errors allow for that, up to 5 lags."),
+        ("cluster", {"groups": "subject"}, "allow for that within each cluster"),
+        ("cluster", {"groups": np.arange(180) % 6}, "may be far too small."),
+    ],
+)
+def test_errors_are_said_to_allow_for_neighbours_only_if_they_do(cov_type, cov_kwds, reading):
+    data = repeated_measures(0, 3).sort_values("subject")
+    fit = lmcheck.lm("y ~ x", data, cov_type=cov_type, cov_kwds=cov_kwds)
+    assert reading in lmcheck.diagnose(fit).readings["serial_correlation"]
 
 
 def test_durbin_watson_is_that_of_lmtest():

@@ -54,7 +54,8 @@ class Phrase(NamedTuple):
     @property
     def unchanged(self) -> str:
         """Of an interaction that was not detected."""
-        return f"{self.subject} did not differ detectably{self.after.replace(' than for ', ' against ')}"
+        change = self.after.replace(" than for ", " against ").replace(" for each ", " with each ")
+        return f"{self.subject} did not differ detectably{change}"
 
     def sentence(self, estimate: float, write: Callable[[float], str] = brief) -> str:
         """From a small letter, and with no full stop."""

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from lmcheck.manual.collinearity import largest_inflation
 from lmcheck.manual.conditioning import fits_perfectly
 from lmcheck.manual.estimability import Aliasing, submodel
 from lmcheck.manual.hypothesis import coefficients_test
-from lmcheck.manual.independence import durbin_watson_p_value, group_test
+from lmcheck.manual.independence import durbin_watson_p_value, group_test, residual_ranks
 from lmcheck.manual.influence import RowInfluence
 from lmcheck.manual.statistics import FTest, Statistics
 from lmcheck.manual.term_tests import containing_terms, term_tests
@@ -218,10 +219,11 @@ def clustering(
     tested, since it would seem alike on their account.
     """
     ways, found = statistics.covariance.groups, {}
+    ranks = cache(lambda: residual_ranks(statistics))  # often there is no grouping to sort them for
     for name, codes in groupings:
         is_allowed_for = any(is_nested(codes, way) for way in ways)
         is_coarser = not is_allowed_for and any(is_nested(way, codes) for way in ways)
-        if not is_coarser and (test := group_test(statistics, codes)):
+        if not is_coarser and (test := group_test(statistics, ranks(), codes)):
             found[Grouping(name, test.groups, is_allowed_for)] = test
     if not found:
         return Diagnostic(), []

@@ -68,19 +68,24 @@ def _moments_with_effects(statistics: Statistics) -> tuple[float, float]:
     return float(2 + (2 * neighbours - ends) / df), 4 / (df + 2)
 
 
-def group_test(statistics: Statistics, groups: Codes) -> GroupTest | None:
-    """The one-way analysis of variance of the residuals. None if it leaves no degree of freedom.
+def residual_ranks(statistics: Statistics) -> Floats:
+    """Of the weighted residuals that have weight, about their mean. Ties share their mean rank."""
+    residuals = statistics.weighted_residuals[_weights(statistics) > 0]
+    _, places, counts = np.unique(residuals, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2 - len(residuals) / 2)[places])
 
-    Its p is never below that of adding the groups to the model, which would take a fit for each grouping.
+
+def group_test(statistics: Statistics, ranks: Floats, groups: Codes) -> GroupTest | None:
+    """The one-way analysis of variance of the ``residual_ranks``. None if it leaves no degree of freedom.
+
+    With the residuals themselves, one outlier in a small group would make all the groups seem to differ.
     """
-    weights = _weights(statistics)
-    residuals = statistics.residuals / statistics.sigma
-    residuals -= np.average(residuals, weights=weights)
-    sizes, totals = np.bincount(groups, weights), np.bincount(groups, weights * residuals)
-    means, count = totals / np.where(sizes > 0, sizes, 1), int(np.count_nonzero(sizes))
+    groups = groups[_weights(statistics) > 0]
+    sizes, totals = np.bincount(groups), np.bincount(groups, ranks)
+    means, count = totals / np.maximum(sizes, 1), int(np.count_nonzero(sizes))
     df_between, df_within = count - 1, statistics.df_residual - count + statistics.spans_constant
-    between, within = means @ totals, weights @ (residuals - means[groups]) ** 2
-    if df_between < 1 or df_within < 1 or not between + within > 1e-20:
+    between, within = means @ totals, np.sum((ranks - means[groups]) ** 2)
+    if df_between < 1 or df_within < 1 or not ranks.any():
         return None
     f = float(between / df_between / (within / df_within)) if within else math.inf
     return GroupTest(count, f, tails.log_f_upper(f, df_between, df_within))

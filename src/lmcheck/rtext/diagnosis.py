@@ -28,7 +28,7 @@ CHECKS = {
     "normality": ("Normality", "D'Agostino-Pearson omnibus"),
     "collinearity": ("Collinearity", "largest VIF"),
     "serial_correlation": ("Neighbouring rows", "Durbin-Watson"),
-    "clustering": ("Groups of rows", "F for the residuals' means"),
+    "clustering": ("Groups of rows", "F for the residuals' ranks"),
 }
 _MANY_DF = 100  # from here, skewed or long-tailed errors have little effect on tests
 _FEW_CLUSTERS = 20
