@@ -9,7 +9,6 @@ from lmcheck.claims.claim import Claim, Stated
 from lmcheck.claims.refit import Refit
 from lmcheck.claims.term_names import term_in_r
 from lmcheck.claims.term_tables import CELLS, Kind, terms_named, tests_of
-from lmcheck.design.terms import expand
 from lmcheck.documents.outputs.output import Pairs, Printed
 from lmcheck.errors import FormulaError
 from lmcheck.manual import FTest, Statistics
@@ -97,6 +96,8 @@ def _deletions(terms: Mapping[str, str], refit: Refit) -> dict[str, Values]:
 
 def _models(formulas: Sequence[str], refit: Refit) -> dict[str, Values]:
     """Each model is the refitted one, less the terms that only others have."""
+    from lmcheck.design.terms import expand  # and with it pandas, which only a refit needs
+
     design, statistics, models = refit.design, refit.statistics, []
     for formula in formulas:
         try:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lmcheck.claims.claim import TRUNCATED, Unread
 from lmcheck.claims.claimed import Claimed
-from lmcheck.claims.term_names import is_intercept
+from lmcheck.claims.term_names import in_common_form, is_intercept
 from lmcheck.core.r_constants import STARS
 from lmcheck.documents.layout.facts import Fact, Facts
 from lmcheck.documents.layout.headers import Heading
@@ -76,6 +76,8 @@ def read_excerpt(transcript: Transcript, within: range) -> Found | None:
     program = (
         SUMMARY if is_summary else R._replace(recognised="Coefficients:" in output.text or output.has_tests)
     )
+    if not is_summary:  # a maker of tables may have rewritten the names
+        output.terms, program = list(map(in_common_form, output.terms)), program._replace(r_names=False)
     end = _note_damage(output, program, lines, range(end, within.stop))
     free = bool(output.terms) and not is_summary and "Coefficients:" not in output.text
     return Found(
