@@ -13,6 +13,6 @@ def dataset(name):
     return pd.read_csv(REFERENCE / "data" / f"{name}.csv")
 
 
-def recorded(name):
+def recorded(name, part="cases"):
     """The cases of reference/NAME.json. R's NA, NaN and infinities are the strings "NA", "NaN" and so on."""
-    return json.loads((REFERENCE / f"{name}.json").read_text(encoding="utf-8"))["cases"]
+    return json.loads((REFERENCE / f"{name}.json").read_text(encoding="utf-8"))[part]
