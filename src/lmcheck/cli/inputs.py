@@ -1,7 +1,6 @@
 """From the command's arguments to a data frame, fitted models and a safe output path."""
 
 import os
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -43,6 +42,6 @@ def fit_file(
             for formula in formulas
         ]
     except InputError as error:
-        if isinstance(frame.index, pd.RangeIndex) and re.search(r"\brows? \d", str(error)):
-            raise InputError(f"{error} (Row 1 is the first row of data.)") from error
+        if isinstance(frame.index, pd.RangeIndex) and error.row is not None:
+            raise InputError(error.pieces, " (Row 1 is the first row of data.)", row=error.row) from error
         raise

@@ -58,7 +58,7 @@ def hidden_rows_and_columns(path: Path, name: str) -> tuple[set[int], set[int]]:
     with zipfile.ZipFile(path) as archive:
         part = _sheet_part(archive, name)
         content = archive.read(part) if part else b""
-    rows, columns = set(), set()
+    rows, columns = set[int](), set[int]()
     for tag in re.findall(rb'<(?:\w+:)?(?:row|col) [^<>]*hidden="(?:1|true)"[^<>]*>', content):
         given = {key: int(value) for key, value in re.findall(rb' (r|min|max)="(\d{1,7})"', tag)}
         if b"r" in given:

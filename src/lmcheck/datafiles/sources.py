@@ -29,16 +29,19 @@ _COPIES = "lmcheck-open-file-"  # starts the name of the folder into which one i
 
 
 @contextmanager
-def reading(path: Path, kind: str, remedy: Wording = "It may be damaged or misnamed.") -> Iterator[None]:
+def reading(
+    path: Path | str, kind: str, remedy: Wording = "It may be damaged or misnamed."
+) -> Iterator[None]:
     """Turn whatever a library raises on a bad file into an error that names the file."""
     try:
         yield
     except (LmcheckError, MemoryError, Warning):
         raise
     except Exception as error:
+        name = path if isinstance(path, str) else source_name(path)
         reason = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0][:200]
         raise InputError(
-            f"{source_name(path)} cannot be read as {kind}: {reason.rstrip('.')}.",
+            f"{name} cannot be read as {kind}: {reason.rstrip('.')}.",
             [" ", remedy] if remedy else "",
         ) from error
 

@@ -31,7 +31,7 @@ class Parser(ParserXDR):
         self.check_complete()
         return parsed
 
-    def _parse_vector_value(self, reference_list: Any, bytecode_rep_list: Any) -> list[Any]:
+    def _parse_vector_value(self, reference_list: Any, bytecode_rep_list: Any = None) -> list[Any]:
         """Strings that are alike share one object. Any other vector is left to rdata."""
         content, start = self.content, self.file.tell()
         count, at, last = self.parse_int(), start + 4, len(content) - _HEAD.size

@@ -55,7 +55,8 @@ def _codes(table: Dataset, design: Design, way: Any) -> Codes:
         raise InputError(f"`{name}` has {len(ids):,} values for {table.length:,} rows. Give one per row.")
     ids = ids if design.positions is None else ids[design.positions]
     if ids.min() < 0:
-        raise InputError(f"`{name}` is missing in row {design.rows[ids.argmin()]}. Give every row a cluster.")
+        row = design.rows[ids.argmin()]
+        raise InputError(f"`{name}` is missing in row {row}. Give every row a cluster.", row=row)
     codes: Codes = pd.factorize(ids)[0]
     if np.count_nonzero(np.bincount(codes, design.weights)) < 2:
         raise InputError(f"`{name}` puts every row in one cluster. Clustered errors need at least two.")

@@ -124,6 +124,12 @@ def test_tabbed_rows_are_a_grid_with_its_title_and_notes(margin):
     assert (grid.caption, grid.rows[2][1].line, note.text) == ("Fuel", 5, "* p<0.1")
 
 
+def test_quotes_round_tabbed_cells_go():
+    assert grids('"b"\t"se"\n"wt"\t"1.5"\t2\n"hp"\t3\t4') == [
+        [["", "b", "se"], ["wt", "1.5", "2"], ["hp", "3", "4"]]
+    ]
+
+
 def test_a_heading_after_an_empty_row_starts_another_table():
     text = "\tdf\tSS\nTotal\t31\t9.5\n\t\t\n\tCoefficients\tt Stat\nwt\t-3.9\t-6.1"
     assert [grid[0] for grid in grids(text)] == [["", "df", "SS"], ["", "Coefficients", "t Stat"]]

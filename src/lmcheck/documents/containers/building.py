@@ -122,7 +122,8 @@ def passage(lines: Sequence[str], numbers: Sequence[int], like: Passage = TEXT) 
 
 
 def excerpt(source: Passage, start: int, end: int | None = None) -> list[Block]:
-    return passage(source.lines[start:end], source.numbers[start:end], source)
+    lines = source.lines[start:end]
+    return passage(lines, [line.line for line in lines], source)
 
 
 class Flow:

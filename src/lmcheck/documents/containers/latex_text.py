@@ -114,7 +114,9 @@ _SIGNS = {"~": " ", "-": "-", "_": "_", "\\": "^"}  # the last is stargazer's ha
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _OPTION = re.compile(r"\s{0,200}(?:\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,2000}\]|\([lr]{1,2}\))")
 _ARGUMENT = re.compile(r"\s{0,200}(\\[a-zA-Z]+|[^\s}])")
-_MACRO = re.compile(r"\\(?:(?:new|provide)command\*?|def) ?\{?\\([a-zA-Z]+)\}? ?\{")
+_MACRO = re.compile(
+    r"\\(?:(?:new|provide)command\*?|def) ?\{?\\([a-zA-Z]+)\}? ?\{((?:[^{}%\n]|\{[^{}%\n]*+\})*+)\}"
+)
 _MAX_MACRO = 40  # characters
 _COMMAND = re.compile(r"(?<!\\def)\\(?:([a-zA-Z]+)|.)")
 _DEFINITION = re.compile(r"\\[a-zA-Z@]+(?:#\d)*")
@@ -122,11 +124,7 @@ _DEFINITION = re.compile(r"\\[a-zA-Z@]+(?:#\d)*")
 
 def with_macros_expanded(text: str) -> str:
     """A document's own macros that take no arguments, once over. Results and signs are often kept in them."""
-    macros = {}
-    for macro in _MACRO.finditer(text):
-        body = text[macro.end() : _closing(text, macro.end() - 1) - 1]
-        if len(body) <= _MAX_MACRO and not re.search(r"[%\n]", body):
-            macros[macro[1]] = body
+    macros = {macro[1]: macro[2] for macro in _MACRO.finditer(text) if len(macro[2]) <= _MAX_MACRO}
     if not macros:
         return text
     return _COMMAND.sub(lambda use: f"{{{macros[use[1]]}}}" if use[1] in macros else use[0], text)

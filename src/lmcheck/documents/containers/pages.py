@@ -23,7 +23,7 @@ class Edge(NamedTuple):
     """A line at the head or the foot of a page."""
 
     page: int
-    index: int  # among the page's lines
+    place: int  # among the page's lines
     is_head: bool
     text: str
     apart: bool = True  # from the body of the page
@@ -54,7 +54,7 @@ def _offsets(edge: Edge) -> set[int]:
 
 def joined(pages: Sequence[Sequence[str]], edges: Sequence[Edge]) -> Iterator[list[tuple[int, str]]]:
     """The lines kept of each page, by their places. A blank parts two pages, unless a listing goes on."""
-    dropped = {(edge.page, edge.index) for edge in _running_heads(edges, len(pages))}
+    dropped = {(edge.page, edge.place) for edge in _running_heads(edges, len(pages))}
     for number, lines in enumerate(pages):
         filled = [k for k, line in enumerate(lines) if line.strip() and (number, k) not in dropped]
         if not filled:

@@ -60,8 +60,8 @@ class Paragraphs:
         ]
         blocks = grid([(text, line) for text in row] for line, row in numbered)
         self._tables += any(isinstance(block, Grid) for block in blocks)
-        for row in range(1, len(rows) + 1):
-            self._mark(f"table {max(self._tables, 1):,}, row {row:,}")
+        for number in range(1, len(rows) + 1):
+            self._mark(f"table {max(self._tables, 1):,}, row {number:,}")
         self._flow.add(blocks)
 
     def hide(self, text: str) -> None:

@@ -8,6 +8,7 @@ from lmcheck.documents.blocks import Block, Passage
 from lmcheck.documents.containers.areas import Row, is_value, tables_among
 from lmcheck.documents.containers.building import excerpt
 
+_QUOTED = re.compile(r'^"([^"]*)"$')
 _MARGIN = re.compile(r"^ {0,8}#[#>] ?")
 # A listing of fixed width, in spite of its tabs.
 _SPACED_NUMBERS = re.compile(r"\d[.,]\d++\** ++-?\d*[.,]\d|\| +-?[\d.]|\d +[|=] ")
@@ -24,7 +25,7 @@ def find_tabbed(source: Passage) -> list[Block]:
     at = 0
     for start, cells in sorted([*_tabbed_runs(lines), *_csv_runs(lines)]):
         if start >= at:
-            rows: list[Row] = list(zip(source.numbers[start : start + len(cells)], cells, strict=True))
+            rows: list[Row] = [(source.lines[k].line, row) for k, row in enumerate(cells, start)]
             blocks += excerpt(source, at, start) + tables_among(rows)
             at = start + len(cells)
     return blocks + excerpt(source, at) if blocks else [source]
@@ -39,8 +40,13 @@ def _tabbed_runs(lines: Sequence[str]) -> Iterator[tuple[int, list[list[str]]]]:
 
     for within, group in groupby(range(len(lines)), is_within):
         run = list(group)
-        if within and _is_table(rows := [lines[k].split("\t") for k in run]):
+        if within and _is_table(rows := [_cells(lines[k]) for k in run]):
             yield run[0], _in_columns(rows)
+
+
+def _cells(line: str) -> list[str]:
+    """R's ``write.table`` and Excel put quotes round some."""
+    return [_QUOTED.sub(r"\1", cell) for cell in line.split("\t")]
 
 
 def _is_table(rows: Sequence[Sequence[str]]) -> bool:
