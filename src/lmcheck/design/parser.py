@@ -44,7 +44,7 @@ _PRECEDENCE = {sign: rank for rank, signs in enumerate(_RANKS) for sign in signs
 _PREFIX = {"~": 1, "!": 3, "-": 9, "+": 9}
 
 
-class _Token(NamedTuple):
+class Token(NamedTuple):
     kind: str
     text: str
     start: int
@@ -56,7 +56,7 @@ def parse(text: str) -> Node:
             f"The formula has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
             "Write `.` for all the other columns."
         )
-    parser = _Parser(text)
+    parser = Parser(text)
     node = parser.expression()
     if parser.token.kind != "end":
         raise parser.unexpected()
@@ -93,21 +93,23 @@ def _unquote(text: str) -> str:
     return _ESCAPE.sub(character, text[1:-1])
 
 
-class _Parser:
+class Parser:
+    pattern = _TOKEN
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = [
-            _Token(match.lastgroup or "", match[0], match.start())
-            for match in _TOKEN.finditer(text)
+            Token(match.lastgroup or "", match[0], match.start())
+            for match in self.pattern.finditer(text)
             if match.lastgroup != "space"
         ]
-        self.tokens.append(_Token("end", "", len(text.rstrip())))
+        self.tokens.append(Token("end", "", len(text.rstrip())))
         self.position = 0
         self.token = self.tokens[0]
         self.depth = 0  # expressions that are open
         self.brackets = 0
 
-    def advance(self) -> _Token:
+    def advance(self) -> Token:
         token = self.token
         self.position += 1
         self.brackets += (token.text in ("(", "[")) - (token.text in (")", "]"))
@@ -184,7 +186,7 @@ class _Parser:
         token = self.advance()
         return token.text if token.kind == "name" else _unquote(token.text)
 
-    def arguments(self, opening: _Token) -> tuple[Argument, ...]:
+    def arguments(self, opening: Token) -> tuple[Argument, ...]:
         arguments: list[Argument] = []
         while arguments or self.token.text not in (")", "]"):
             name = None
@@ -198,7 +200,7 @@ class _Parser:
         self.close(opening)
         return tuple(arguments)
 
-    def close(self, opening: _Token) -> None:
+    def close(self, opening: Token) -> None:
         if self.token.kind == "end":
             raise self.error(f"This `{opening.text}` is never closed.", opening)
         if not self.accept(")" if opening.text == "(" else "]"):
@@ -228,7 +230,7 @@ class _Parser:
             advice = ""
         return self.error(f"Unexpected `{text[:40]}`.{advice}")
 
-    def error(self, message: str, token: _Token | None = None) -> FormulaError:
+    def error(self, message: str, token: Token | None = None) -> FormulaError:
         """The message, over the text with a caret at the place."""
         place = (token or self.token).start
         start = max(0, place - 60)

@@ -13,3 +13,4 @@ class Statement(NamedTuple):
     line: int  # of its first line, which the others follow
     printed: str = ""  # what the program answered, as far as the next statement
     order: int | None = None  # when a notebook ran it
+    prompted: bool = False  # whether it was typed at a prompt, where no code is hidden as a chunk may be

@@ -15,7 +15,7 @@ from lmcheck.design.values import NULL, Value
 # along the data. "order": it depends on where a row stands, which a partition does not know.
 Reach = Literal["row", "summary", "order"]
 Body = TypeVar("Body", bound=Callable[..., Value])
-_UNDERSCORED = ("ordered_result", "include_intercept")
+_UNDERSCORED = ("ordered_result", "include_intercept", "order_by")
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,22 @@
 """The code of one document: its fits, and the steps that lead to each. Reading it loads no data."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from importlib import import_module
 
-from lmcheck.claims.claim import Preparation, Specification
+from lmcheck.claims.claim import Preparation
 from lmcheck.documents.statement import Language, Statement
 from lmcheck.documents.steps.session import FitStep, Session, Use
 
 # Each has ``parse(statements, session)``.
-_PARSERS: dict[Language, str] = {}
+_PARSERS: dict[Language, str] = {
+    "R": "r",
+}
 
 
 class Script:
     def __init__(self, statements: Sequence[Statement], sessions: dict[Language, Session]) -> None:
-        self._statements = statements
+        self._statements = sorted(statements, key=lambda statement: statement.line)
         self._sessions = sessions
         self.fits: Sequence[FitStep] = [fit for session in sessions.values() for fit in session.fits]
 
@@ -24,7 +27,17 @@ class Script:
 
     def called(self, call_text: str, line: int) -> FitStep:
         """The fit whose printed ``Call:`` this is. If the code does not show it, the Call alone tells."""
-        return FitStep("R", line, line, call_text, call_text.partition("(")[0], None, True, Specification())
+        from lmcheck.documents.steps.r import called
+
+        statement = self._statement_at(line)
+        shown = [fit for use in (self.shown_by(statement) if statement else ()) for fit in use.fits]
+        return called(self.session("R"), call_text, line, shown)
+
+    def session(self, language: Language) -> Session:
+        """An empty one if the document has no code in that language."""
+        if language not in self._sessions:
+            self._sessions[language] = _read(language, [])
+        return self._sessions[language]
 
     def shown_by(self, statement: Statement) -> Sequence[Use]:
         session = self._sessions.get(statement.language)
@@ -35,23 +48,28 @@ class Script:
         session = self._session_at(line)
         return session.preparation_at(line, data_name) if session else None
 
+    def _statement_at(self, line: int) -> Statement | None:
+        """The last at or above a line."""
+        count = bisect_right(self._statements, line, key=lambda statement: statement.line)
+        return self._statements[count - 1] if count else None
+
     def _session_at(self, line: int) -> Session | None:
-        if len(self._sessions) < 2:
-            return next(iter(self._sessions.values()), None)
-        above = (statement for statement in self._statements if statement.line <= line)
-        last = max(above, key=lambda statement: statement.line, default=self._statements[0])
-        return self._sessions[last.language]
+        statement = self._statement_at(line) or next(iter(self._statements), None)
+        return self.session(statement.language) if statement else None
 
 
 def read_script(statements: Sequence[Statement]) -> Script:
     ran = _in_running_order(statements)
-    sessions = {}
-    for language in dict.fromkeys(statement.language for statement in ran):
-        own = [statement for statement in ran if statement.language == language]
-        module = _PARSERS.get(language)
-        parse = import_module(f"{__package__}.{module}").parse if module else lambda *_: None
-        sessions[language] = Session(language, parse, own)
-    return Script(statements, sessions)
+    languages = dict.fromkeys(statement.language for statement in ran)
+    return Script(
+        statements, {each: _read(each, [s for s in ran if s.language == each]) for each in languages}
+    )
+
+
+def _read(language: Language, statements: Sequence[Statement]) -> Session:
+    module = _PARSERS.get(language)
+    parse = import_module(f"{__package__}.{module}").parse if module else lambda *_: None
+    return Session(language, parse, statements)
 
 
 def _in_running_order(statements: Sequence[Statement]) -> list[Statement]:

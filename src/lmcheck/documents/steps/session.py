@@ -14,6 +14,8 @@ from lmcheck.claims.claim import Preparation, Specification
 from lmcheck.documents.statement import Language, Statement
 from lmcheck.documents.steps.steps import Inspector, Load, Origin, Step, loads_of
 
+_MOST_FRAMES = 4  # that are tried for an output whose fit the code does not show
+
 
 @dataclass(frozen=True, eq=False)
 class FitStep:
@@ -48,6 +50,7 @@ class Candidate(NamedTuple):
     data: Step
     specification: Specification
     n_loads: int  # how many sets of data the document's fits come from
+    is_console: bool  # whether each command is shown, as a log shows them and a knitted page need not
 
 
 class Session:
@@ -65,10 +68,12 @@ class Session:
         self.fits: list[FitStep] = []
         self.uses: dict[Statement, list[Use]] = {}
         self.now = 0  # how many pieces of code have begun
-        self._parse, self._statements = parse, statements
+        self._parse, self.statements = parse, statements
         self._moments: dict[int, int] = {}  # by line, the last that began there
         self._history: dict[str, list[tuple[int, Any]]] = {}
         self._fitted: dict[Hashable, list[tuple[Step, Specification]]] = {}  # by place, once for each pass
+        self._made: dict[FitStep, int] = {}  # the moment of each
+        self._fitted_to: list[tuple[Step, int]] = []
         self._second: dict[Inspector, Session] = {}
         parse(statements, self)
         self._lines = sorted(self._moments)
@@ -87,8 +92,13 @@ class Session:
         passes = self._fitted.setdefault(place, [])
         preparation = _OfFit(self, place, len(passes))
         passes.append((data, fit.specification))
+        self._fitted_to.append((data, self.now))
         self.fits.append(replace(fit, specification=fit.specification._replace(preparation=preparation)))
+        self._made[self.fits[-1]] = self.now
         return self.fits[-1]
+
+    def moment_of(self, fit: FitStep) -> int:
+        return self._made[fit]
 
     def meaning(self, name: str, moment: int | None = None) -> Any:
         """What a name stands for, by default now. None if nothing."""
@@ -114,11 +124,16 @@ class Session:
     def with_data(self, inspector: Inspector) -> "Session":
         """The second reading."""
         if inspector not in self._second:
-            self._second[inspector] = Session(self.language, self._parse, self._statements, inspector)
+            self._second[inspector] = Session(self.language, self._parse, self.statements, inspector)
         return self._second[inspector]
 
+    def frames_fitted(self, moment: int) -> list[Step]:
+        """The data of the last few fits up to a moment, the latest first."""
+        made = [data for data, when in self._fitted_to if when <= moment]
+        return list(dict.fromkeys(reversed(made)))[:_MOST_FRAMES]
+
     def candidate(self, data: Step, specification: Specification) -> Candidate:
-        return Candidate(data, specification, self._n_loads)
+        return Candidate(data, specification, self._n_loads, all(each.prompted for each in self.statements))
 
     @cached_property
     def _n_loads(self) -> int:
@@ -151,8 +166,13 @@ class _AtLine:
     def candidates(self, told: Specification, inspector: Inspector) -> list[Candidate]:
         session = self.session.with_data(inspector)
         found = session.meaning(self.name, session.moment_at(self.line))
+        if isinstance(found, Step):
+            return [session.candidate(found, told)]
+        frames = [] if self.name else session.frames_fitted(session.moment_at(self.line))
+        doubt = "The code does not show which data it is of."
+        guesses = [session.candidate(data, told._replace(uncertain=doubt)) for data in frames]
         unmade = Load(Origin(self.line, ""), self.name, session.language, shown=False)
-        return [session.candidate(found if isinstance(found, Step) else unmade, told)]
+        return guesses or [session.candidate(unmade, told)]
 
 
 def revised(told: Specification, first: Specification, second: Specification) -> Specification:

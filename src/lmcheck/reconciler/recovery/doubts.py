@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from lmcheck.documents.steps.replay import Replay
 from lmcheck.documents.steps.replay.sources import source_for
 from lmcheck.documents.steps.replay.states import Doubt, Lazy, doubts_in
-from lmcheck.documents.steps.steps import Load, Origin, Step, loads_of
+from lmcheck.documents.steps.session import Candidate
+from lmcheck.documents.steps.steps import Change, Load, Origin, Step, loads_of
 
 PREPARED = "The estimates agree with the data just as they were given, which are taken as already prepared."
 ONE_OF_SEVERAL = "The code makes several such fits, and does not show which this is. Print each by its name."
@@ -30,10 +31,14 @@ def of_steps(history: Sequence[Lazy[object]], last: Step) -> str:
     return sentence(found[0]) if found else ""
 
 
-def of_loads(loads: Sequence[Load], replay: Replay, *, sole: bool) -> str:
-    """A frame that is given with no name is what the document reads, if it reads only one."""
-    for load in loads:
-        if load.assumed:
+def of_loads(candidate: Candidate, replay: Replay) -> str:
+    """A frame that is given with no name is what the document reads, if it reads only one.
+
+    An excerpt from a console, which only fits and prints, is as good as a bare printout.
+    """
+    sole = candidate.n_loads <= 1
+    for load in loads_of(candidate.data):
+        if load.assumed or (candidate.is_console and not load.shown and not _is_prepared(candidate.data)):
             continue
         if not load.shown:
             subject = f"`{load.name}` was" if load.name else "its data were"
@@ -44,6 +49,12 @@ def of_loads(loads: Sequence[Load], replay: Replay, *, sole: bool) -> str:
                 "guess. Give them under that name."
             )
     return ""
+
+
+def _is_prepared(step: Step) -> bool:
+    while isinstance(step, Change) and not step.origin.text:
+        step = step.data
+    return not isinstance(step, Load)
 
 
 def listed(history: Sequence[Lazy[object]]) -> list[str]:

@@ -109,10 +109,12 @@ class Given:
     def _replayed(
         self, claimed: Claimed, candidate: Candidate, guess: Source | None, rtol: float | None, several: bool
     ) -> Outcome:
-        claimed, step = replace(claimed, specification=candidate.specification), candidate.data
+        told, step = candidate.specification, candidate.data
+        added = told.uncertain if told.uncertain != claimed.specification.uncertain else ""
+        claimed = replace(claimed, specification=told)
         replay = self._replay(guess)
-        guessed = doubts.of_loads(loads_of(step), replay, sole=candidate.n_loads <= 1)
-        guessed = guessed or (doubts.ONE_OF_SEVERAL if several else "")
+        guessed = doubts.of_loads(candidate, replay)
+        guessed = guessed or added or (doubts.ONE_OF_SEVERAL if several else "")
         if isinstance(step, Load) and _needs_no_steps(step, source := replay.source_of(step)):
             found = self._as_given(claimed, source, rtol)
             return replace(found, uncertain=guessed) if isinstance(found, Match) else found

@@ -149,7 +149,7 @@ class StepEvaluator(Evaluator):
         if name in _SPECIAL:
             self.positional |= name in _BY_PLACE
             return self.special(name, children(node))
-        if name == "C":
+        if name in ("C", "cbind"):
             return super().call(node)
         if function is None:
             raise EvaluationError(f"it does not know {name}().")

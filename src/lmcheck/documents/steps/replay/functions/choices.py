@@ -114,3 +114,10 @@ def is_character(x: Value) -> Vector:
 @function("is.factor", "summary")
 def is_factor(x: Value) -> Vector:
     return constant(isinstance(x, Factor) and not x.text, "logical")
+
+
+@function("one_value", "summary")
+def one_value(x: Value) -> Value:
+    if len(x) != 1:
+        raise EvaluationError("it spreads several values over several columns.")
+    return x

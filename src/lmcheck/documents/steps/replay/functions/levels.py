@@ -5,15 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from lmcheck.design.faults import EvaluationError
+from lmcheck.design.functions.conversions import as_numeric
 from lmcheck.design.functions.factors import as_factor, factor
 from lmcheck.design.functions.groups import reorder
 from lmcheck.design.labels import as_text
 from lmcheck.design.limits import MAX_LEVELS, MAX_SEQUENCE
 from lmcheck.design.memory import Whole
 from lmcheck.design.settings import strings, whole_number
-from lmcheck.design.values import NA_LEVEL, Factor, Value, Vector, constant, text_of
-from lmcheck.documents.steps.replay.functions.order import present, unique
+from lmcheck.design.values import NA_LEVEL, Factor, Value, Vector, constant, logical, text_of
+from lmcheck.documents.steps.replay.functions.choices import case_when
+from lmcheck.documents.steps.replay.functions.order import positions_in, present, unique
 from lmcheck.documents.steps.replay.functions.registry import function
+from lmcheck.documents.steps.replay.states import take
 
 
 def _labelled(x: Factor, labels: list[str]) -> Factor:
@@ -83,3 +86,27 @@ def generated_levels(
     each = whole_number(k, "k", 1, lowest=1, highest=MAX_SEQUENCE)
     total = whole_number(length, "length", count * each, lowest=1, highest=MAX_SEQUENCE)
     return factor(whole, constant(np.arange(total) // each % count + 1, "integer"), labels=labels)
+
+
+@function("as_factor", "order")
+def as_factor_in_order(whole: Whole, x: Value) -> Factor:
+    return fct_inorder(x) if isinstance(x, Factor) and x.text else as_factor(whole, x)
+
+
+@function("recode")
+def recode(whole: Whole, x: Value, old: Value, new: Value, default: Value | None = None) -> Value:
+    """dplyr's. What is not listed stays as it is if it has the type of the new values, or else is missing."""
+    if isinstance(x, Factor) and not x.text and isinstance(new, Factor):
+        levels = recode(whole, text_of(x.levels), old, new, default)
+        return _labelled(x, strings(levels, "levels"))
+    keys = old if isinstance(x, Factor) else as_numeric(old)
+    places = positions_in(x, keys)
+    if default is None:
+        default = x if isinstance(x, Factor) == isinstance(new, Factor) else constant(np.nan, "logical")
+    return case_when(logical(places >= 0), take(new, places), logical(~x.missing()), default)
+
+
+@function("without_unused_levels")
+def without_unused_levels(whole: Whole, x: Value) -> Value:
+    """What ``droplevels`` does to each column of a frame."""
+    return factor(whole, x) if isinstance(x, Factor) and not x.text else x

@@ -52,7 +52,7 @@ def add(left: Value, right: Value) -> Value:
     return binary("|" if _is_truths(left) and _is_truths(right) else "+", left, right)
 
 
-@function("pd.truths")
+@function("truths")
 def truths(x: Value) -> Vector:
     """On numbers, ``&``, ``|`` and ``~`` would work bit by bit."""
     if not _is_truths(x):

@@ -1,0 +1,334 @@
+"""R's blocks, branches, loops, pipes and functions, and the calls that change what names stand for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from lmcheck.design.syntax import Argument, Call, Name, Node, Numeral, Text, Unary, children, walk
+from lmcheck.documents.steps.constants import Constant
+from lmcheck.documents.steps.r import assignment, verbs
+from lmcheck.documents.steps.r.grammar import PIPES
+from lmcheck.documents.steps.r.meanings import (
+    ATTACHED,
+    HIDDEN,
+    NULL,
+    Closure,
+    Formula,
+    Meaning,
+    Members,
+    elements,
+    matched,
+)
+from lmcheck.documents.steps.reading import MAX_TURNS
+from lmcheck.documents.steps.steps import Blank, Load, NotFollowedError, Step, call, unknown_value, within
+from lmcheck.errors import InputError
+
+if TYPE_CHECKING:
+    from lmcheck.documents.steps.r.reader import Reader
+
+Form = Callable[["Reader", Call, str | None], Meaning]
+UNSEEN = "it runs code that the document does not show"
+_LONG_LOOP = f"its loop has turns that cannot be told, or more than {MAX_TURNS}"
+_MOST_CALLS = 8  # of the document's own functions, one within another
+_JUMPS = (Name("break"), Name("next"))
+_PRINTING = ("print", "stargazer", "cat", "screenreg", "etable")
+
+
+def _block(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    result: Meaning = NULL
+    statements = children(node)
+    returns = [any(_is_call(part, "return") for part in walk(each)) for each in statements[:-1]]
+    with reader.doubting("the function may return early" if any(returns) else ""):
+        for statement in statements:
+            result = _statement(reader, statement, name if statement is statements[-1] else None)
+        return _doubted(reader, result) if any(returns) else result
+
+
+def _statement(reader: "Reader", node: Node, name: str | None = None) -> Meaning:
+    with reader.at(reader.origin if _is_call(node, "{") else reader.origin_of(node)):
+        result = reader.evaluate(node, name)
+        if _is_call(node, *_PRINTING):
+            reader.show(node, result)
+        return result
+
+
+def _is_call(node: Node | None, *functions: str) -> bool:
+    return isinstance(node, Call) and node.function in functions
+
+
+def _doubted(reader: "Reader", meaning: Meaning) -> Meaning:
+    if isinstance(meaning, Node):
+        return call("doubted", meaning, Text(reader.doubt))
+    return reader.doubted(meaning) if isinstance(meaning, Step) else meaning
+
+
+def _if(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    condition, *branches = children(node)
+    try:
+        (truth,) = reader.constants(condition) if _changes(branches) or reader.n_calls or name else ()
+    except ValueError:
+        with reader.doubting("whether it ran cannot be told"):
+            results = [_doubted(reader, _statement(reader, branch, name)) for branch in branches]
+        return results[0]
+    taken = branches[:1] if truth else branches[1:]
+    return _statement(reader, taken[0], name) if taken else NULL
+
+
+def _changes(nodes: Sequence[Node]) -> bool:
+    return any(_is_call(part, "<-", "<<-", "%<>%") for node in nodes for part in walk(node))
+
+
+def literal(value: Constant) -> Node:
+    if isinstance(value, bool):
+        return Name(str(value).upper())
+    return Text(value) if isinstance(value, str) else Numeral(value, float(value).is_integer())
+
+
+def _turns(reader: "Reader", meaning: Meaning) -> Sequence[Meaning] | None:
+    """None if they are not known, or are too many."""
+    try:
+        if isinstance(meaning, Members):
+            turns = list(meaning.items.values())
+        elif isinstance(meaning, Step):
+            turns = [within(meaning, Name(column)) for column in reader.columns(meaning)]
+        else:
+            turns = list(map(literal, reader.values(reader.as_vector(meaning))))
+    except InputError:
+        return None
+    return None if len(turns) > MAX_TURNS or reader.is_spent else turns
+
+
+def _for(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    variable, over, body = children(node)
+    assert isinstance(variable, Name)
+    turns = _turns(reader, reader.evaluate(over))
+    if turns is None or any(part in _JUMPS for part in walk(body)):
+        reader.bind(variable.name, unknown_value(reader.origin, _LONG_LOOP))
+        return _while(reader, call("repeat", body), name)
+    for turn in turns:
+        reader.bind(variable.name, turn)
+        with reader.doubting(_LONG_LOOP if reader.is_spent else ""):
+            _statement(reader, body)
+            if reader.doubt and reader.is_spent:
+                break
+    return NULL
+
+
+def _while(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    with reader.doubting(_LONG_LOOP):
+        _statement(reader, children(node)[-1])
+    return NULL
+
+
+def _function(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    *parameters, body = node.arguments
+    defaults = {each.name or getattr(each.value, "name", ""): each.name and each.value for each in parameters}
+    return Closure({key: value or None for key, value in defaults.items()}, body.value or NULL)
+
+
+def applied(reader: "Reader", function: Closure, arguments: Sequence[Argument], name: str | None) -> Meaning:
+    try:
+        given, dots = matched(arguments, " ".join(function.parameters))
+    except InputError as error:
+        return unknown_value(reader.origin, str(error))
+    with reader.doubting("it passes arguments on" if dots else ""):
+        return entered(reader, function, {key: reader.evaluate(value) for key, value in given.items()}, name)
+
+
+def entered(
+    reader: "Reader", function: Closure, variables: dict[str, Meaning], name: str | None = None
+) -> Meaning:
+    if reader.n_calls >= _MOST_CALLS or reader.is_spent:
+        return unknown_value(reader.origin, "its functions call one another too often")
+    reader.n_calls += 1
+    try:
+        with reader.scope({"": NULL, **variables}):
+            for parameter, default in function.parameters.items():
+                if parameter not in variables:
+                    reader.scopes[-1][parameter] = reader.evaluate(default or NULL)
+            result = reader.evaluate(function.body, name)
+    finally:
+        reader.n_calls -= 1
+    return _doubted(reader, result) if reader.doubt else result
+
+
+def mapper(reader: "Reader", node: Node, extra: Sequence[Argument] = ()) -> Callable[[Meaning], Meaning]:
+    """A function as an argument: by its name, written out, or as purrr's ``~ f(.x)``."""
+    function = reader.look_up(node.name) if isinstance(node, Name) else reader.evaluate(node)
+    if isinstance(function, Formula) and isinstance(function.node, Unary):
+        purrr = Closure({}, function.node.operand)
+        return lambda value: entered(reader, purrr, {".x": value, ".": value})
+    if isinstance(node, Name | Text) and not isinstance(function, Closure):
+        called = Call(
+            node.name if isinstance(node, Name) else node.value, (Argument(None, Name(".x")), *extra)
+        )
+        return lambda value: entered(reader, Closure({}, called), {".x": value})
+    if not isinstance(function, Closure) or not function.parameters or extra:
+        raise NotFollowedError("it applies a function that is not known")
+    return lambda value: entered(reader, function, {next(iter(function.parameters)): value})
+
+
+def _lapply(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    try:
+        given, extra = matched(node.arguments, ".x .f ..." if node.function == "map" else "X FUN ...")
+        over, function = (given[key] for key in ((".x", ".f") if node.function == "map" else ("X", "FUN")))
+        subject, apply = reader.evaluate(over), mapper(reader, function, extra)
+        if isinstance(subject, Step) and node.function != "sapply":
+            return verbs.by_column(reader, subject, apply)
+        turns = _turns(reader, subject)
+        if turns is None:
+            with reader.doubting(_LONG_LOOP):
+                return Members({1: apply(unknown_value(reader.origin, _LONG_LOOP))})
+        results = list(map(apply, turns))
+    except (ValueError, KeyError) as error:
+        return unknown_value(reader.origin, str(error) if isinstance(error, InputError) else "")
+    if node.function == "sapply" and all(isinstance(result, Node) for result in results):
+        return call("c", *map(reader.as_vector, results))
+    keys = list(subject.items) if isinstance(subject, Members) else range(1, len(results) + 1)
+    return Members(dict(zip(keys, results, strict=True)))
+
+
+def _pipe(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    """A pipeline is read from its start, so that a long one needs no recursion."""
+    stages: list[tuple[str, Node]] = []
+    start: Node = node
+    while isinstance(start, Call) and start.function in PIPES:
+        stages.append((start.function, children(start)[1]))
+        start = children(start)[0]
+    result = reader.evaluate(start)
+    for turn, (pipe, stage) in enumerate(reversed(stages), 1):
+        origin, place = reader.origin_of(stage), "_" if pipe == "|>" else "."
+        target = Call(stage.name, (), stage.package) if isinstance(stage, Name) else stage
+        if pipe == "%$%":
+            target = call("with", Name(place), target)
+        elif isinstance(target, Call) and target.function != "{" and Name(place) not in children(target):
+            target = replace(target, arguments=(Argument(None, Name(place)), *target.arguments))
+        reader.stands_for(target, stage)
+        with reader.at(origin), reader.scope({place: result}):
+            outcome = reader.evaluate(target, name if turn == len(stages) else None)
+        result = result if pipe == "%T>%" else outcome
+    if stages[-1][0] == "%<>%":
+        assignment.store(reader, start, result)
+    return result
+
+
+def _inner(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    """Of a call that only passes its argument on."""
+    return reader.evaluate(children(node)[0], name) if children(node) else NULL
+
+
+def _list(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    members = enumerate(node.arguments, 1)
+    return Members({each.name or place: reader.evaluate(each.value) for place, each in members if each.value})
+
+
+def _with(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    if len(parts := children(node)) != 2:
+        return unknown_value(reader.origin)
+    data = reader.frame(parts[0])
+    with reader.masked_by(data):
+        result = reader.evaluate(parts[1], name)
+    return within(data, result) if isinstance(result, Node) else result
+
+
+def _words(node: Call) -> list[str]:
+    """The names that a call lists, with or without quotation marks."""
+    listed = (
+        each
+        for argument in node.arguments
+        if argument.name in (None, "list")
+        for each in elements(argument.value or NULL)
+    )
+    return [getattr(each.value, "name", None) or getattr(each.value, "value", "") for each in listed]
+
+
+def _library(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    reader.packages.update(_words(node))
+    return NULL
+
+
+def _data(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    for word in map(str, _words(node)):
+        reader.bind(word, Load(reader.origin, word, "R", variable=word), outermost=True)
+    return NULL
+
+
+def _attach(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    attached = reader.setting(ATTACHED)
+    if node.function == "attach" and children(node):
+        data = reader.frame(children(node)[0])
+        reader.session.bind(f"{ATTACHED}{_words(node)[:1]}", data)
+        reader.session.bind(ATTACHED, (*attached, data))
+    elif node.function == "detach":
+        leaving = (
+            reader.look_up(f"{ATTACHED}{_words(node)[:1]}")
+            if node.arguments
+            else next(reversed(attached), None)
+        )
+        reader.session.bind(ATTACHED, tuple(data for data in attached if data is not leaving))
+    return NULL
+
+
+def _remove(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    is_all = any(each.name == "list" and each.value == call("ls") for each in node.arguments)
+    for word in [each for each in reader.session.bound() if each[:1] != "\0"] if is_all else _words(node):
+        reader.session.bind(str(word), None)
+    return NULL
+
+
+def _source(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    """Unseen code may have changed any frame, and made others."""
+    for word in reader.session.bound():
+        if word[:1] != "\0" and isinstance(reader.look_up(word), Step):
+            reader.spoil(word, UNSEEN)
+    reader.session.bind(HIDDEN, (Blank(reader.origin),))
+    return unknown_value(reader.origin, UNSEEN)
+
+
+def _assign(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    try:
+        target, value, *_ = children(node)
+        word = reader.text(target)
+    except ValueError:
+        return _source(reader, node, name)
+    return assignment.assign(reader, Name(word), value, outermost=len(node.arguments) > 2)
+
+
+def _get(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    try:
+        (word,) = children(node)
+        return reader.evaluate(Name(reader.text(word)))
+    except ValueError:
+        return unknown_value(reader.origin)
+
+
+def _in_place(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    """data.table's functions, and ``fix``, change their first argument."""
+    for word in _words(node)[:1]:
+        reader.spoil(word, f"it does not know {node.function}()")
+    return NULL
+
+
+def _each(names: str, form: Form) -> dict[str, Form]:
+    return dict.fromkeys(names.split(), form)
+
+
+# Those that print nothing of themselves, and then the others.
+FORMS: dict[str, Form] = {"{": _block, "if": _if, "for": _for, "function": _function} | _each(
+    "while repeat", _while
+)
+CALLS: dict[str, Form] = {
+    **dict.fromkeys(PIPES, _pipe),
+    **_each("return invisible try suppressWarnings suppressMessages", _inner),
+    **_each("lapply sapply map", _lapply),
+    **_each("library require p_load", _library),
+    **_each("attach detach", _attach),
+    **_each("rm remove", _remove),
+    **_each("source sys.source eval list2env", _source),
+    **_each("fix set setnames setorder setorderv setkey setkeyv setcolorder setnafill setattr", _in_place),
+    "list": _list,
+    "with": _with,
+    "data": _data,
+    "assign": _assign,
+    "get": _get,
+}
