@@ -121,6 +121,12 @@ def test_the_source_of_a_table_in_a_listing_is_read():
     assert grids(f"<pre>{shown}</pre>") == [CELLS]
 
 
+def test_markup_in_a_logs_commands_hides_no_output():
+    log = f'. file write t "\\begin{{tabular}}{{lc}}"\n{STATA}\n. esttab, ///\n> postfoot(\\end{{tabular}})'
+    assert lines(log) == log.split("\n")
+    assert grids("> <table><td>a<td>1</table>") == [[["a", "1"]]]
+
+
 def test_spans_leave_empty_cells():
     expected = [[["Term", "Limits", "", "p"], ["", "low", "high", ""]]]
     html = "<table><tr><th rowspan=2>Term<th colspan=2>Limits<th rowspan=2>p<tr><th>low<th>high</table>"

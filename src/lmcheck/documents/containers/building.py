@@ -33,10 +33,10 @@ def without_controls(text: str) -> str:
 
 def composed(text: str) -> str:
     """In Unicode's form NFC, as the data's names and levels are."""
+    if text.isascii():
+        return text
     # In pieces, because Python sorts a run of combining marks in quadratic time.
-    return (
-        text if text.isascii() else _NOT_ASCII.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
-    )
+    return _NOT_ASCII.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
 
 
 def on_one_level(text: str) -> str:

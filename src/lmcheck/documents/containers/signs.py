@@ -39,6 +39,8 @@ _UNKNOWN_SIGN = re.compile(r"(?<![\w)\]])[\ue000-\uf8ff\ufffd]\d*\.\d|\d[\ue000-
 def plain_signs(text: str) -> str:
     if text.isascii():
         return text
+    if "\n" in text:  # most lines need nothing
+        return "\n".join(map(plain_signs, text.split("\n")))
     text = _PRIVATE.sub(lambda private: in_symbol_font(chr(ord(private[0]) - 0xF000)), text)
     text = _POWER_OF_TEN.sub(lambda power: "e" + power[1].translate(_LOWERED), text)
     return _DASH.sub("-", _SET_APART.sub(" -", text)).translate(_SAME)

@@ -24,6 +24,8 @@ _EDGE = re.compile(
     r"<(?P<closes>/?)(?P<tag>(?i:html|body|table|pre|style|script))(?=[\s>])[^<>]{0,2000}>"
     rf"|\\(?P<side>begin|end)\{{(?P<environment>{_ENVIRONMENTS})\}}"
 )
+_COMMAND = re.compile(r'(?:[.>+]| *\d+\.) [^<\\]*?(?:["(]|   )')  # and not a quotation in Markdown
+_LONGEST_COMMAND = 500
 _MARGIN = re.compile(r"^[ \t]{0,80}(?:##|#>) ?", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n|\Z")
 _BREAK = re.compile(r"<br ?/?>(?![ \t]*$)|</p>(?![ \t]*$)", re.IGNORECASE)
@@ -108,6 +110,8 @@ def _islands(text: str) -> Iterator[tuple[int, int, Reader]]:
     opened: dict[str, list[int]] = defaultdict(list)
     spans: dict[int, tuple[int | None, Reader]] = {}
     for edge in _EDGE.finditer(text):
+        if _is_typed(text, edge.start()):
+            continue
         name = f"<{edge['tag'].lower()}" if edge["tag"] else edge["environment"]
         read: Reader = read_html if edge["tag"] else read_latex
         if not edge["closes"] and edge["side"] != "end":
@@ -121,6 +125,12 @@ def _islands(text: str) -> Iterator[tuple[int, int, Reader]]:
         if start >= at:
             at = end or next(_BLANK_LINE.finditer(text, start)).start()
             yield start, at, read
+
+
+def _is_typed(text: str, at: int) -> bool:
+    """Whether markup stands in a command of a log, which only writes it to a file."""
+    start = text.rfind("\n", max(at - _LONGEST_COMMAND, 0), at) + 1
+    return at - start < _LONGEST_COMMAND and bool(_COMMAND.match(text, start, at))
 
 
 def _without_margins(source: Passage) -> Passage:
