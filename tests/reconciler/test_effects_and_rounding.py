@@ -170,3 +170,21 @@ def test_two_fits_differ_by_a_fault_that_the_audit_names(d):
     for fits, which in (((trapped, meant), "first"), ((meant, trapped), "second")):
         with pytest.raises(AssertionError, match=rf"{which} fit is not sound:\s+error \[formula-trap\]"):
             assert_same_fit(*fits, by_position=True)
+
+
+@pytest.mark.parametrize(("effects", "words"), [("firm", "demeaned by `firm`"), ("firm + year", "one pass")])
+def test_a_fit_demeaned_by_hand_is_recognised_on_either_side(d, effects, words):
+    by_hand = smf.ols("y ~ 0 + x1 + x2", demeaned(d, *effects.split(" + "))).fit()
+    absorbed = lmcheck.lm(f"y ~ x1 + x2 | {effects}", d)
+    assert words in difference(by_hand, absorbed)
+    assert words in difference(absorbed, by_hand)
+
+
+def test_another_count_and_another_factor_with_clusters_that_are_not_named(d):
+    """As linearmodels has them: n / (n - k), with no effects counted."""
+    theirs = smf.ols("y ~ 0 + x1 + x2", demeaned(d, "firm"))
+    theirs = theirs.fit(cov_type="cluster", cov_kwds={"groups": d.firm, "use_correction": False})
+    claims = pd.DataFrame({"params": theirs.params, "bse": theirs.bse * np.sqrt(len(d) / (len(d) - 2))})
+    message = cause(claims, d, "y ~ x1 + x2 | firm", "other-errors")
+    assert "by `firm` that make up for 2 parameters" in message
+    assert "n / (n - k) alone" in message

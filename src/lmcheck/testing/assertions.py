@@ -15,6 +15,7 @@ from lmcheck.core.arguments import check_alpha, is_finite_number
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import number
 from lmcheck.errors import InputError, UnsupportedModelError
+from lmcheck.fitting.fit import Fit
 from lmcheck.fitting.library_fits import as_fit
 from lmcheck.reconciler import DEFAULT_RTOL
 from lmcheck.reconciler.causes.two_fits import other_options
@@ -78,28 +79,42 @@ def assert_same_fit(
     allow, (of_a, of_b) = allowed_codes(allow), shared_out(FittedTo(X=X, y=y, weights=weights), [a, b])
     first, unknown, first_faults = trusted("assert_same_fit", a, of_a, rtol, allow, snapshots.is_kept)
     second, also_unknown, second_faults = trusted("assert_same_fit", b, of_b, rtol, allow, snapshots.is_kept)
-    claimed = snapshots.claims_of(
-        snapshots.snapshot(first.design, first.statistics),
-        "the first fit",
-        second.design,
-        second.statistics,
-        without=unknown | also_unknown,
-        by_position=by_position,
+    compare = partial(
+        _compared, without=unknown | also_unknown, by_position=by_position, rtol=tolerance(rtol)
     )
-    claimed = replace(
-        claimed, last_resorts=[partial(other_options, theirs=Refit.of(first.design, first.statistics))]
-    )
-    renamed = None in (claimed.columns or ()) and len(first.design.columns) == len(second.design.columns)
+    outcome, renamed = compare(first, second, "the first fit")
+    recomputed = "second"
+    if _is_unexplained(outcome):  # a cause may show only from the other side, as demeaning by hand does
+        reverse, _ = compare(second, first, "the second fit")
+        if reverse.errors and not _is_unexplained(reverse):
+            outcome, recomputed = reverse, "first"
     closing = [_also("The first fit", first_faults), _also("The second fit", second_faults)]
     if renamed:
         closing.append("If only the names differ, pass by_position=True.")
     conclude(
         "assert_same_fit",
-        held_to(second, claimed, tolerance(rtol)),
+        outcome,
         b,
-        opening='The fits differ. "recomputed" is the second fit.',
+        opening=f'The fits differ. "recomputed" is the {recomputed} fit.',
         closing="\n\n".join(filter(None, closing)),
     )
+
+
+def _compared(
+    theirs: Fit, fit: Fit, source: str, *, without: set[str], by_position: bool, rtol: float
+) -> tuple[Judgement, bool]:
+    """One fit's numbers held to another, and whether its terms may only have other names."""
+    numbers = snapshots.snapshot(theirs.design, theirs.statistics)
+    claimed = snapshots.claims_of(
+        numbers, source, fit.design, fit.statistics, without=without, by_position=by_position
+    )
+    cause = partial(other_options, theirs=Refit.of(theirs.design, theirs.statistics))
+    renamed = None in (claimed.columns or ()) and len(theirs.design.columns) == len(fit.design.columns)
+    return held_to(fit, replace(claimed, last_resorts=[cause]), rtol), renamed
+
+
+def _is_unexplained(judgement: Judgement) -> bool:
+    return any(error.code == "unexplained" for error in judgement.errors)
 
 
 def _also(subject: str, faults: Sequence[Finding]) -> str:

@@ -86,7 +86,7 @@ def test_a_full_set_of_dummies_is_held_to_the_shortest_solution(d, dense, interc
     audit = lmcheck.audit(model.fit(**data), **data)
     assert audit.ok, audit
     assert "mean nothing one by one" in str(audit)
-    assert "reported as NA" not in str(audit)
+    assert "as NA" not in str(audit)
     for column in range(len(model[-1].coef_)):
         model.fit(**data)[-1].coef_[column] *= 1.01
         with pytest.raises(AssertionError):

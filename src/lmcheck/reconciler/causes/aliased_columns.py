@@ -33,7 +33,7 @@ def aliased_columns(case: Case) -> list[Finding]:
             cause, remedy = _absorbed(names[column], statistics.tol)
         else:
             cause, remedy = _explain(case, column)
-        outcome = correction if estimated else "" if shared else "It is reported as NA. "
+        outcome = correction if estimated or shared else "R's lm would give it as NA. "
         messages.append(f"{cause} {outcome}{remedy}")
         correction = ""  # it is given once
     if rest := columns[_DESCRIBED:]:

@@ -119,7 +119,7 @@ def _in_one_pass(case: Case) -> Iterator[Candidate]:
     adjustment = own.covariance.adjustment._replace(parameters=own.parameters_counted)
     with_right_df = replace(own.covariance, adjustment=adjustment, df=own.df_inference)
     for means, left in passes.items():
-        what = f"one pass of demeaning, by {means}, which leaves part of the effects in unbalanced data"
+        what = f"one pass of demeaning, by {means}, which leaves part of the effects in these data"
         yield from _as_plain_fits(case, what, left)
         yield Candidate(what, _ABSORB, _plain(design, left, constant=False), with_right_df)
 

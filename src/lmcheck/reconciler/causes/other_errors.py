@@ -113,8 +113,7 @@ def _covariances(case: Case, data: Surroundings | None) -> Iterator[Covariance]:
     yield from with_other_counts(own, case)
     if own.kind == "cluster":
         yield from with_other_factors(own)
-        for covariance in with_other_counts(own, case):
-            yield from with_other_factors(covariance)
+        yield from _with_both_changed(own, case)
     asked = Covariance("cluster", corrected=True, adjustment=usual_adjustment(statistics, "cluster"))
     clusterings = []
     for column in data.groupings() if data else ():
@@ -129,6 +128,14 @@ def _covariances(case: Case, data: Surroundings | None) -> Iterator[Covariance]:
         yield from with_other_counts(covariance, case)
     for clustered in clusterings:
         yield from with_other_factors(clustered)
+    effects = {factor.label for factor in case.refit.design.absorbed}
+    for clustered in sorted(clusterings, key=lambda each: effects.isdisjoint(each.by)):
+        yield from _with_both_changed(clustered, case)
+
+
+def _with_both_changed(clustered: Covariance, case: Case) -> Iterator[Covariance]:
+    for covariance in with_other_counts(clustered, case):
+        yield from with_other_factors(covariance)
 
 
 def _tests(covariance: Covariance, statistics: Statistics) -> Iterator[Covariance]:
