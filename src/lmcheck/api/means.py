@@ -178,4 +178,6 @@ def _display(
             f"The response `{response}` is not a logarithm, so the model has no geometric means. "
             "Write it as log(y), log2(y) or log10(y) in the formula."
         )
+    if standardised and not fit.statistics.sigma > 0:
+        raise InputError("The fit is perfect, so it has no residual standard deviation to standardise by.")
     return Display(response, level, digits, logarithm, standardised)

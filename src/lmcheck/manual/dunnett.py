@@ -64,7 +64,7 @@ def loadings(correlation: Floats) -> Floats:
     known = without > 1e-6 * np.trace(paths)
     fitted = (paths * links).sum(axis=1) / np.where(known, without, 1.0)
     squares = np.clip(np.where(known, fitted, np.abs(links).max(axis=1)), 0.0, _MOST_SHARED)
-    return np.copysign(np.sqrt(squares), correlation[squares.argmax()])
+    return np.asarray(np.copysign(np.sqrt(squares), correlation[squares.argmax()]))
 
 
 def _product_upper(loadings: Floats, width: Floats) -> Floats:

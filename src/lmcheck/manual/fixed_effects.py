@@ -23,14 +23,17 @@ def absorbed_effects(design: Design, statistics: Statistics, orders: Sequence[Co
     assert statistics.absorbed is not None
     effects = [own.copy() for own in statistics.absorbed.effects(statistics.solution)]
     (first, *others), references = design.absorbed, [0]
+    idle = sum(map(len, effects)) - statistics.absorbed.rank
     for factor, own, order in zip(others, effects[1:], orders[1:], strict=True):
-        sets_of_first, sets = _connected_sets(first.codes, factor.codes, first.size, factor.size)
+        if idle == len(others):  # the least that it can be, so rows link all the levels
+            sets_of_first, sets = np.zeros(first.size, np.intp), np.zeros(factor.size, np.intp)
+        else:
+            sets_of_first, sets = _connected_sets(first.codes, factor.codes, first.size, factor.size)
         shifts = own[order[np.unique(sets[order], return_index=True)[1]]]
         own -= shifts[sets]
         effects[0] += shifts[sets_of_first]
         references.append(len(shifts))
-    undetermined = sum(map(len, effects)) - sum(references) - statistics.absorbed.rank
-    return AbsorbedEffects(list(map(np.take, effects, orders)), references, undetermined)
+    return AbsorbedEffects(list(map(np.take, effects, orders)), references, idle - sum(references))
 
 
 def _connected_sets(first: Codes, second: Codes, n_first: int, n_second: int) -> tuple[Codes, Codes]:

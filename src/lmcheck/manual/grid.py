@@ -166,8 +166,9 @@ class ReferenceGrid:
         rows = sum(map(self._size, blocks))
         limit = min(MAX_GRID_ROWS, MAX_GRID_CELLS // (len(self.design.columns) + 1))
         if rows > limit:
+            largest = max(blocks, key=self._size)
             raise InputError(
-                f"The grid over {quoted(max(blocks, key=self._size))} needs {rows:,} rows, and the limit for "
+                f"The grid over {quoted(largest)} needs {rows:,} rows, and the limit for "
                 f"this model is {limit:,}. Choose fewer levels or values with `at`, or fewer `by` variables."
             )
 

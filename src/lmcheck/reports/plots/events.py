@@ -45,7 +45,13 @@ def event_panels(request: PlotRequest) -> Plot:
     shown = paths[: _MOST_IN_REPORT if request.brief else _MOST_PANELS]
     width, level = FULL if len(shown) == 1 else HALF, f"{100 * (1 - request.alpha):g}%"
     panels = [
-        PlotPanel(_title(request, path, width), partial(_draw, request, path, level, width), width, 3.0, True)
+        PlotPanel(
+            _title(request, path, width),
+            partial(_draw, request, path, level, width),
+            width,
+            3.0,
+            not _is_numbered(path),
+        )
         for path in shown
     ]
     caption = (
@@ -99,6 +105,10 @@ def _paths(request: PlotRequest, term: str) -> list[_Path]:
     return list(paths.values())
 
 
+def _is_numbered(path: _Path) -> bool:
+    return not np.isnan(np.array(read_numbers(list(path.columns)), float)).any()
+
+
 def _variable_name(request: PlotRequest, variable: Variable) -> str:
     label = variable.label
     inner = label[len("factor(") : -1] if label.startswith("factor(") and "," not in label else label
@@ -119,7 +129,7 @@ def _title(request: PlotRequest, path: _Path, width: float) -> str:
 def _draw(request: PlotRequest, path: _Path, level: str, width: float, axes: Axes) -> None:
     statistics, levels = request.statistics, path.factor.levels
     estimated = np.array([one in path.columns for one in levels])
-    x, near = _places(levels, estimated, axes, width)
+    x, near = _places(path, estimated, axes, width)
     columns = [path.columns[one] for one in levels if one in path.columns]
     low, high = statistics.interval(1 - request.alpha)[columns].T
     axes.axhline(0, color=GREY, linewidth=0.8)
@@ -152,12 +162,13 @@ def _occurring(request: PlotRequest, path: _Path) -> Mask:
     return np.bincount(factor.values[rows], minlength=len(factor.levels)) > 0
 
 
-def _places(levels: Sequence[str], estimated: Mask, axes: Axes, width: float) -> tuple[Floats, Mask]:
+def _places(path: _Path, estimated: Mask, axes: Axes, width: float) -> tuple[Floats, Mask]:
     """Each level's place, and whether it is in view. Never-treated rows often have a code such as -1000."""
-    x = np.array(read_numbers(levels), float)
-    if np.isnan(x[estimated]).any():
+    levels = path.factor.levels
+    if not _is_numbered(path):
         name_levels(axes, levels)
         return np.arange(len(levels), dtype=float), np.ones(len(levels), bool)
+    x = np.array(read_numbers(levels), float)
     low, high = x[estimated].min(), x[estimated].max()
     span = high - low or np.nanmin(np.abs(x[~estimated] - low), initial=np.inf)
     near = (x >= low - 2 * span) & (x <= high + 2 * span) & np.isfinite(x)

@@ -72,10 +72,19 @@ class PlotPanel:
 
     def png(self) -> bytes:
         """This panel alone."""
-        width, height = self.width, self.height
-        figure = Figure((width, height), DPI, facecolor="white")
-        figure.set_layout_engine("none")
+        figure = Figure((self.width, self.height), DPI, facecolor="white")
         canvas = FigureCanvasAgg(figure)
+        self.fill_figure(figure)
+        canvas.draw()  # type: ignore[no-untyped-call]
+        image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+        content = io.BytesIO()
+        image.convert("RGB").save(content, "png", dpi=(DPI, DPI))
+        return content.getvalue()
+
+    def fill_figure(self, figure: Figure) -> None:
+        """Within set margins, since a layout engine would draw everything twice."""
+        width, height = figure.get_size_inches()
+        figure.set_layout_engine("none")
         axes = figure.add_axes(
             (_LEFT / width, _BOTTOM / height, 1 - (_LEFT + _RIGHT) / width, 1 - (_TOP + _BOTTOM) / height)
         )
@@ -85,11 +94,6 @@ class PlotPanel:
         else:
             axes.xaxis.set_label_coords(0.5, -0.24 / (height - _TOP - _BOTTOM))
             axes.yaxis.set_label_coords(-0.5 / (width - _LEFT - _RIGHT), 0.5)
-        canvas.draw()  # type: ignore[no-untyped-call]
-        image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())  # type: ignore[no-untyped-call]
-        content = io.BytesIO()
-        image.convert("RGB").save(content, "png", dpi=(DPI, DPI))
-        return content.getvalue()
 
 
 def _fit_margins(figure: Figure, axes: Axes) -> None:
@@ -129,7 +133,11 @@ class Plot:
         first = self.panels[0]
         zoom = 1.4 if count == 1 and first.width == HALF else 1.1
         size = (zoom * across * first.width, zoom * down * max(panel.height for panel in self.panels))
-        figure = _SelfShowing(size, facecolor="white", layout="constrained")
+        figure = _SelfShowing(size, facecolor="white")
+        if count == 1 and first.width == FULL and not (first.fitted_margins or self.omitted):
+            first.fill_figure(figure)
+            return figure
+        figure.set_layout_engine("constrained")
         grid = figure.add_gridspec(down, across)
         for place, panel in enumerate(self.panels):
             panel.fill(figure.add_subplot(grid[place]))
