@@ -84,3 +84,7 @@ def test_update_and_step_keep_the_call():
 def test_refusals(right, message):
     with pytest.raises(lmcheck.LmcheckError, match=message):
         lmcheck.lm(f"y ~ {right}", EVENTS)
+
+
+def test_a_test_of_all_the_cells_is_not_called_one_of_interaction():
+    assert "An interaction" not in str(lmcheck.interpret(lmcheck.lm("y ~ i(sector, i.treated)", EVENTS)))

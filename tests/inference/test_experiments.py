@@ -187,6 +187,12 @@ def test_proportional_means_of_a_nested_design_are_those_of_the_rows():
         (lambda: lmcheck.pairwise(FIT, "feed", geometric=True, standardised=True), "Leave one"),
         (lambda: lmcheck.marginal_means(FIT, "feed", average="cells"), "'equal' or 'proportional'"),
         (lambda: lmcheck.effect_sizes(FIT, 95), "level is 95"),
+        (
+            lambda: lmcheck.pairwise(
+                lmcheck.lm("plants ~ factor(plants + 0)", SPROUTS), "plants", standardised=True
+            ),
+            "perfect",
+        ),
         (lambda: lmcheck.effect_sizes(FIT, type=4), "type is 4"),
         (lambda: lmcheck.effect_sizes(lmcheck.lm("height ~ 1", SPROUTS)), "no terms"),
     ],

@@ -136,7 +136,7 @@ def test_dollars_in_names_are_not_maths(awkward, kind):
     ("formula", "kind", "options", "message"),
     [
         ("mpg ~ wt", "pie", {}, "Use one of"),
-        ("mpg ~ factor(cyl)", "event", {}, "no i.. term.*`factor.cyl.`"),
+        ("mpg ~ factor(cyl)", "event", {}, "a term such as i.*`factor.cyl.`"),
         ("mpg ~ wt + i(cyl)", "event", {"terms": "wt"}, "`wt` is not a term with a dummy"),
         ("mpg ~ 1", "f", {}, "no finite F"),
         ("mpg ~ 1", "predictors", {}, "no predictor"),

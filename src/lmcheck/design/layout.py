@@ -147,7 +147,7 @@ def _chosen(member: Member, selection: Selection, values: Mapping[int, Value], *
             used = {cell[place] for cell in wanted}
             unused = [level for level in value.levels if level not in used]
             reference, sole = next(iter(unused), None), len(unused) == 1
-            if drop_first and selection.n_factors == 2:
+            if drop_first and selection.n_factors == 2 and place == 0:
                 reference, sole = value.levels[0], False  # one cell, and no whole level
             names = tuple(f"{name}::{level}" for level in value.levels)
             pieces.append(

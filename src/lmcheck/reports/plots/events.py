@@ -75,7 +75,7 @@ def _terms(request: PlotRequest) -> Sequence[str]:
         if not indicators:
             choice = f", or choose among {quoted(factors)} with terms=" if factors else ""
             raise NothingToPlotError(
-                f"The model has no i() term. Write one, as in i(year, treated, ref = 2004){choice}."
+                f"This takes a fit of lmcheck.lm with a term such as i(year, treated, ref = 2004){choice}."
             )
         return indicators
     found = []
