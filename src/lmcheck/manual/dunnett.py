@@ -20,6 +20,7 @@ _SAME = 1e-12  # a difference between correlations that is only rounding
 _MOST_SHARED = 0.995  # of λ². Nearer to 1, the integral needs too many nodes
 _WIDEST = 39.0  # the chance of a larger normal is too small for a double
 
+_MANY = 20  # comparisons
 _SHIFTS = 8  # copies of the points, whose scatter measures the error
 _STANDARD_ERRORS = 4  # in the bound on that error
 _WANTED_ERROR = 5e-4  # relative
@@ -39,12 +40,12 @@ class Dunnett(Studentised):
         correlation = correlation[np.ix_(~repeated, ~repeated)]
         super().__init__(len(correlation) + 1, len(correlation), df)
         self._loadings = loadings(correlation)
-        product = np.outer(self._loadings, self._loadings)
-        np.fill_diagonal(product, 1.0)
         self._correction: Floats | None = None
         self.digits = _INTEGRATED_DIGITS
-        if np.abs(correlation - product).max() > _SAME:
-            self._correction, error = _correction(correlation, product)
+        if np.abs(correlation - _product(self._loadings)).max() > _SAME:
+            if self.pairs > _MANY:  # equal λ share their work, and the correction makes up for the rounding
+                self._loadings = np.trunc(self._loadings * 200) / 200
+            self._correction, error = _correction(correlation, _product(self._loadings))
             self.digits = min(math.floor(-math.log10(2 * max(error, 1e-9))), 4)
 
     def _known_variance_upper(self, width: Floats) -> Floats:
@@ -65,6 +66,12 @@ def loadings(correlation: Floats) -> Floats:
     fitted = (paths * links).sum(axis=1) / np.where(known, without, 1.0)
     squares = np.clip(np.where(known, fitted, np.abs(links).max(axis=1)), 0.0, _MOST_SHARED)
     return np.asarray(np.copysign(np.sqrt(squares), correlation[squares.argmax()]))
+
+
+def _product(loadings: Floats) -> Floats:
+    matrix = np.outer(loadings, loadings)
+    np.fill_diagonal(matrix, 1.0)
+    return matrix
 
 
 def _product_upper(loadings: Floats, width: Floats) -> Floats:
