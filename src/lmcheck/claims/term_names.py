@@ -81,6 +81,7 @@ class _Spellings:
                 self.labels.setdefault(text, variable.label)
         for variable in variables:  # easystats and sjPlot write a name's dots and underscores as spaces
             self.labels.setdefault(re.sub(r"[._]", " ", variable.label), variable.label)
+            self.labels.setdefault(variable.label.strip("`"), variable.label)
         self.loose = {_loose(v.sources[0]): v.label for v in variables if _is_wrapped(v)}
         self.loose |= {_loose(variable.label): variable.label for variable in variables}
         self.any_case = {text.lower(): label for text, label in self.loose.items()}
