@@ -1,0 +1,154 @@
+"""The commands that fit models, and the pairing of each printed model with its command."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from lmcheck.claims.claim import Specification
+from lmcheck.design.syntax import Name, Node
+from lmcheck.documents.steps.session import FitStep, Session
+from lmcheck.documents.steps.stata.commands import Command, NotFollowedError, spells
+from lmcheck.documents.steps.stata.expressions import ROW, binary, is_present, only_where, own
+from lmcheck.documents.steps.stata.model import Model, Shown, absorbed_words
+from lmcheck.documents.steps.stata.variables import check_new, summarised
+from lmcheck.documents.steps.stata.workspace import Workspace
+from lmcheck.documents.steps.steps import UNLISTED, Inspector, Select, Step
+from lmcheck.errors import InputError
+
+LEAST_SQUARES = ("regress", "areg", "xtreg", "reghdfe", "newey", "anova")
+MEMORY = "(memory)"  # the session's name for the workspace, as each statement leaves it
+_MOST_TRIED = 20  # commands, for an output that may be of any of them
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Estimation(FitStep):
+    command: Command  # with its macros expanded
+    workspace: Workspace | None = None  # as the command found it; None in the reading without data
+    doubt: str = ""  # a clause, if the command may not be what Stata ran
+
+    def model(self) -> Model:
+        assert self.workspace is not None
+        return Model.of(self.workspace, self.command)
+
+
+def is_least_squares(command: Command) -> bool:
+    if command.verb == "xtreg":
+        return command.has("fe")
+    has_instruments = "=" in command.arguments
+    has_slopes = any(re.search(r"\bc\.", word) for word in absorbed_words(command))
+    return command.verb in LEAST_SQUARES and not (has_instruments or has_slopes)
+
+
+def error_words(command: Command) -> str:
+    """Such as "robust", "hc3" or "cluster"; empty for the classical errors."""
+    kind = re.split(r"[ ,]", command.option("vce") or "")[0]
+    if command.has("CLuster") or spells(kind, "CLuster"):
+        return "cluster"
+    if chosen := next((name for name in ("hc2", "hc3") if command.has(name) or kind == name), None):
+        return chosen
+    if command.has("Robust") or spells(kind, "Robust") or command.weight_kind == "p":
+        return "robust"
+    return "" if kind in ("ols", "conventional") or spells(kind, "UNadjusted") else kind
+
+
+@dataclass(frozen=True, eq=False)
+class OfStatement:
+    """The preparation of one of the least-squares models that a statement fits.
+
+    With ``shown``, it is the ``turn``-th of ``count`` that the statement printed. Otherwise the quiet ones count.
+    """
+
+    session: Session
+    line: int | None  # of the statement; None for an output that follows none
+    turn: int = 0
+    count: int = 1
+    shown: Shown | None = None
+
+    def candidates(self, told: Specification, inspector: Inspector) -> list[tuple[Step, Specification]]:
+        session = self.session.with_data(inspector)
+        fits = fits_of(session, self.line, printed=self.shown is not None)
+        try:
+            return self._paired(fits, told) or self._guessed(session, fits, told)
+        except NotFollowedError as error:
+            raise InputError(f"Its command cannot be followed: {error}.") from None
+
+    def _paired(self, fits: Sequence[Estimation], told: Specification) -> list[tuple[Step, Specification]]:
+        is_by_group = len(fits) == 1 and "by" in fits[0].command.prefixes
+        if len(fits) != self.count and not is_by_group:
+            return []
+        fit = fits[0 if is_by_group else self.turn]
+        try:
+            model = fit.model()
+        except NotFollowedError:
+            if self.shown is None or not fit.doubt:
+                raise
+            return []
+        if self.shown is None or model.is_shown_by(self.shown):
+            return [model.prepared(told, self.shown, fit.doubt)]
+        return []
+
+    def _guessed(
+        self, session: Session, fits: Sequence[Estimation], told: Specification
+    ) -> list[tuple[Step, Specification]]:
+        """Each command that could have printed it; and then its own rows, under the first command or none."""
+        if self.shown is None:
+            raise NotFollowedError("the data decide how often its loop runs")
+        doubt, found = "the log does not show for certain which command printed this model", []
+        for fit in (*fits[self.turn :], *fits[: self.turn]):
+            with suppress(InputError):
+                if len(found) < _MOST_TRIED and (model := fit.model()).is_shown_by(self.shown):
+                    found.append(model.prepared(told, self.shown, doubt))
+        if found:
+            return found
+        fit_or_none = fits[min(self.turn, len(fits) - 1)] if fits else None
+        workspace = (
+            fit_or_none.workspace
+            if fit_or_none
+            else session.meaning(MEMORY, session.moment_at(self.line or 0))
+        )
+        assert workspace is not None
+        model = Model.as_shown(workspace, self.shown)
+        if fit_or_none:
+            options = {
+                **model.command.options,
+                **{k: v for k, v in fit_or_none.command.options.items() if v or not model.command.has(k)},
+            }
+            model = replace(model, command=replace(fit_or_none.command, options=options))
+        return [model.prepared(told, self.shown, doubt)]
+
+
+def fits_of(session: Session, line: int | None, *, printed: bool) -> list[Estimation]:
+    fits: Sequence[Estimation] = session.meaning(f"(fits of {line})") or ()
+    return [fit for fit in fits if fit.least_squares and not (printed and fit.quiet)]
+
+
+def predict(workspace: Workspace, command: Command, fit: Estimation | None) -> None:
+    """Fitted values and residuals; and after ``xtreg``, the parts of the residual."""
+    command.allow("xb", "Residuals", "e", "u", "ue")
+    *kind, name = command.arguments.split() or [""]
+    if fit is None or not fit.least_squares or fit.doubt or "by" in fit.command.prefixes:
+        raise NotFollowedError("it rests on a model that lmcheck does not refit")
+    model = fit.model()
+    now = replace(model, workspace=workspace)
+    value: Node = own("prediction", model.coefficients, ROW, *map(now.column, model.all_cells().values()))
+    value = only_where(is_present(ROW, *map(now.values, model.variables[1:])), value)
+    by: list[str] = []
+    if command.options and not command.has("xb"):
+        value = binary(now.values(model.response), "-", value)
+    if command.options and model.absorbed and not command.has("xb", "ue"):
+        if model.weight or any(variable.operators for variable in model.variables):
+            raise NotFollowedError(
+                "lmcheck does not follow it after a model with effects, and weights or lags"
+            )
+        workspace.assign("(residual)", only_where(model.stored("e(sample)"), value))
+        residual, by = Name("(residual)"), model.absorbed[0]
+        effect = only_where(is_present(residual), summarised("mean", residual))
+        value = effect if command.has("u") else binary(residual, "-", effect)
+    check_new(workspace, command, name)
+    with workspace.grouped(by):
+        workspace.assign(
+            name, only_where(workspace.where(command), value), "".join(kind) or workspace.default_type
+        )
+    if by:
+        workspace.advance(Select(UNLISTED, workspace.data.step, ("(residual)",), drop=True))

@@ -1,0 +1,551 @@
+"""Go through Stata's commands in the order in which it ran them: loops, branches, programs and do-files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from importlib import import_module
+
+from lmcheck.claims.claim import Specification
+from lmcheck.design.syntax import Name, Node, Numeral, Text, walk
+from lmcheck.design.values import Factor, numbers
+from lmcheck.documents.statement import Statement
+from lmcheck.documents.steps.session import Session
+from lmcheck.documents.steps.stata import verbs
+from lmcheck.documents.steps.stata.commands import (
+    Command,
+    NotFollowedError,
+    RefusedError,
+    number_list,
+    number_text,
+    read_command,
+    spells,
+    unquoted,
+    words,
+)
+from lmcheck.documents.steps.stata.estimation import (
+    LEAST_SQUARES,
+    MEMORY,
+    Estimation,
+    OfStatement,
+    error_words,
+    is_least_squares,
+    predict,
+)
+from lmcheck.documents.steps.stata.expressions import ROW, ROWS, after_expression
+from lmcheck.documents.steps.stata.files import TEMPORARY, file_stem
+from lmcheck.documents.steps.stata.indicators import expand_xi
+from lmcheck.documents.steps.stata.macros import UNTOLD, Macros
+from lmcheck.documents.steps.stata.model import absorbed_words, cluster_words
+from lmcheck.documents.steps.stata.source import Block, Line, read_source
+from lmcheck.documents.steps.stata.workspace import ONE_ROW, Data, Workspace
+from lmcheck.documents.steps.steps import UNLISTED, Load, Origin, call, within
+from lmcheck.errors import InputError
+
+MAX_COMMANDS = 30_000  # in all of a document's loops and programs
+MAX_DEPTH = 20  # of blocks and programs within one another
+END_OF_DO_FILE = "end of do-file"
+
+_ERROR = re.compile(r"^r\(\d+\);", re.MULTILINE)
+_LITERAL = re.compile(r'-?\d{1,15}|"[^"]*"')
+_UNTOLD_MACRO = "the text of one of its macros is not known"
+_OF_ORDER = ("sort", "gsort", "xtset", "tsset")
+
+
+class _Leaving(Exception):
+    """``continue``, ``continue, break`` or ``exit``."""
+
+
+def parse(statements: Sequence[Statement], session: Session) -> None:
+    _Reader(session, statements).run(read_source(statements))
+
+
+class _Reader:
+    def __init__(self, session: Session, statements: Sequence[Statement]) -> None:
+        self.session = session
+        self.macros = Macros(self.evaluate)
+        self.workspace: Workspace | None = None
+        if session.inspector is not None:
+            import_module(f"{__package__}.functions")
+            self.workspace = Workspace(session.inspector, Data(Load(UNLISTED, "", "Stata", shown=False)))
+            session.bind(MEMORY, replace(self.workspace))
+        self.programs: dict[str, Block] = {}
+        self.callers: list[tuple[dict[str, str], str, Data | None]] = []  # of the open do-files and programs
+        self.last_fit: Estimation | None = None
+        self.stored_count = self.temporary_count = self.commands_run = 0
+        self.statement_line = 0  # of the statement under which Stata prints
+        self.repeating = 0  # how many loops and programs are open
+        self.depth = 0
+        self.quiet = self.captured = False
+        self.doubt = ""  # why the commands at hand may not have been run as they are read
+        self.lasting_doubt = ""  # the same, for the rest of the outermost loop
+        saves = ((s.line, re.match(r'\s*sa(?:ve?|veold)? +("[^"]*"|[^\s,;]+)', s.text)) for s in statements)
+        self.last_saved = {file_stem(found[1]): line for line, found in saves if found}
+
+    def run(self, items: Sequence[Line | Block]) -> None:
+        taken: bool | None = True  # whether a branch of the last ``if`` was; None if that cannot be told
+        for item in items:
+            line, is_outermost = item.head if isinstance(item, Block) else item, not self.repeating
+            if is_outermost:
+                self.session.begin(line.line)
+                last = item.end if isinstance(item, Block) and item.end else line
+                self.statement_line, self.lasting_doubt = last.statement.line, ""
+            else:
+                self.commands_run += 1
+            if self.workspace:
+                self.workspace.origin = Origin(line.line, line.text)
+            try:
+                if self.commands_run > MAX_COMMANDS and not is_outermost:
+                    raise _Leaving("limit")
+                taken = self.step(item, line, taken)
+            except _Leaving as leaving:
+                if not is_outermost:
+                    raise
+                if leaving.args == ("limit",):
+                    self.unknown(
+                        f"the log's loops and programs pass the limit of {MAX_COMMANDS:,} commands", line
+                    )
+            except NotFollowedError as error:
+                self.unknown(str(error), line)
+            if is_outermost and self.workspace:
+                self.session.bind("", self.workspace.data.step)
+                self.session.bind(MEMORY, replace(self.workspace))
+
+    def unknown(self, reason: str, line: Line) -> None:
+        if self.workspace:
+            self.workspace.origin = Origin(line.line, line.text)
+            self.workspace.unknown(reason)
+
+    def step(self, item: Line | Block, line: Line, taken: bool | None) -> bool | None:
+        if line.text == END_OF_DO_FILE:
+            self.leave_scope()
+            return True
+        text = self.macros.expand(line.text)
+        if branch := re.match(r"(else\b\s*)?(if\b)?", text)[0]:  # type: ignore[index]
+            return self.branch(item, text, branch, taken if branch.startswith("else") else False)
+        if isinstance(item, Block):
+            self.block(item, text)
+        else:
+            self.execute(item, text)
+        return True
+
+    @contextmanager
+    def inside(self, command: Command, *, repeats: bool = False, doubt: str = "") -> Iterator[None]:
+        if self.depth >= MAX_DEPTH:
+            raise NotFollowedError(f"its blocks and programs are nested past the limit of {MAX_DEPTH}")
+        before = self.quiet, self.captured, self.doubt, self.repeating, self.depth
+        self.quiet = self.quiet if command.quiet is None else command.quiet
+        self.captured |= command.captured
+        self.doubt, self.repeating, self.depth = self.doubt or doubt, self.repeating + repeats, self.depth + 1
+        try:
+            yield
+        finally:
+            self.quiet, self.captured, self.doubt, self.repeating, self.depth = before
+
+    # Values.
+
+    def value(self, node: Node) -> tuple[float | str, bool]:
+        """That of the first row, if it reads the data; and whether it is certain."""
+        assert self.workspace is not None
+        reads_data = any(type(each) is Name or each in (ROW, ROWS) for each in walk(node))
+        step, inspector = self.workspace.data.step if reads_data else ONE_ROW, self.workspace.inspector
+        value, is_certain = inspector.value(step, node), inspector.is_certain(step, node)
+        if not len(value):
+            raise NotFollowedError("the data have no rows")
+        if isinstance(value, Factor):
+            return (*value.levels, "")[value.codes[0]], is_certain
+        return float(numbers(value)[0]), is_certain
+
+    def evaluate(self, text: str) -> str:
+        if _LITERAL.fullmatch(text := text.strip()):
+            return unquoted(text)
+        if self.workspace is None or UNTOLD in text:
+            return UNTOLD
+        try:
+            value, is_certain = self.value(self.workspace.expression(text))
+        except InputError:
+            return UNTOLD
+        return (value if isinstance(value, str) else number_text(value)) + ("" if is_certain else UNTOLD)
+
+    def holds(self, condition: str) -> bool | None:
+        value = self.evaluate(condition)
+        return None if UNTOLD in value else value != "0"
+
+    # Blocks.
+
+    def branch(self, item: Line | Block, text: str, words_before: str, taken: bool | None) -> bool | None:
+        """``taken`` is whether an earlier branch was, and the result whether this or an earlier one was."""
+        if taken:
+            return True
+        rest, has_condition = text.removeprefix(words_before), words_before.endswith("if")
+        command = (
+            ""
+            if isinstance(item, Block)
+            else after_expression(rest.replace(UNTOLD, "_"))
+            if has_condition
+            else rest
+        )
+        condition = rest.strip()[: len(rest.strip()) - len(command)].removesuffix("{")
+        is_met = self.holds(condition) if has_condition else True
+        runs = None if taken is None and is_met else is_met
+        if runs is None and isinstance(item, Block) and not self.repeating and _prints(item):
+            is_met = runs = True
+        if runs is not False:
+            with self.inside(
+                Command(), doubt="" if runs else "lmcheck cannot tell whether its branch was taken"
+            ):
+                if isinstance(item, Line):
+                    self.execute(item, rest.strip()[len(condition) :].strip() if has_condition else rest)
+                elif item.end is None:
+                    raise NotFollowedError("the log does not show the commands in it")
+                else:
+                    self.run(item.body)
+        return True if is_met else None if None in (taken, is_met) else False
+
+    def block(self, block: Block, text: str) -> None:
+        command = _command(text.removesuffix("{"))
+        if block.end is None:
+            raise NotFollowedError("the log does not show the commands in it")
+        if command.verb == "program":
+            named = command.arguments.split()
+            self.programs[named[1] if len(named) > 1 and spells(named[0], "DEfine") else named[0]] = block
+        elif command.verb in ("foreach", "forvalues", "while"):
+            self.loop(block, command)
+        elif command.verb:
+            raise NotFollowedError("lmcheck does not follow it")
+        else:
+            with self.inside(command):
+                self.run(block.body)
+        if not self.repeating and command.verb and _ERROR.search(block.end.statement.printed):
+            raise NotFollowedError("it stopped at an error")
+
+    def loop(self, block: Block, command: Command) -> None:
+        passes = self._while(block) if command.verb == "while" else self._each(command)
+        for doubt in passes:
+            self.commands_run += 1
+            if self.commands_run > MAX_COMMANDS:
+                raise _Leaving("limit")
+            try:
+                with self.inside(command, repeats=True, doubt=doubt):
+                    self.run(block.body)
+            except _Leaving as leaving:
+                if leaving.args == ("break",):
+                    return
+                if leaving.args != ("continue",):
+                    raise
+
+    def _while(self, block: Block) -> Iterator[str]:
+        while is_met := self.holds(_command(self.macros.expand(block.head.text).removesuffix("{")).rest):
+            yield ""
+        if is_met is None:
+            yield "lmcheck cannot tell how often its loop ran"
+
+    def _each(self, command: Command) -> Iterator[str]:
+        """Set the loop's macro for each pass, and give any doubt."""
+        found = re.fullmatch(r"(\w+)\s*(?:=|\sin\b|\sof\s+(\w+))(.*)", command.rest)
+        if not found:
+            raise NotFollowedError("lmcheck cannot read its loop")
+        name, kind, text = (
+            found[1],
+            found[2] or ("" if command.verb == "foreach" else "numlist"),
+            found[3].strip(),
+        )
+        try:
+            values = self._listed(kind, text, counts=command.verb == "forvalues")
+        except InputError:
+            values = [UNTOLD]
+        is_told = not any(UNTOLD in value for value in values)
+        for value in [value for value in values if value != UNTOLD] or values:
+            self.macros.locals[name] = value
+            yield "" if is_told else "lmcheck cannot tell what its loop ran over"
+
+    def _listed(self, kind: str, text: str, *, counts: bool) -> list[str]:
+        if spells(kind, "Local") or spells(kind, "Global"):
+            return words(self.macros.expand(f"`{text}'" if kind[0] == "l" else f"${{{text}}}"))
+        if spells(kind, "NUMlist"):
+            listed = number_list(text)
+            is_empty = counts and "/" in text and listed[0] > listed[-1]
+            return [] if is_empty else list(map(number_text, listed))
+        if spells(kind, "VARlist") and self.workspace:
+            with suppress(InputError):
+                is_certain = self.workspace.inspector.is_certain(self.workspace.data.step)
+                return self.workspace.variables(text) + ([] if is_certain else [UNTOLD])
+        if spells(kind, "VARlist") and re.search(r"[-*?]|_all", text):
+            return [UNTOLD]
+        return words(text)
+
+    def enter_scope(self, arguments: str) -> None:
+        preserved = self.workspace.preserved if self.workspace else None
+        self.callers.append((self.macros.locals, self.macros.unset, preserved))
+        self.macros.locals, self.macros.unset = {"0": arguments}, UNTOLD if UNTOLD in arguments else ""
+        self.macros.set_arguments(arguments)
+        if self.workspace:
+            self.workspace.preserved = None
+
+    def leave_scope(self) -> None:
+        """Data that a do-file or a program preserved are restored when it ends."""
+        self.macros.locals, self.macros.unset, preserved = (
+            self.callers.pop() if self.callers else ({}, "", None)
+        )
+        if self.workspace:
+            self.workspace.data = self.workspace.preserved or self.workspace.data
+            self.workspace.preserved = preserved
+
+    def call_program(self, command: Command) -> None:
+        self.enter_scope(command.rest)
+        try:
+            with self.inside(command, repeats=True):
+                self.run(self.programs[command.verb].body)
+        except _Leaving as leaving:
+            if leaving.args == ("limit",):
+                raise
+        finally:
+            self.leave_scope()
+
+    # Single commands.
+
+    def execute(self, line: Line, text: str) -> None:
+        command = _command(text.lstrip(UNTOLD + " "))
+        if line.alone and not self.repeating:
+            command.printed = line.statement.printed
+        has_failed = not self.repeating and bool(_ERROR.search(line.statement.printed))
+        doubt = self.doubt or self.lasting_doubt or (_UNTOLD_MACRO if UNTOLD in text else "")
+        command.captured |= self.captured
+        if not text.strip(UNTOLD + " ") or text.startswith("*"):
+            if text and UNTOLD in text:
+                raise NotFollowedError(_UNTOLD_MACRO)
+        elif command.verb in self.programs:
+            self.call_program(command)
+            if has_failed or "by" in command.prefixes:
+                raise NotFollowedError(
+                    "it stopped at an error" if has_failed else "it runs a program by groups"
+                )
+        elif has_failed and line.alone:
+            return
+        elif not self.control(command):
+            doubt = doubt or ("its cell stopped at an error" if has_failed else "")
+            if command.verb in (*LEAST_SQUARES, *verbs.OTHER_ESTIMATORS.values()):
+                self.estimate(line, _told(command, text), doubt)
+            elif self.workspace:
+                self.change(self.workspace, command, _told(command, text), doubt)
+
+    def control(self, command: Command) -> bool:
+        """Follow a command of macros or of control, if it is one."""
+        macros, names = self.macros, command.arguments.split()
+        mark = UNTOLD if self.doubt or self.lasting_doubt else ""
+        match command.verb:
+            case "local" | "global":
+                macros.define(command.rest, is_global=command.verb == "global", doubt=mark)
+            case "tempvar" | "tempname" | "tempfile":
+                for name in names:
+                    self.temporary_count += 1
+                    start = TEMPORARY if command.verb == "tempfile" else "__"
+                    macros.locals[name] = f"{start}{self.temporary_count:06d}"
+            case "args":
+                macros.locals |= {n: macros.locals.get(str(k), macros.unset) for k, n in enumerate(names, 1)}
+            case "tokenize":
+                macros.set_arguments(UNTOLD if command.options else unquoted(command.rest))
+            case "macro" if names == ["shift"]:
+                macros.set_arguments(" ".join(words(macros.locals.get("*", UNTOLD))[1:]))
+            case "gettoken" | "unab" | "ds" | "levelsof":
+                self.list_into_macro(command)
+            case "syntax":
+                self.read_syntax(command)
+            case "continue" | "exit" if self.repeating:
+                if not self.doubt:
+                    raise _Leaving("break" if command.has("break") else command.verb)
+                self.lasting_doubt = self.doubt
+            case "exit" | "include" | "end":
+                pass
+            case "do" if not (self.repeating or self.quiet or command.quiet):
+                self.enter_scope(" ".join(f'"{word}"' for word in words(command.arguments)[1:]))
+            case "estimates" | "eststo":
+                self.store(command)
+            case _:
+                return False
+        return True
+
+    def list_into_macro(self, command: Command) -> None:
+        targets, _, source = command.arguments.rpartition(":")
+        text, workspace = UNTOLD, self.workspace
+        if workspace and command.verb != "gettoken":
+            with suppress(InputError):
+                text = _listed_by(workspace, command, source)
+            workspace.results = {"r(levels)" if command.verb == "levelsof" else "r(varlist)": Text(text)}
+        self.macros.locals |= dict.fromkeys((command.option("Local") or targets).split(), text)
+
+    def read_syntax(self, command: Command) -> None:
+        """The parts of a program's command line. An option that was not given has a default that is not read."""
+        given, macros = read_command(f"program {self.macros.locals.get('0', UNTOLD)}"), self.macros
+        macros.unset = UNTOLD
+        macros.locals |= dict.fromkeys(("varlist", "anything", "namelist"), given.arguments or UNTOLD)
+        parts = {"if": given.condition, "in": given.span, "using": given.using}
+        macros.locals |= {name: text and f"{name} {text}" for name, text in parts.items()}
+        macros.locals |= {name: text or name for name, text in given.options.items()}
+
+    def store(self, command: Command) -> None:
+        action, *names = command.arguments.split() or [""]
+        if command.verb == "eststo":
+            if action == "clear":
+                self.stored_count = 0
+            elif action not in ("drop", "dir"):
+                self.name_fit(action)
+        elif spells(action, "STOre") and names:
+            self.name_fit(names[0])
+        elif spells(action, "RESTore") or action == "use":
+            found = self.session.meaning("".join(names))
+            self.set_last_fit(found if isinstance(found, Estimation) else None)
+        elif action == "clear":
+            self.stored_count = 0
+
+    def name_fit(self, name: str) -> None:
+        self.stored_count += not name
+        self.session.bind(name or f"est{self.stored_count}", self.last_fit)
+
+    def set_last_fit(self, fit: Estimation | None) -> None:
+        self.last_fit = fit
+        if self.workspace:
+            is_followed = fit and fit.least_squares and not fit.doubt and "by" not in fit.command.prefixes
+            self.workspace.estimated = (
+                (lambda name: fit.model().stored(name)) if fit and is_followed else None
+            )
+
+    def estimate(self, line: Line, command: Command, doubt: str) -> None:
+        workspace, quiet = self.workspace, self.quiet if command.quiet is None else command.quiet
+        if workspace and "xi" in command.prefixes:
+            try:
+                command.arguments = expand_xi(workspace, command.prefixes["xi"], command.arguments)
+            except InputError as error:
+                doubt = doubt or str(error)
+        fits: list[Estimation] = self.session.meaning(f"(fits of {self.statement_line})") or []
+        if not command.arguments and not doubt and self.last_fit:  # which shows the last again
+            fit = replace(self.last_fit, quiet=quiet, statement_line=self.statement_line)
+        else:
+            preparation = OfStatement(self.session, self.statement_line, sum(f.least_squares for f in fits))
+            fit = Estimation(
+                "Stata",
+                line.line,
+                self.statement_line,
+                " ".join(f"{command.verb} {command.rest}".split()),
+                command.verb,
+                None,
+                is_least_squares(command),
+                Specification(
+                    response=command.arguments.partition(" ")[0] or None,
+                    absorbed=tuple(absorbed_words(command)),
+                    weighted=bool(command.weight),
+                    preparation=preparation,
+                ),
+                error_words(command),
+                tuple(cluster_words(command)),
+                quiet,
+                command=command,
+                workspace=workspace and replace(workspace),
+                doubt=doubt,
+            )
+            self.session.fits.append(fit)
+        if not fits:
+            self.session.bind(f"(fits of {self.statement_line})", fits)
+        fits.append(fit)
+        self.set_last_fit(fit)
+        if prefix := command.prefixes.get("eststo"):
+            self.name_fit(prefix.arguments)
+
+    def change(self, workspace: Workspace, marked: Command, command: Command, doubt: str) -> None:
+        """``marked`` shows where a macro is not known, and ``command`` is the same without those macros."""
+        if command.verb in verbs.SILENT.values():
+            return
+        if command.verb in verbs.DESCRIPTIONS.values():
+            workspace.results = {}
+            if command.has("post") or command.verb in ("estpost", "asdoc"):
+                self.set_last_fit(None)
+            return
+        before = workspace.data
+        if command.verb in ("use", "save", "import", "insheet") and UNTOLD not in file_stem(
+            marked.using or marked.arguments
+        ):
+            doubt = "" if doubt == _UNTOLD_MACRO and UNTOLD not in marked.condition else doubt
+        try:
+            if command.verb == "predict":
+                predict(workspace, command, self.last_fit)
+            elif command.verb == "scalar":
+                self.define_scalar(workspace, command, doubt)
+            elif command.verb in verbs.HANDLERS:
+                verbs.HANDLERS[command.verb](workspace, command)
+            else:
+                self.set_last_fit(None)
+                raise NotFollowedError("lmcheck does not know the command")
+        except InputError as error:
+            if command.verb not in ("use", "import", "insheet"):
+                workspace.data = before
+            if isinstance(error, RefusedError) and command.captured and not doubt:
+                return
+            doubt = doubt or (str(error) if isinstance(error, NotFollowedError) else _as_clause(error))
+        if (
+            command.verb == "use"
+            and self.last_saved.get(file_stem(command.using or command.arguments), 0) > workspace.origin.line
+        ):
+            doubt = doubt or "the log later saves over this file, so the one that was given may be newer"
+        if doubt and command.verb in _OF_ORDER:
+            workspace.data = replace(workspace.data, sorted_by=(), ties=Numeral(1))
+        elif doubt and command.verb in ("summarize", "count"):
+            workspace.results = {}
+        elif (
+            (doubt
+            and command.verb not in ("save", "set", "label", "scalar") + ("preserve",))
+            or (doubt
+            and "obs" in command.arguments.split()[:1])
+        ):
+            workspace.unknown(doubt, verbs.touched(workspace, marked))
+
+    def define_scalar(self, workspace: Workspace, command: Command, doubt: str) -> None:
+        if found := re.fullmatch(r"(?:de\w* +)?(\w+) *=(.*)", command.rest):
+            try:
+                node = workspace.expression(found[2])
+            finally:
+                workspace.scalars = {name: n for name, n in workspace.scalars.items() if name != found[1]}
+            reads_data = any(type(each) is Name or each in (ROW, ROWS) for each in walk(node))
+            if not doubt:
+                first = call("element", node, Numeral(1))
+                workspace.scalars[found[1]] = (
+                    workspace.summary(first) if reads_data else within(ONE_ROW, node)
+                )
+
+
+def _command(text: str) -> Command:
+    command = read_command(text.strip())
+    command.verb = verbs.VERBS.get(command.verb, command.verb)
+    return command
+
+
+def _told(command: Command, text: str) -> Command:
+    if UNTOLD not in text:
+        return command
+    return replace(_command(text.replace(UNTOLD, "")), printed=command.printed, captured=command.captured)
+
+
+def _prints(block: Block) -> bool:
+    """Stata echoes a branch that it does not take, but prints nothing under its commands."""
+    return any(
+        isinstance(item, Line) and item.alone and item.statement.printed.strip() for item in block.body
+    )
+
+
+def _listed_by(workspace: Workspace, command: Command, source: str) -> str:
+    """The text that ``levelsof``, ``ds`` or ``unab`` leaves."""
+    command.allow("Local", "Clean")
+    names, inspector, step = workspace.variables(source or "_all"), workspace.inspector, workspace.data.step
+    if command.verb != "levelsof":
+        return " ".join(names) + ("" if inspector.is_certain(step) else UNTOLD)
+    value, where = Name(names[0]), workspace.where(command)
+    quotes = "{}" if command.has("Clean") else '`"{}"\''
+    texts = (
+        quotes.format(x) if isinstance(x, str) else number_text(x) for x in workspace.levels(value, where)
+    )
+    is_certain = all(inspector.is_certain(step, node) for node in (value, where) if node)
+    return " ".join(texts) + ("" if is_certain else f" {UNTOLD}")
+
+
+def _as_clause(error: InputError) -> str:
+    text = str(error).rstrip(".")
+    return text[:1].lower() + text[1:]

@@ -1,0 +1,119 @@
+"""Stata's commands, by what they do to the data. Capitals mark the shortest abbreviation."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from lmcheck.documents.steps.stata import files, indicators, observations, variables
+from lmcheck.documents.steps.stata.commands import Command, abbreviations
+from lmcheck.documents.steps.stata.macros import UNTOLD
+from lmcheck.documents.steps.stata.workspace import Workspace
+from lmcheck.errors import InputError
+
+Handler = Callable[[Workspace, Command], None]
+
+_FOLLOWED: dict[str, Handler] = {
+    "Use sysuse webuse bcuse": files.use,
+    "import insheet": files.import_file,
+    "SAve saveold": files.save,
+    "clear": files.clear,
+    "preserve": files.preserve,
+    "restore": files.restore,
+    "APpend": files.append,
+    "MERge": files.merge,
+    "Generate": variables.generate,
+    "replace": variables.replace_values,
+    "egen gegen": variables.egen,
+    "clonevar": variables.clone,
+    "recode": variables.recode,
+    "xtile": variables.quantile_groups,
+    "winsor2": variables.winsorise,
+    "ENcode": variables.encode,
+    "DECode": variables.decode,
+    "destring tostring": variables.convert,
+    "mvdecode mvencode": variables.missing_codes,
+    "recast": variables.recast,
+    "REName": variables.rename,
+    "order": variables.order,
+    "LAbel": variables.label,
+    "char": variables.characteristic,
+    "TAbulate": indicators.tabulate,
+    "xi": indicators.xi,
+    "keep drop": observations.keep_or_drop,
+    "SOrt": observations.sort,
+    "gsort": observations.signed_sort,
+    "xtset tsset": observations.set_panel,
+    "duplicates": observations.duplicates,
+    "expand": observations.expand,
+    "SEt": observations.setting,
+    "SUmmarize": observations.summarize,
+    "COUnt": observations.count,
+    "collapse gcollapse": observations.collapse,
+    "reshape": observations.reshape,
+}
+HANDLERS = {
+    spelling.lower(): handler for spellings, handler in _FOLLOWED.items() for spelling in spellings.split()
+}
+
+# These leave even r() alone.
+_SILENT = """
+DIsplay cd chdir pwd LOG cmdlog version MATrix FORMat NOTEs More PAUse sleep mkdir rmdir erase rm ls dir copy which
+ssc net adopath sysdir findit search Help type file timer ASsert CONFirm RETurn ERETurn SRETurn compress about cls
+discard PRogram postfile post postclose EDit BRowse List macro shell putexcel putdocx putpdf translate
+"""
+# These describe, test, draw or export. At most they add variables, which no model is then found to have.
+_DESCRIPTIONS = """
+Describe codebook INSpect lookfor ds isid distinct unique misstable mdesc tab1 tab2 tabi tabstat table tablist fre
+CORrelate pwcorr pcorr spearman ktau ttest ttesti prtest sdtest ranksum signrank median kwallis ONEway ci ameans
+centile sktest swilk sfrancia xtsum xttab xtdescribe xtdes tsreport corrgram ac pac wntestq dfuller dfgls pperron
+varsoc vargranger vecrank xtunitroot alpha power stem ladder
+GRaph TWoway SCatter line HISTogram kdensity lowess lpoly tsline xtline qnorm pnorm rvfplot rvpplot avplot avplots
+lvr2plot cprplot acprplot binscatter coefplot marginsplot rdplot cmogram grc1leg spmap gladder dotplot
+TEst testparm testnl lincom nlcom margins mfx contrast pwcompare estat vif hettest ovtest imtest linktest hausman
+lrtest dwstat bgodfrey xttest0 xttest1 xttest2 xttest3 xtserial xtcsd xtoverid boottest fitstat listcoef dfbeta
+outreg outreg2 esttab estout estadd estpost etable dtable collect asdoc logout export OUtsheet OUTFile texsave
+tabout frmttable mat2txt listtex iebaltab
+"""
+OTHER_ESTIMATORS = abbreviations(
+    """
+LOGIt logistic PROBit dprobit OLOGit OPROBit MLOGit mprobit clogit cloglog biprobit poisson nbreg zip zinb glm
+TOBit intreg truncreg heckman treatreg etregress ivregress ivreg ivreg2 ivreghdfe ivprobit ivtobit xtivreg xtivreg2
+qreg sqreg bsqreg iqreg rreg nl gmm ml sureg reg3 mvreg cnsreg prais arima arch var vec mixed xtmixed melogit
+xtlogit xtprobit xtpoisson xtnbreg xttobit xtgee xtgls xtpcse xtscc xtregar xtabond xtabond2 xtdpd xtdpdsys
+ppml ppmlhdfe stcox streg sem gsem teffects rdrobust svy mean proportion ratio total pca factor suest lasso
+didregress xtdidregress fracreg betareg manova
+"""
+)
+SILENT = abbreviations(_SILENT)
+DESCRIPTIONS = abbreviations(_DESCRIPTIONS)
+_OF_CONTROL = "LOCal GLobal FORValues SCAlar ESTimates REGress ANova Exit MAcro"
+VERBS = SILENT | DESCRIPTIONS | OTHER_ESTIMATORS | abbreviations(" ".join([*_FOLLOWED, _OF_CONTROL]))
+
+_MAKE_ONE = ("generate", "egen", "gegen", "clonevar", "xtile", "predict")
+_CHANGE_LISTED = ("replace", "recode", "destring", "tostring", "mvdecode", "mvencode", "winsor2")
+_CHANGE_NO_VALUE = (
+    "label",
+    "char",
+    "order",
+    "summarize",
+    "count",
+    "tabulate",
+    "xi",
+    "encode",
+    "decode",
+    "scalar",
+)
+
+
+def touched(workspace: Workspace, command: Command) -> Sequence[str] | None:
+    """The variables that a command may make or change. None if it may be any, or the rows."""
+    target = re.split(r"[=(]", command.arguments)[0]
+    if command.verb in _MAKE_ONE:
+        return [name for name in target.partition(":")[0].split()[-1:] if UNTOLD not in name]
+    if command.verb in _CHANGE_NO_VALUE or (command.verb in _CHANGE_LISTED and command.has("Generate")):
+        return [name for name in (command.option("Generate") or "").split() if UNTOLD not in name]
+    if command.verb not in _CHANGE_LISTED or UNTOLD in target:
+        return None
+    try:
+        return workspace.variables(target)
+    except InputError:
+        return target.split() if re.fullmatch(r"\s*[^\W\d]\w*\s*", target) else None
