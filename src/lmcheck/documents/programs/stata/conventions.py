@@ -1,0 +1,155 @@
+"""How Stata defines what it prints of a least-squares fit, by the Methods and formulas of each command."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lmcheck.claims.claim import COUNT, FROM_COVARIANCE, Claim, Stated
+from lmcheck.claims.refit import Refit
+from lmcheck.core.design import CLASSICAL, USUAL, Adjustment, Covariance
+from lmcheck.documents.outputs.definitions import (
+    CRITERIA_OF_COEFFICIENTS,
+    WALD_F,
+    Definition,
+    Meaning,
+    either,
+    of_statistics,
+)
+from lmcheck.documents.outputs.output import Output
+from lmcheck.documents.outputs.program import Program
+from lmcheck.documents.outputs.standard_errors import Errors
+from lmcheck.manual import Statistics, panels, reported
+
+_PERFECT = 1e-14  # the share of variance that the rounding of single precision leaves
+_SCALED = ("sigma", "model_ss", "residual_ss", "total_ss", "model_ms", "residual_ms", "total_ms")
+
+
+def _with_mean_weight_one(statistic: str) -> Meaning:
+    power = 0.5 if statistic == "sigma" else 1
+    return Meaning(statistic, of_statistics(lambda s: getattr(s, statistic) / reported.mean_weight(s) ** power))
+
+
+STATA = Program(
+    meanings={
+        **WALD_F,
+        **CRITERIA_OF_COEFFICIENTS,
+        **{name: _with_mean_weight_one(name) for name in _SCALED},
+    },
+    robust=("HC1",),
+    adjustments=(USUAL,),
+)
+
+
+def errors_of(output: Output, verb: str, typed: str, clusters: Sequence[str], statistic: str | None) -> Errors:
+    """``typed`` and ``clusters`` are from the command, if it is known. The output has the last word."""
+    text = output.text
+    said = re.search(r"Bootstrap|Jackknife|Newey.West|Robust(?: HC[23])?|robust to heterosk|Driscoll|BRR|HAC", text)
+    words = said[0] if said else typed
+    if statistic == "z" or re.search("Bootstrap|Jackknife|Driscoll|BRR|HAC|degrees of freedom adj", text):
+        return Errors((), words or None)
+    if lags := output.first("LAGS"):
+        return Errors((Covariance("HAC", lags=int(lags), corrected=True),), words)
+    kind = found[0].upper() if (found := re.search("HC[23]|hc[23]", f"{text} {typed}")) else "HC1"
+    by = tuple((output.first("CLUSTERS") or "").split() or output.said["CLUSTERED"] or clusters)
+    adjustments = _adjustments(output, verb)
+    if len(by) > 2 or (by and kind != "HC1") or verb == "newey" or typed not in _KNOWN_ERRORS:
+        return Errors((), words or None)
+    if by:
+        return Errors(tuple(Covariance("cluster", by=by, corrected=True, adjustment=a) for a in adjustments), words)
+    if not words:
+        return Errors(tuple(replace(CLASSICAL, adjustment=each) for each in adjustments))
+    return Errors(tuple(Covariance(kind, adjustment=each) for each in adjustments), words)  # type: ignore[arg-type]
+
+
+_KNOWN_ERRORS = ("", "robust", "cluster", "hc2", "hc3")
+
+
+def _adjustments(output: Output, verb: str) -> Sequence[Adjustment]:
+    """``areg`` counts every effect. ``xtreg`` and ``reghdfe`` leave out those that are nested in clusters."""
+    if verb == "xtreg":
+        return (Adjustment("unnested"),)
+    if verb != "reghdfe":
+        return (USUAL,)
+    unnested = Adjustment("unnested", clusters="fewest")
+    if (effects := _total(output, "n_effects")) is None:
+        return unnested, unnested._replace(nominal=True)
+    slopes = sum(term != "_cons" for term in output.terms)
+    return unnested._replace(parameters=slopes + max(effects, 1)), unnested
+
+
+def _total(output: Output, role: str, labels: Sequence[str] | None = None) -> int | None:
+    cells = [n.cell for n in output.numbers if n.role == role and (labels is None or n.label in labels)]
+    counts = [cell.replace(",", "") for cell in cells]
+    return sum(map(int, counts)) if counts and all(re.fullmatch(r"\d{1,12}", c) for c in counts) else None
+
+
+def of_reghdfe(output: Output) -> Program:
+    """Its root MSE and adjusted R² count the effects as its table does, with the nested ones in full."""
+    effects, nested = _total(output, "n_effects"), _total(output, "n_levels", output.said["NESTED"]) or 0
+    if effects is None:
+        return STATA
+
+    def variance(s: Statistics) -> float:
+        df = s.n - len(s.estimable) - effects - nested
+        return s.residual_ss / df if df > 0 else math.nan
+
+    sigmas = (lambda s: s.sigma**2, variance)
+    return STATA._replace(
+        meanings={
+            **STATA.meanings,
+            "sigma": Meaning(
+                "sigma",
+                choices=[of_statistics(lambda s, v=v: math.sqrt(v(s) / reported.mean_weight(s))) for v in sigmas],  # type: ignore[misc]
+            ),
+            "adj_r_squared": Meaning(
+                "adj_r_squared",
+                choices=[of_statistics(lambda s, v=v: 1 - v(s) / s.total_ms) for v in sigmas],  # type: ignore[misc]
+            ),
+        }
+    )
+
+
+def absorbed_count(role: str, place: int, stated: Stated) -> Definition:
+    """The levels of an absorbed factor, how many are redundant, or how many are left.
+
+    Before version 6, reghdfe counted the constant with the first factor that is not nested in clusters.
+    """
+
+    def count(refit: Refit, *, older: bool) -> int | None:
+        statistics, factors = refit.statistics, refit.design.absorbed
+        if place >= len(factors) or statistics.rows is None:
+            return None
+        size = factors[place].size
+        if role == "n_levels":
+            return size
+        redundant = panels.redundant_levels(statistics, statistics.rows)
+        is_first = all(count == factor.size for count, factor in zip(redundant[:place], factors, strict=False))
+        own = 0 if older and is_first and redundant[place] == 1 < size else redundant[place]
+        return own if role == "n_redundant" else size - own
+
+    return either(stated, [lambda refit: count(refit, older=False), lambda refit: count(refit, older=True)])
+
+
+def size_of_way(place: int) -> Meaning:
+    def count(refit: Refit) -> int | None:
+        ways = refit.statistics.covariance.groups
+        return len(np.unique(ways[place])) if place < len(ways) else None
+
+    return Meaning(COUNT, count, "n_clusters")
+
+
+def if_withheld(claim: Claim) -> Claim:
+    """Stata prints a dot for every error and test of a perfect fit."""
+    if not (claim.statistic in FROM_COVARIANCE and claim.stated and all(s.text == "." for s in claim.stated)):
+        return claim
+
+    def withheld(refit: Refit) -> Any:
+        value = claim.definition(refit) if claim.definition else getattr(refit.statistics, claim.statistic)
+        is_perfect = 1 - refit.statistics.r_squared < _PERFECT
+        return np.full(np.shape(value), np.nan).tolist() if is_perfect and value is not None else value
+
+    return claim._replace(definition=withheld)
