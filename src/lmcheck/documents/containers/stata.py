@@ -1,6 +1,8 @@
 """Stata's logs: lines that it wrapped, and its own format, SMCL."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 
 from lmcheck.documents.blocks import Block, Passage
 from lmcheck.documents.containers.building import Flow
@@ -9,26 +11,46 @@ _WIDTH = 78  # of a rule that gives none
 _BRACE = re.compile(r"\{([a-z.]+|[-*])(?: +([^{}:]{0,200}))?([:}])|\}|\{")
 _CHARACTERS = {"|": "|", "+": "+", "-(": "{", ")-": "}", "S|": "$", "'g": "`"}
 _ALIGNMENTS = {"ralign": str.rjust, "lalign": str.ljust, "center": str.center, "centre": str.center}
-_COMMAND = re.compile(r"^\. [a-z]", re.MULTILINE)
+_COMMAND = re.compile(r"^\. +[a-z]", re.MULTILINE)
+_PROMPT = re.compile(r"\. | +\d+\. [^|]")
+_HEADING = re.compile(r" +(?:name|log): ")
+_SETTING = re.compile(r"\. +set +li\w* +(\d{2,3})\b")
+_MOST_TRIMMED = 12  # spaces that an editor may have taken off the end of a line
 _NARROWEST = 40  # of the line sizes that Stata allows
 
 
 def unwrapped(source: Passage) -> Passage:
-    """Stata cuts a long line at its line size, and starts the rest with "> "."""
+    """Stata cuts a long line at its line size, and starts the rest with "> ".
+
+    A command that was written on several lines has that sign too, so only the length can tell them apart.
+    """
     if "\n> " not in source.text or not _COMMAND.search(source.text):
         return source
-    flow, above = Flow(), ""
+    lines = source.text.split("\n")
+    sizes = _line_sizes(lines)
+    flow, above, in_command = Flow(), "", False
     longest = None  # of the lines since Stata's last command; None in R's part of a log
-    for line, number in zip(source.text.split("\n"), source.numbers, strict=True):
-        goes_on = line.startswith("> ") and "///" not in above
-        if goes_on and len(above) == longest:
+    for line, number in zip(lines, source.numbers, strict=True):
+        goes_on = line.startswith("> ")
+        if goes_on and longest and in_command and len(above) in sizes and not above.endswith("///"):
             flow.write(line[2:], number)
+        elif goes_on and longest and not in_command and len(above) >= longest - _MOST_TRIMMED:
+            flow.write(" " * (longest - len(above)) + line[2:], number)
         else:
             flow.end_line()
             flow.write(line, number)
-            longest = _NARROWEST if _COMMAND.match(line) else None if goes_on else longest
-        longest, above = longest and max(longest, len(line)), line
+            in_command = bool(_PROMPT.match(line)) or (goes_on and in_command)
+            longest = _NARROWEST if _COMMAND.match(line) else None if goes_on and not in_command else longest
+        longest, above = longest and max(longest, 0 if in_command else len(line)), line
     return flow.passage()
+
+
+def _line_sizes(lines: Sequence[str]) -> set[int]:
+    """The length of the longest line, of the rule above a log's heading, and any that the log sets."""
+    rules = (rule for rule, below in pairwise(lines) if rule.startswith("-----") and _HEADING.match(below))
+    settings = (_SETTING.match(line) for line in lines)
+    sizes = {max(map(len, lines)), *map(len, rules), *(int(found[1]) for found in settings if found)}
+    return {size for size in sizes if size >= _NARROWEST}
 
 
 def read_smcl(text: str) -> list[Block]:

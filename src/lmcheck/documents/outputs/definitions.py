@@ -16,8 +16,6 @@ from lmcheck.manual import CATALOGUE, Statistics, panels, reported
 
 Definition = Callable[[Refit], Any]
 
-_PERFECT = 1e-14  # the share of variance that the rounding of single precision leaves
-
 
 class Meaning(NamedTuple):
     statistic: str  # the entry of the catalogue whose shape and tolerance it has
@@ -169,23 +167,6 @@ def either(stated: Stated, definitions: Sequence[Definition]) -> Definition:
         return min(values, key=lambda value: max(stated.low - value, value - stated.high), default=None)
 
     return nearest
-
-
-def unless_perfect(statistic: str, definition: Definition | None) -> Definition:
-    """Undefined where the residuals are no more than the rounding of the data."""
-
-    def withheld(refit: Refit) -> Any:
-        value = definition(refit) if definition else getattr(refit.statistics, statistic)
-        is_perfect = 1 - refit.statistics.r_squared < _PERFECT
-        return np.full(np.shape(value), np.nan).tolist() if is_perfect and value is not None else value
-
-    return withheld
-
-
-def with_mean_weight_one(statistic: str) -> Definition:
-    """Stata scales its weights so."""
-    power = 0.5 if statistic == "sigma" else 1
-    return of_statistics(lambda s: getattr(s, statistic) / reported.mean_weight(s) ** power)
 
 
 def limit(level: float, role: str, *, normal: bool = False) -> Definition:

@@ -11,6 +11,7 @@ from lmcheck.documents.steps.session import FitStep, Session, Use
 # Each has ``parse(statements, session)``.
 _PARSERS: dict[Language, str] = {
     "R": "r",
+    "Stata": "stata",
 }
 
 

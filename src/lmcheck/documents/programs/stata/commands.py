@@ -23,7 +23,7 @@ def find_commands(lines: Sequence[Line]) -> Iterator[Command]:
     has_output = any(_SIGNS.search(line.text, 0, 400) for line in lines)
     if has_output and not indents and any(re.match(r"\. [a-z]", line.text) for line in lines):
         indents = {""}
-    prompt = re.compile(rf"(?:{'|'.join(indents) or '(?!)'})\.(?: (?! *[|.])|$)")
+    prompt = re.compile(rf"(?:{'|'.join(indents) if indents else '(?!)'})\.(?: (?! *[|.])|$)")
     start = 0
     for passage, run in groupby(lines, key=lambda line: line.passage):
         own = range(start, start + len(list(run)))
@@ -39,7 +39,9 @@ def find_commands(lines: Sequence[Line]) -> Iterator[Command]:
             else:
                 yield Command(own, "Stata", "", passage.order)
         elif has_output and not indents:
-            typed = (at for at in own if _UNPROMPTED.fullmatch(lines[at].text, 0, 2000) and not lines[at].is_prose)
+            typed = (
+                at for at in own if _UNPROMPTED.fullmatch(lines[at].text, 0, 2000) and not lines[at].is_prose
+            )
             yield from (Command(range(at, at + 1), "Stata", lines[at].text) for at in typed)
 
 

@@ -30,7 +30,9 @@ _SCALED = ("sigma", "model_ss", "residual_ss", "total_ss", "model_ms", "residual
 
 def _with_mean_weight_one(statistic: str) -> Meaning:
     power = 0.5 if statistic == "sigma" else 1
-    return Meaning(statistic, of_statistics(lambda s: getattr(s, statistic) / reported.mean_weight(s) ** power))
+    return Meaning(
+        statistic, of_statistics(lambda s: getattr(s, statistic) / reported.mean_weight(s) ** power)
+    )
 
 
 STATA = Program(
@@ -44,10 +46,14 @@ STATA = Program(
 )
 
 
-def errors_of(output: Output, verb: str, typed: str, clusters: Sequence[str], statistic: str | None) -> Errors:
+def errors_of(
+    output: Output, verb: str, typed: str, clusters: Sequence[str], statistic: str | None
+) -> Errors:
     """``typed`` and ``clusters`` are from the command, if it is known. The output has the last word."""
     text = output.text
-    said = re.search(r"Bootstrap|Jackknife|Newey.West|Robust(?: HC[23])?|robust to heterosk|Driscoll|BRR|HAC", text)
+    said = re.search(
+        r"Bootstrap|Jackknife|Newey.West|Robust(?: HC[23])?|robust to heterosk|Driscoll|BRR|HAC", text
+    )
     words = said[0] if said else typed
     if statistic == "z" or re.search("Bootstrap|Jackknife|Driscoll|BRR|HAC|degrees of freedom adj", text):
         return Errors((), words or None)
@@ -59,7 +65,9 @@ def errors_of(output: Output, verb: str, typed: str, clusters: Sequence[str], st
     if len(by) > 2 or (by and kind != "HC1") or verb == "newey" or typed not in _KNOWN_ERRORS:
         return Errors((), words or None)
     if by:
-        return Errors(tuple(Covariance("cluster", by=by, corrected=True, adjustment=a) for a in adjustments), words)
+        return Errors(
+            tuple(Covariance("cluster", by=by, corrected=True, adjustment=a) for a in adjustments), words
+        )
     if not words:
         return Errors(tuple(replace(CLASSICAL, adjustment=each) for each in adjustments))
     return Errors(tuple(Covariance(kind, adjustment=each) for each in adjustments), words)  # type: ignore[arg-type]
@@ -103,7 +111,9 @@ def of_reghdfe(output: Output) -> Program:
             **STATA.meanings,
             "sigma": Meaning(
                 "sigma",
-                choices=[of_statistics(lambda s, v=v: math.sqrt(v(s) / reported.mean_weight(s))) for v in sigmas],  # type: ignore[misc]
+                choices=[
+                    of_statistics(lambda s, v=v: math.sqrt(v(s) / reported.mean_weight(s))) for v in sigmas
+                ],  # type: ignore[misc]
             ),
             "adj_r_squared": Meaning(
                 "adj_r_squared",
@@ -127,7 +137,9 @@ def absorbed_count(role: str, place: int, stated: Stated) -> Definition:
         if role == "n_levels":
             return size
         redundant = panels.redundant_levels(statistics, statistics.rows)
-        is_first = all(count == factor.size for count, factor in zip(redundant[:place], factors, strict=False))
+        is_first = all(
+            count == factor.size for count, factor in zip(redundant[:place], factors, strict=False)
+        )
         own = 0 if older and is_first and redundant[place] == 1 < size else redundant[place]
         return own if role == "n_redundant" else size - own
 

@@ -63,7 +63,9 @@ def add_facts(line: Line, output: Output) -> bool:
                 output.numbers.append(Printed(role, line.part(*found.span(role)), label=label))
         text, is_known = f"{text[: found.start()]}{' ' * len(found[0])}{text[found.end() :]}", True
     for other in _OTHER_FACT.finditer(text):
-        output.numbers.append(Printed(None, line.part(*other.span("number")), other["label"].split("  ")[-1].strip()))
+        output.numbers.append(
+            Printed(None, line.part(*other.span("number")), other["label"].split("  ")[-1].strip())
+        )
     if _LOOSE_NUMBER.search(_OTHER_FACT.sub("", text)):
         output.damaged.append(line)
     return is_known

@@ -98,7 +98,9 @@ def _model(lines: Sequence[Line], within: range, output: Output, most: int) -> L
 def _add_head(lines: Sequence[Line], output: Output, start: int) -> None:
     """Its numbers begin at ``start``. What is above that may tell what kind of model it is."""
     output.text = "\n".join(line.text for line in lines)
-    table = next((k for k, line in enumerate(lines) if re.match(r"\s*Absorbed variable *\|", line.text)), None)
+    table = next(
+        (k for k, line in enumerate(lines) if re.match(r"\s*Absorbed variable *\|", line.text)), None
+    )
     end = table
     if table is not None:
         end = next((k for k in range(table + 2, len(lines)) if "|" not in lines[k].text), len(lines))
@@ -108,9 +110,13 @@ def _add_head(lines: Sequence[Line], output: Output, start: int) -> None:
             add_facts(line, output)
 
 
-def _with_table(lines: Sequence[Line], within: range, at: int, headings: re.Match[str], output: Output) -> Listing:
+def _with_table(
+    lines: Sequence[Line], within: range, at: int, headings: re.Match[str], output: Output
+) -> Listing:
     if at == within.start:  # the line above may say that the errors are robust
-        output.text = "\n".join(line.text for line in lines[max(at - 4, 0) : at] if not line.text.startswith("."))
+        output.text = "\n".join(
+            line.text for line in lines[max(at - 4, 0) : at] if not line.text.startswith(".")
+        )
         for line in lines[max(at - 4, 0) : at]:
             if "adjusted for" in line.text:
                 add_facts(line, output)
@@ -132,7 +138,9 @@ def _with_table(lines: Sequence[Line], within: range, at: int, headings: re.Matc
 def _is_fact(row: TableRow) -> bool:
     """What a table of a model with effects has under its coefficients."""
     words = " ".join(row.cells)
-    return (row.term in ("sigma_u", "sigma_e") and len(row.cells) == 1) or bool(re.search("fraction|categories", words))
+    return (row.term in ("sigma_u", "sigma_e") and len(row.cells) == 1) or bool(
+        re.search("fraction|categories", words)
+    )
 
 
 def _next_filled(lines: Sequence[Line], within: range) -> int | None:
@@ -159,7 +167,9 @@ def _anova(lines: Sequence[Line], within: range, at: int, sums: str, output: Out
         roles, table = whole.get(label, of_term), "" if label in whole else "3" if sums == "Partial" else "1"
         if len(row.cells) == len(roles):
             pairs = zip(roles, row.cells, strict=True)
-            output.numbers += [Printed(role, cell, label=label if table else None, table=table) for role, cell in pairs]
+            output.numbers += [
+                Printed(role, cell, label=label if table else None, table=table) for role, cell in pairs
+            ]
         elif table and len(row.cells) == 3:
             output.said["METHOD"].append("an analysis of variance with several terms of error")
         elif list(row.cells) != ["0", "0"]:
@@ -182,5 +192,7 @@ def _test(lines: Sequence[Line], within: range, output: Output) -> Listing | Non
         if headings := HEADINGS.match(lines[at].text, 0, 400):
             body = read_body(lines, range(at + 1, within.stop), len(column_roles(headings)))
             if len(body.rows) == 1:
-                return Listing("test", range(within.start, body.end), output, "", headings, body.rows, constraints)
+                return Listing(
+                    "test", range(within.start, body.end), output, "", headings, body.rows, constraints
+                )
     return None

@@ -18,10 +18,25 @@ from lmcheck.documents.steps.stata.source import commands_in
 from lmcheck.documents.transcript import Found, Result, Transcript
 
 # What these print is left to the reader of journals' tables.
-_MAKE_TABLES = ("esttab", "estout", "etable", "estimates", "outreg", "outreg2", "type", "collect", "frmttable")
+_MAKE_TABLES = (
+    "esttab",
+    "estout",
+    "etable",
+    "estimates",
+    "outreg",
+    "outreg2",
+    "type",
+    "collect",
+    "frmttable",
+)
 _KNOWN = frozenset([*verbs.SILENT.values(), *verbs.DESCRIPTIONS.values(), *verbs.HANDLERS, *verbs.OF_MACROS])
 _DECIMAL = re.compile(r"\d\.\d|\s\.\d")
-_NAMES = {"test": "a test", "inflation": "diagnostics", "criteria": "diagnostics", "description": "a description of the data"}
+_NAMES = {
+    "test": "a test",
+    "inflation": "diagnostics",
+    "criteria": "diagnostics",
+    "description": "a description of the data",
+}
 
 
 @dataclass
@@ -34,13 +49,13 @@ class _Answer:
 
     @cached_property
     def commands(self) -> list[Command]:
-        return [verbs.command_of(text) for text in commands_in(self.statement.text)] if self.statement else []
+        return [verbs.command_of(text) for text in commands_in(self.statement)] if self.statement else []
 
     @property
     def is_plain(self) -> bool:
         """Whether its commands are known to fit no model, and to leave the last one's results."""
         known = (command.verb in _KNOWN and not command.has("post") for command in self.commands)
-        return bool(self.statement) and not self.fits and all(known) and not any(c.verb == "asdoc" for c in self.commands)
+        return bool(self.statement) and not self.fits and all(known)
 
 
 class Log:
@@ -50,14 +65,20 @@ class Log:
         self._last: tuple[Listing, list[Result]] | None = None  # the model whose results Stata holds
         for answer in self._answers(transcript):
             self._read(answer)
-        self.found = {start: Found(list(map(_finished, results)), end) for start, (results, end) in self._pieces.items()}
+        self.found = {
+            start: Found(list(map(_finished, results)), end) for start, (results, end) in self._pieces.items()
+        }
 
     def _answers(self, transcript: Transcript) -> Iterator[_Answer]:
         starts = [*(command.lines.start for command in transcript.commands), len(self.lines)]
         yield _Answer(range(starts[0]), None, ())
-        for command, statement, end in zip(transcript.commands, transcript.statements, starts[1:], strict=True):
+        for command, statement, end in zip(
+            transcript.commands, transcript.statements, starts[1:], strict=True
+        ):
             own = statement if statement.language == "Stata" else None
-            yield _Answer(range(command.lines.stop, end), own, fits_of(self.session, statement.line) if own else ())
+            yield _Answer(
+                range(command.lines.stop, end), own, fits_of(self.session, statement.line) if own else ()
+            )
 
     def _read(self, answer: _Answer) -> None:
         listings = list(find_listings(self.lines, answer.lines))
@@ -68,8 +89,21 @@ class Log:
         printed = [fit for fit in answer.fits if not fit.quiet]
         if answer.is_plain or (printed and not any(fit.least_squares for fit in printed)):
             # A later table with a head of its own is not this command's: the document has left its command out.
-            own = listings if printed else [each for each in listings if not kinds.get(id(each)) or answer.commands and answer.commands[-1].verb == "linktest"]
-            kinds |= {id(each): None for each in own if id(each) in kinds and (not printed or len(printed) > 1 or each is listings[0] or not kinds[id(each)])}
+            own = (
+                listings
+                if printed
+                else [
+                    each
+                    for each in listings
+                    if not kinds.get(id(each)) or (answer.commands and answer.commands[-1].verb == "linktest")
+                ]
+            )
+            kinds |= {
+                id(each): None
+                for each in own
+                if id(each) in kinds
+                and (not printed or len(printed) > 1 or each is listings[0] or not kinds[id(each)])
+            }
         count, turn = sum(verb is not None for verb in kinds.values()), 0
         for listing in listings:
             results: list[Result] = []
@@ -89,11 +123,13 @@ class Log:
         fits = [fit for fit in answer.fits if fit.least_squares and not fit.quiet]
         is_by_group = len(fits) == 1 and "by" in fits[0].command.prefixes
         fit = fits[0] if is_by_group else fits[turn] if len(fits) == count else None
-        if fit and (fit.doubt or verb not in ("", fit.function) and "anova" not in (verb, fit.function)):
+        if fit and (fit.doubt or (verb not in ("", fit.function) and "anova" not in (verb, fit.function))):
             fit = None
         line = answer.statement.line if answer.statement else None
         preparation = OfStatement(self.session, line, turn, count)
-        return models.least_squares(listing, verb or (fit.function if fit else ""), preparation, fit, has_command=bool(fits))
+        return models.least_squares(
+            listing, verb or (fit.function if fit else ""), preparation, fit, has_command=bool(fits)
+        )
 
     def _other_model(self, listing: Listing, answer: _Answer) -> Result:
         if answer.is_plain and answer.commands:
@@ -118,7 +154,9 @@ class Log:
         (claimed,) = results
         assert isinstance(claimed, Claimed)
         is_plain_fit = CONSTANT in claimed.terms and not model.output.said["WEIGHTED"]
-        if listing.kind != "test" and (not is_plain_fit or any(command.options for command in answer.commands)):
+        if listing.kind != "test" and (
+            not is_plain_fit or any(command.options for command in answer.commands)
+        ):
             return skipped
         if not (claims := claims_after(listing, self.lines, model, claimed.terms)):
             return skipped
@@ -139,7 +177,9 @@ class Log:
             return
         own = answer.lines.stop
         if not (is_log and is_followed):  # the document may go on with something else
-            own = next((at for at in filled if self.lines[at].passage is not passage or self.lines[at].is_prose), own)
+            own = next(
+                (at for at in filled if self.lines[at].passage is not passage or self.lines[at].is_prose), own
+            )
         starts = [listing.lines.start for listing in listings if listing.lines.start < own]
         end = max([own, *(self._pieces[start][1] for start in starts)])
         pieces = [self._pieces.pop(start)[0] for start in starts]
@@ -151,4 +191,4 @@ class Log:
 def _finished(result: Result) -> Result:
     if isinstance(result, Skipped) or result.estimator:
         return result
-    return models.with_other_readings(result, has_constant=CONSTANT in result.terms)
+    return models.with_other_readings(result)

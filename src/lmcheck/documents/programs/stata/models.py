@@ -63,8 +63,12 @@ def title_of(listing: Listing) -> str:
     text = listing.output.text
     if any(re.search(r"\bc\.", name) for name in listing.output.said["ABSORBED"]):
         return "a model with varying slopes"
-    found = _NOT_LEAST_SQUARES.search(text) or re.search(r"^\s*(?P<title>[A-Z].*?\S)\s+Number of obs", text, re.M)
-    title = listing.output.first("METHOD") or (found and found["title"] and f"Stata's \"{found['title']:.60}\"")
+    found = _NOT_LEAST_SQUARES.search(text) or re.search(
+        r"^\s*(?P<title>[A-Z].*?\S)\s+Number of obs", text, re.M
+    )
+    title = listing.output.first("METHOD") or (
+        found and found["title"] and f'Stata\'s "{found["title"]:.60}"'
+    )
     return title or "a model that is not least squares"
 
 
@@ -73,7 +77,9 @@ def other_model(listing: Listing, what: str, title: str) -> Claimed:
     width = len(column_roles(listing.headings)) if listing.headings else 0
     rows = [row for row in listing.rows if len(row.cells) == width]
     output = _with_coefficients(listing, rows)
-    output.numbers = [each for each in output.numbers if each.row is not None or each.role in ("n", "r_squared")]
+    output.numbers = [
+        each for each in output.numbers if each.row is not None or each.role in ("n", "r_squared")
+    ]
     output.damaged = []
     told = Specification(response=listing.headings["response"] if listing.headings else None)
     claimed = claimed_by(output, conventions.STATA, told, Errors(()))
@@ -81,7 +87,9 @@ def other_model(listing: Listing, what: str, title: str) -> Claimed:
 
 
 def _with_coefficients(listing: Listing, rows: Sequence[TableRow]) -> Output:
-    output = replace(listing.output, numbers=list(listing.output.numbers), damaged=list(listing.output.damaged))
+    output = replace(
+        listing.output, numbers=list(listing.output.numbers), damaged=list(listing.output.damaged)
+    )
     if listing.headings is None:
         return output
     roles, heading = column_roles(listing.headings), f"{listing.headings['level']}% conf. interval"
@@ -94,10 +102,14 @@ def _with_coefficients(listing: Listing, rows: Sequence[TableRow]) -> Output:
         # Where a robust error is no more than rounding, Stata withholds t, or the error too.
         is_withheld = cells.get("t_value") == "." and "obust" in output.text
         for role, cell in cells.items():
-            if is_withheld and role != "estimate":
-                output.numbers += [] if cell == "." else [Printed(None, cell, "a test with no t")]
+            if is_withheld and cell == ".":
+                continue
+            if is_withheld and role in ("std_error", "p_value"):
+                output.numbers.append(Printed(None, cell, "a test with no t"))
             elif role != "standardised_estimate" or row.term != CONSTANT:
-                output.numbers.append(Printed(role, cell, heading if role.startswith("conf") else role, place))
+                output.numbers.append(
+                    Printed(role, cell, heading if role.startswith("conf") else role, place)
+                )
     return output
 
 
@@ -107,7 +119,9 @@ def least_squares(
     """``fit`` is the command that printed it, where that can be told without the data."""
     output = _with_coefficients(listing, [row for row in listing.rows if row.cells])
     statistic = listing.headings["statistic"] if listing.headings else None
-    errors = conventions.errors_of(output, verb, fit.errors if fit else "", fit.clusters if fit else (), statistic)
+    errors = conventions.errors_of(
+        output, verb, fit.errors if fit else "", fit.clusters if fit else (), statistic
+    )
     absorbed = tuple(output.said["ABSORBED"] or (fit.specification.absorbed if fit else ()))
     if verb == "reghdfe" and not absorbed and not re.search(r"Absorbing 1 HDFE", output.text):
         absorbed = ("its effects",)
@@ -135,14 +149,15 @@ def least_squares(
     )
 
 
-def with_other_readings(claimed: Claimed, *, has_constant: bool) -> Claimed:
-    """Stata may have found a constant among the columns, and may have held the data in single precision."""
+def with_other_readings(claimed: Claimed) -> Claimed:
+    """Stata may have found a constant among the columns, and may have stored numbers in another precision."""
     told, readings = claimed.specification, [claimed]
-    assert isinstance(told.preparation, OfStatement)
-    if claimed.terms and not has_constant and not told.absorbed:
+    if claimed.terms and CONSTANT not in claimed.terms and not told.absorbed:
         readings.append(replace(claimed, conventions=claimed.conventions._replace(centred=True)))
-    single = told._replace(preparation=replace(told.preparation, single_precision=True))
-    return replace(claimed, otherwise=[*readings[1:], *(replace(each, specification=single) for each in readings)])
+    assert isinstance(told.preparation, OfStatement)
+    stored = [told._replace(preparation=replace(told.preparation, storage=kind)) for kind in ("double", "float")]
+    others = (replace(reading, specification=each) for each in stored for reading in readings)
+    return replace(claimed, otherwise=[*readings[1:], *others])
 
 
 def _shown(listing: Listing, verb: str, output: Output, errors: Errors, fit: Estimation | None) -> Shown:
@@ -151,7 +166,15 @@ def _shown(listing: Listing, verb: str, output: Output, errors: Errors, fit: Est
     response = part_of(listing.headings["response"]) if listing.headings else Part("")
     has_table, has_constant = listing.headings is not None, CONSTANT in output.terms
     absorbed = output.said["ABSORBED"]
-    return Shown(verb or (fit.function if fit else "regress"), response, rows if has_table else None, has_constant, absorbed, clusters, listing.group)
+    return Shown(
+        verb or (fit.function if fit else "regress"),
+        response,
+        rows if has_table else None,
+        has_constant,
+        absorbed,
+        clusters,
+        listing.group,
+    )
 
 
 def _of_the_model(output: Output, errors: Errors) -> Iterator[Printed]:
@@ -162,7 +185,11 @@ def _of_the_model(output: Output, errors: Errors) -> Iterator[Printed]:
         if each.role == "df_tested":
             if not (errors.robust and cells.get("f_statistic") == "."):
                 yield each._replace(role="df_model")
-        elif each.role in ("f_statistic", "f_p_value", "model_ms") and has_no_slopes and each.cell in ("0.00", "."):
+        elif (
+            each.role in ("f_statistic", "f_p_value", "model_ms")
+            and has_no_slopes
+            and each.cell in ("0.00", ".")
+        ):
             continue
         elif each.role not in (*_OF_FACTORS, "size_of_way"):
             yield each
@@ -184,9 +211,13 @@ def _is_complete(listing: Listing, output: Output) -> bool:
     """Only its df can show that no row has been left out."""
     counts = {each.role: each.cell.replace(",", "") for each in output.numbers if each.row is None}
     slopes = sum(term != CONSTANT for term in output.terms)
-    if not listing.rows or not all(re.fullmatch(r"\d{1,15}", counts.get(role, "0")) for role in ("n", "df_inference")):
+    if not listing.rows or not all(
+        re.fullmatch(r"\d{1,15}", counts.get(role, "0")) for role in ("n", "df_inference")
+    ):
         return False
     rank = int(counts.get("n", -1)) - int(counts.get("df_inference", 0))
-    return rank == len(output.terms) or (counts.get("df_model") == str(slopes) and CONSTANT in output.terms) or (
-        counts.get("df_model") == str(slopes) and bool(output.said["ABSORBED"])
+    return (
+        rank == len(output.terms)
+        or (counts.get("df_model") == str(slopes) and CONSTANT in output.terms)
+        or (counts.get("df_model") == str(slopes) and bool(output.said["ABSORBED"]))
     )

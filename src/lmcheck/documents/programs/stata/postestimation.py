@@ -28,7 +28,9 @@ _AS_TERM_TEST = {"df_tested": "df", "f_statistic": "f_statistic", "f_p_value": "
 Equation = tuple[Mapping[str, float], float]  # the weight of each term, and their sum
 
 
-def claims_after(listing: Listing, lines: Sequence[Line], model: Listing, terms: Sequence[str]) -> list[Claim] | None:
+def claims_after(
+    listing: Listing, lines: Sequence[Line], model: Listing, terms: Sequence[str]
+) -> list[Claim] | None:
     """``terms`` are those of the model's columns. None if the listing cannot be put in those terms."""
     if listing.kind == "criteria":
         return _criteria(lines[listing.lines.start : listing.lines.stop], len(terms))
@@ -45,27 +47,32 @@ def claims_after(listing: Listing, lines: Sequence[Line], model: Listing, terms:
         return None
     pairs, _ = read_numbers(list(map(Printed, roles, listing.rows[0].cells)), Rounding)
     label = f"the combination on line {listing.output.line:,}"
-    return [
-        claim_of(
-            AMOUNT if each.role != "p_value" else "f_p_value",
-            [number],
-            labels=[label],
-            name=each.role,
-            definition=partial(restriction.of_combination, each.role or "", level),
-        )
-        for each, number in pairs
-    ] if len(pairs) == len(roles) and level == 0.95 and (model.headings and model.headings["level"]) in ("95", None) else None
+    return (
+        [
+            claim_of(
+                AMOUNT if each.role != "p_value" else "f_p_value",
+                [number],
+                labels=[label],
+                name=each.role,
+                definition=partial(restriction.of_combination, each.role or "", level),
+            )
+            for each, number in pairs
+        ]
+        if len(pairs) == len(roles)
+        and level == 0.95
+        and (model.headings and model.headings["level"]) in ("95", None)
+        else None
+    )
 
 
 def _test(listing: Listing, restriction: "_Restriction", label: str) -> Iterator[Claim]:
-    for each, number in read_numbers(listing.output.numbers, Rounding)[0]:
-        if math.isnan(number.value):
-            continue
+    printed = [each._replace(role=_AS_TERM_TEST.get(each.role or "", each.role)) for each in listing.output.numbers]
+    for each, number in read_numbers(printed, Rounding)[0]:
         if each.role == "df_inference":
-            yield claim_of("df_inference", [number._replace(stated=number.stated._replace(low=number.value, high=number.value))])
-        elif role := _AS_TERM_TEST.get(each.role or ""):
-            statistic, name = ROLES[role]
-            definition = partial(restriction.of_test, role)
+            yield claim_of("df_inference", [number])
+        elif each.role in ROLES and not math.isnan(number.value):
+            statistic, name = ROLES[each.role]
+            definition = partial(restriction.of_test, each.role)
             yield claim_of(statistic, [number], labels=[label], name=name, definition=definition)
 
 
@@ -93,7 +100,11 @@ class _Restriction:
         if statistics.aliased.any():  # Stata takes the coefficient of an omitted column to be 0
             kept = list(statistics.estimable)
             matrix[:, statistics.aliased] = 0
-            statistics = statistics if len(kept) == matrix.shape[1] else statistics.without(np.flatnonzero(statistics.aliased).tolist())
+            statistics = (
+                statistics
+                if len(kept) == matrix.shape[1]
+                else statistics.without(np.flatnonzero(statistics.aliased).tolist())
+            )
         return Hypothesis.of(statistics, matrix, np.array([total for _, total in self.equations]))
 
     def of_test(self, role: str, refit: Refit) -> float | None:
@@ -110,12 +121,16 @@ class _Restriction:
         return float((values | {"conf_low": estimate - reach, "conf_high": estimate + reach})[role])
 
 
-def _equations(lines: Sequence[Line], rows: Sequence[TableRow], terms: Sequence[str]) -> list[Equation] | None:
+def _equations(
+    lines: Sequence[Line], rows: Sequence[TableRow], terms: Sequence[str]
+) -> list[Equation] | None:
     """Such as " ( 2)  - a + 2*b = 1". Those that Stata says it dropped are left out."""
     text = " ".join(line.text for line in lines)
     dropped = set(re.findall(r"Constraint (\d+) dropped", text))
     pieces = re.split(r"\( ?(\d+)\)", re.sub(r"Constraint \d+ dropped", "", text))
-    sides = [(number, *each.partition("=")[::2]) for number, each in zip(pieces[1::2], pieces[2::2], strict=True)]
+    sides = [
+        (number, *each.partition("=")[::2]) for number, each in zip(pieces[1::2], pieces[2::2], strict=True)
+    ]
     names = _Names(rows, [found[3] for _, left, _ in sides for found in _ADDEND.finditer(left)])
     equations = []
     for number, left, right in sides:
@@ -145,7 +160,9 @@ class _Names:
 
     def term(self, name: str) -> str | None:
         """Empty for a column that the model omits, and None if it cannot be told."""
-        if re.search(r"(?:^|#)(?:\d+|c)?b?o[LFDS\d]*\.", name) or all(re.match(r"\d+b\.", p) for p in name.split("#")):
+        if re.search(r"(?:^|#)(?:\d+|c)?b?o[LFDS\d]*\.", name) or all(
+            re.match(r"\d+b\.", p) for p in name.split("#")
+        ):
             return ""
         parts = _parts(name)
         alike = [row for row in self.rows if row.cells and _is_same_term(row.parts, parts)]
@@ -154,7 +171,11 @@ class _Names:
             exact = [row for row in exact if row.parts == parts]
         if len(exact) == 1:
             return exact[0].term
-        others = [each for each in self.written if _is_same_term(_parts(each), parts) and not re.search(r"\d(?:b|o)\.", each)]
+        others = [
+            each
+            for each in self.written
+            if _is_same_term(_parts(each), parts) and not re.search(r"\d(?:b|o)\.", each)
+        ]
         is_labelled = any(part.level and not part.level.isdecimal() for row in alike for part in row.parts)
         if not (is_labelled and len(others) == len(alike)):
             return None
@@ -168,7 +189,11 @@ def _parts(name: str) -> tuple[Part, ...]:
 
 def _is_same_term(first: Sequence[Part], second: Sequence[Part]) -> bool:
     def is_same(a: Part, b: Part) -> bool:
-        return a.operators == b.operators and (a.level is None) == (b.level is None) and _may_be_one(a.name, b.name)
+        return (
+            a.operators == b.operators
+            and (a.level is None) == (b.level is None)
+            and _may_be_one(a.name, b.name)
+        )
 
     return len(first) == len(second) and all(map(is_same, first, second))
 
@@ -182,11 +207,17 @@ def _may_be_one(first: str, second: str) -> bool:
     return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
 
 
-def _inflation(rows: Sequence[TableRow], model_rows: Sequence[TableRow], terms: Sequence[str]) -> list[Claim] | None:
+def _inflation(
+    rows: Sequence[TableRow], model_rows: Sequence[TableRow], terms: Sequence[str]
+) -> list[Claim] | None:
     written = {row.term: row for row in rows if row.term != "Mean VIF"}
     names = _Names(model_rows, list(written))
     found = [names.term(name) for name in written]
-    if not found or not all(term in terms and term != CONSTANT for term in found) or len(set(found)) < len(found):
+    if (
+        not found
+        or not all(term in terms and term != CONSTANT for term in found)
+        or len(set(found)) < len(found)
+    ):
         return None
     if any(len(row.cells) != 2 for row in written.values()):
         return None
@@ -196,10 +227,15 @@ def _inflation(rows: Sequence[TableRow], model_rows: Sequence[TableRow], terms: 
         if len(pairs) < len(places):
             return None
         statistic, definition = definitions.MEANINGS[role][:2]
-        claims.append(claim_of(statistic, [n for _, n in pairs], rows=places, name=role, definition=definition))
+        claims.append(
+            claim_of(statistic, [n for _, n in pairs], rows=places, name=role, definition=definition)
+        )
     means = [Printed("mean_inflation", row.cells[0]) for row in rows if row.term == "Mean VIF" and row.cells]
     mean = definitions.of_statistics(lambda s: float(np.nanmean(s.variance_inflation)))
-    return claims + [claim_of(AMOUNT, [n], name="mean_inflation", definition=mean) for _, n in read_numbers(means, Rounding)[0]]
+    return claims + [
+        claim_of(AMOUNT, [n], name="mean_inflation", definition=mean)
+        for _, n in read_numbers(means, Rounding)[0]
+    ]
 
 
 def _criteria(lines: Sequence[Line], rank: int) -> list[Claim] | None:
@@ -208,7 +244,9 @@ def _criteria(lines: Sequence[Line], rank: int) -> list[Claim] | None:
     words = list(re.finditer(r"[^\s|]+", rows[0].text))[1:] if len(rows) == 1 else []
     if len(words) != 6 or words[3][0] != str(rank):
         return None
-    null = definitions.of_statistics(lambda s: s.log_likelihood + s.n / 2 * math.log(s.residual_ss / s.total_ss))
+    null = definitions.of_statistics(
+        lambda s: s.log_likelihood + s.n / 2 * math.log(s.residual_ss / s.total_ss)
+    )
     meanings = {
         "n": definitions.Meaning("n"),
         "null_log_likelihood": definitions.Meaning("log_likelihood", null),

@@ -20,8 +20,12 @@ HEADINGS = re.compile(
 NUMERAL = r"[-+]?(?:\d[\d,]*\.?\d*|[.,]\d+)(?:e[-+]\d+)?"
 _PLACEHOLDER = re.compile(r"(?:0\s+)?\((?:omitted|dropped|base|empty)\)")
 _VALUES = re.compile(rf"(?:\s+(?:{NUMERAL}|\.)(?=\s|$)){{1,6}}\s*$")
-_ELISION = re.compile(r"[\s|]*(?:[.…⋮:][\s|]*){2,}|[\s|]*[…⋮:][\s|]*|\W*(?:\w+ ){0,4}(?:omitted|snip\w*|truncated)\W*")
-_PART = re.compile(r"(?:(?P<level>\d*)(?P<marks>(?:bn|[bcio])*)(?P<operators>(?:[LFDS]\d{0,4})*)\.)?(?P<name>.+)")
+_ELISION = re.compile(
+    r"[\s|]*(?:[.…⋮:][\s|]*){2,}|[\s|]*[…⋮:][\s|]*|\W*(?:\w+ ){0,4}(?:omitted|snip\w*|truncated)\W*"
+)
+_PART = re.compile(
+    r"(?:(?P<level>\d*)(?P<marks>(?:bn|[bcio])*)(?P<operators>(?:[LFDS]\d{0,4})*)\.)?(?P<name>.+)"
+)
 _OPERATORS = re.compile(r"((?:[LFDS]\d{0,4})+|--)\.")
 _NAME = re.compile(r"[^\W\d][\w~]*")
 _MOST_SKIPPED = 8  # lines between two rows, as at the end of a page
@@ -46,7 +50,9 @@ def part_of(text: str, *, crossed: bool = False) -> Part:
     if not found:
         return Part(text)
     is_factor = bool(found["level"]) or (crossed and "c" not in (found["marks"] or ""))
-    return Part(found["name"], canonical(found["operators"] or ""), (found["level"] or "") if is_factor else None)
+    return Part(
+        found["name"], canonical(found["operators"] or ""), (found["level"] or "") if is_factor else None
+    )
 
 
 def term_of(parts: Sequence[Part]) -> str:
@@ -80,7 +86,13 @@ def read_body(lines: Sequence[Line], within: range, width: int) -> Body:
             has_bars |= "|" in text
             entries.append(entry)
             end = at + 1
-        elif not has_bars or at == end and not lines[at - 1].blank and entries and entries[-1].label == CONSTANT:
+        elif (
+            not has_bars
+            or (at == end
+            and not lines[at - 1].blank
+            and entries
+            and entries[-1].label == CONSTANT)
+        ):
             break
     return Body(list(_numbered(_rows(entries))), elided, end)
 

@@ -1,10 +1,10 @@
-"""One command, taken apart by Stata's grammar: ``[prefix:] verb [arguments] [if] [in] [weight] [, options]``."""
+"""One command, by Stata's grammar: ``[prefix:] verb [arguments] [if] [in] [weight] [, options]``."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from lmcheck.errors import InputError
+from lmcheck.documents.steps.steps import NotFollowedError
 
 MAX_LIST = 10_000  # numbers in a list
 
@@ -17,10 +17,6 @@ _MODIFIER = re.compile(
 )
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)"
 _RANGE = re.compile(rf"({_NUMBER})(?:[/:]|[(\[]({_NUMBER})[)\]])({_NUMBER})")
-
-
-class NotFollowedError(InputError):
-    """Why a command is an unknown step, as a clause."""
 
 
 class RefusedError(NotFollowedError):

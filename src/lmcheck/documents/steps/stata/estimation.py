@@ -7,17 +7,19 @@ from dataclasses import dataclass, replace
 
 from lmcheck.claims.claim import Specification
 from lmcheck.design.syntax import Name, Node
-from lmcheck.documents.steps.session import FitStep, Session
-from lmcheck.documents.steps.stata.commands import Command, NotFollowedError, spells
+from lmcheck.documents.steps.session import Candidate, FitStep, Session
+from lmcheck.documents.steps.stata.commands import Command, spells
 from lmcheck.documents.steps.stata.expressions import ROW, binary, is_present, only_where, own
 from lmcheck.documents.steps.stata.model import Model, Shown, absorbed_words
 from lmcheck.documents.steps.stata.variables import check_new, summarised
-from lmcheck.documents.steps.stata.workspace import Workspace
-from lmcheck.documents.steps.steps import UNLISTED, Inspector, Select, Step
+from lmcheck.documents.steps.stata.workspace import Storage, Storing, Workspace
+from lmcheck.documents.steps.steps import UNLISTED, Inspector, NotFollowedError, Select, Step, Unknown
 from lmcheck.errors import InputError
 
 LEAST_SQUARES = ("regress", "areg", "xtreg", "reghdfe", "newey", "anova")
 MEMORY = "(memory)"  # the session's name for the workspace, as each statement leaves it
+Prepared = tuple[Step, Specification]
+_UNFIT = ".model"  # a column that stands for a model which cannot be made
 _MOST_TRIED = 20  # commands, for an output that may be of any of them
 
 
@@ -56,31 +58,43 @@ def error_words(command: Command) -> str:
 class OfStatement:
     """The preparation of one of the least-squares models that a statement fits.
 
-    With ``shown``, it is the ``turn``-th of ``count`` that the statement printed. Otherwise the quiet ones count.
+    With ``shown``, it is the ``turn``-th of ``count`` that were printed. Otherwise the quiet ones count too.
     """
 
     session: Session
     line: int | None  # of the statement; None for an output that follows none
     turn: int = 0
-    count: int = 1
+    count: int | None = None
     shown: Shown | None = None
+    storage: Storage = ""
 
-    def candidates(self, told: Specification, inspector: Inspector) -> list[tuple[Step, Specification]]:
-        session = self.session.with_data(inspector)
-        fits = fits_of(session, self.line, printed=self.shown is not None)
+    def candidates(self, told: Specification, inspector: Inspector) -> list[Candidate]:
+        session = self.session.with_data(Storing(inspector, self.storage) if self.storage else inspector)
+        fits = self._fits(session)
+        workspace = fits[min(self.turn, len(fits) - 1)].workspace if fits else None
+        workspace = workspace or session.meaning(MEMORY, session.moment_at(self.line or 0))
         try:
-            return self._paired(fits, told) or self._guessed(session, fits, told)
-        except NotFollowedError as error:
-            raise InputError(f"Its command cannot be followed: {error}.") from None
+            found = self._paired(fits, told) or self._guessed(fits, workspace, told)
+        except InputError as error:
+            doubt = getattr(error, "doubt", None)  # of an earlier step that the model rests on
+            step = Unknown(
+                doubt.origin if doubt else workspace.origin, workspace.data.step, (_UNFIT,), as_clause(error)
+            )
+            found = [(step, told._replace(formula=f"{_UNFIT} ~ 1"))]
+        return [session.candidate(*each) for each in found]
 
-    def _paired(self, fits: Sequence[Estimation], told: Specification) -> list[tuple[Step, Specification]]:
+    def _fits(self, session: Session) -> list[Estimation]:
+        fits = (fit for fit in fits_of(session, self.line) if fit.least_squares)
+        return [fit for fit in fits if not (self.shown and fit.quiet)]
+
+    def _paired(self, fits: Sequence[Estimation], told: Specification) -> list[Prepared]:
         is_by_group = len(fits) == 1 and "by" in fits[0].command.prefixes
-        if len(fits) != self.count and not is_by_group:
+        if len(fits) != (self.count or len(self._fits(self.session))) and not is_by_group:
             return []
         fit = fits[0 if is_by_group else self.turn]
         try:
             model = fit.model()
-        except NotFollowedError:
+        except InputError:
             if self.shown is None or not fit.doubt:
                 raise
             return []
@@ -89,38 +103,36 @@ class OfStatement:
         return []
 
     def _guessed(
-        self, session: Session, fits: Sequence[Estimation], told: Specification
-    ) -> list[tuple[Step, Specification]]:
-        """Each command that could have printed it; and then its own rows, under the first command or none."""
+        self, fits: Sequence[Estimation], workspace: Workspace, told: Specification
+    ) -> list[Prepared]:
+        """Each command that could have printed it; or else its own rows, with a command's rows and weights."""
         if self.shown is None:
             raise NotFollowedError("the data decide how often its loop runs")
-        doubt, found = "the log does not show for certain which command printed this model", []
+        doubt = "the log does not show for certain which command printed this model" if fits else ""
+        found: list[Prepared] = []
         for fit in (*fits[self.turn :], *fits[: self.turn]):
             with suppress(InputError):
                 if len(found) < _MOST_TRIED and (model := fit.model()).is_shown_by(self.shown):
-                    found.append(model.prepared(told, self.shown, doubt))
+                    found.append(model.prepared(told, self.shown, fit.doubt or doubt))
         if found:
             return found
-        fit_or_none = fits[min(self.turn, len(fits) - 1)] if fits else None
-        workspace = (
-            fit_or_none.workspace
-            if fit_or_none
-            else session.meaning(MEMORY, session.moment_at(self.line or 0))
-        )
-        assert workspace is not None
         model = Model.as_shown(workspace, self.shown)
-        if fit_or_none:
-            options = {
-                **model.command.options,
-                **{k: v for k, v in fit_or_none.command.options.items() if v or not model.command.has(k)},
-            }
-            model = replace(model, command=replace(fit_or_none.command, options=options))
+        if fits:
+            fit = fits[min(self.turn, len(fits) - 1)]
+            options = {**fit.command.options, **model.command.options}
+            model = replace(model, command=replace(fit.command, options=options))
+            doubt = fit.doubt or doubt
         return [model.prepared(told, self.shown, doubt)]
 
 
-def fits_of(session: Session, line: int | None, *, printed: bool) -> list[Estimation]:
-    fits: Sequence[Estimation] = session.meaning(f"(fits of {line})") or ()
-    return [fit for fit in fits if fit.least_squares and not (printed and fit.quiet)]
+def fits_of(session: Session, line: int | None) -> Sequence[Estimation]:
+    """Those of the statement at a line, in the order in which they ran."""
+    return session.meaning(f"(fits of {line})") or ()
+
+
+def as_clause(error: InputError) -> str:
+    text = str(error).rstrip(".")
+    return text[:1].lower() + text[1:]
 
 
 def predict(workspace: Workspace, command: Command, fit: Estimation | None) -> None:

@@ -10,8 +10,7 @@ from typing import Protocol
 
 from lmcheck.design.limits import MAX_NESTING
 from lmcheck.design.syntax import Call, Chain, Name, Node, Numeral, Text, Unary
-from lmcheck.documents.steps.stata.commands import NotFollowedError
-from lmcheck.documents.steps.steps import call
+from lmcheck.documents.steps.steps import NotFollowedError, call
 
 MISSING = Numeral(math.nan)
 ROW, ROWS = call("row_number"), call("n")
@@ -28,9 +27,21 @@ _COMPARISONS = ("==", "!=", "~=", "<", "<=", ">", ">=")
 _SHARED = {
     **{name: name for name in ("abs", "exp", "floor", "log10", "sign", "sqrt", "expm1", "log1p", "logit")},
     **{name: name for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh")},
-    "asinh": "asinh", "ln": "log", "log": "log", "ln1p": "log1p", "ceil": "ceiling", "int": "trunc",
-    "trunc": "trunc", "normal": "pnorm", "invnormal": "qnorm", "invnorm": "qnorm", "invlogit": "plogis",
-    "real": "as.numeric", "length": "nchar", "strlen": "nchar", "ustrlen": "nchar",
+    "asinh": "asinh",
+    "ln": "log",
+    "log": "log",
+    "ln1p": "log1p",
+    "ceil": "ceiling",
+    "int": "trunc",
+    "trunc": "trunc",
+    "normal": "pnorm",
+    "invnormal": "qnorm",
+    "invnorm": "qnorm",
+    "invlogit": "plogis",
+    "real": "as.numeric",
+    "length": "nchar",
+    "strlen": "nchar",
+    "ustrlen": "nchar",
 }
 _OF_TEXT = ("substr", "subinstr", "string", "trim", "ltrim", "rtrim", "lower", "upper", "word")
 _OWN = (

@@ -5,10 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lmcheck.design.syntax import Name, Numeral
-from lmcheck.documents.steps.stata.commands import Command, NotFollowedError, spells, unquoted, words
+from lmcheck.documents.steps.stata.commands import Command, spells, unquoted, words
 from lmcheck.documents.steps.stata.expressions import ROWS, binary, own
 from lmcheck.documents.steps.stata.workspace import Data, Workspace, count_of
-from lmcheck.documents.steps.steps import UNLISTED, Append, Assign, Evidence, Join, Load, Rename, Select
+from lmcheck.documents.steps.steps import (
+    UNLISTED,
+    Append,
+    Assign,
+    Evidence,
+    Join,
+    Load,
+    NotFollowedError,
+    Rename,
+    Select,
+)
 from lmcheck.errors import InputError
 
 TEMPORARY = "(temporary)"  # starts the name of a ``tempfile``
@@ -27,6 +37,8 @@ def _opened(workspace: Workspace, path: str) -> Data:
 
 def use(workspace: Workspace, command: Command) -> None:
     workspace.data = _opened(workspace, command.using or command.arguments)
+    if workspace.storage == "float":
+        _in_single_precision(workspace)
     if where := workspace.where(command):
         workspace.filter(where)
     if command.using and command.arguments:
@@ -102,12 +114,16 @@ def _import_delimited(workspace: Workspace, command: Command, path: str) -> None
     case = command.option("case")
     _name_columns(workspace, "lower" if case is None else case)
     if not command.has("ASDOUBle", "Double") and workspace.default_type == "float":
-        for name in workspace.names:
-            workspace.advance(Assign(UNLISTED, workspace.data.step, name, own("imported", Name(name))))
+        _in_single_precision(workspace)
     harmless = ("clear", "Names", "Comma", "Tab", "ENCoding", "BINDQuotes", "STRIPQuotes", "MAXQUOTEDrows")
     command.allow("DELIMiters", "case", "ASDOUBle", "Double", "VARNames", *harmless)
     if command.option("VARNames") not in (None, "1"):
         raise NotFollowedError("its names are not in the first row")
+
+
+def _in_single_precision(workspace: Workspace) -> None:
+    for name in workspace.names:
+        workspace.advance(Assign(UNLISTED, workspace.data.step, name, own("imported", Name(name))))
 
 
 def _import_excel(workspace: Workspace, command: Command, path: str) -> None:

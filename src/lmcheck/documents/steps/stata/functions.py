@@ -12,7 +12,6 @@ import pandas as pd
 
 from lmcheck.core.design import Codes, Floats
 from lmcheck.design.faults import EvaluationError
-from lmcheck.design.functions.registry import function
 from lmcheck.design.functions.text import paste0
 from lmcheck.design.limits import MAX_PASTED, MAX_SEQUENCE
 from lmcheck.design.settings import scalar, string
@@ -27,6 +26,7 @@ from lmcheck.design.values import (
     read_numbers,
     text_of,
 )
+from lmcheck.documents.steps.replay.functions.registry import function
 from lmcheck.documents.steps.stata.commands import number_text
 from lmcheck.exact.rows import Rows
 from lmcheck.manual import Statistics
@@ -132,7 +132,7 @@ def integer(x: Value, largest: Value) -> Vector:
     return Vector(np.where((whole <= most) & (whole >= -most - 27), whole, np.nan))
 
 
-@function("stata.imported", "order")
+@function("stata.imported", "summary")
 def imported(x: Value) -> Value:
     """``import delimited`` stores a column with fractions in single precision."""
     return single_precision(x) if isinstance(x, Vector) and np.nan_to_num(x.values % 1).any() else x
@@ -141,7 +141,7 @@ def imported(x: Value) -> Value:
 # Row by row.
 
 
-@function("stata.each_row", "order")
+@function("stata.each_row", "summary")
 def each_row(x: Value, row: Value) -> Vector:
     return Vector(np.broadcast_to(numbers(x), len(row)))
 
@@ -296,7 +296,7 @@ def as_string(x: Value) -> Value:
     return text_of([number_text(value) for value in distinct.tolist()], codes)
 
 
-@function("stata.destring", "order")
+@function("stata.destring", "summary")
 def destring(x: Value, ignored: Value, force: Value) -> Value:
     """Unless it is forced, text stays as it is if any of it is no number."""
     if not isinstance(x, Factor):
@@ -398,7 +398,7 @@ def date_literal(unit: Value, text: Value) -> Vector:
 # Across rows.
 
 
-@function("stata.lag", "order")
+@function("stata.lag", "summary")
 def lag(x: Value, distance: Value, time: Value, panel: Value | None = None) -> Vector:
     """The value in the row of the same panel whose time is earlier by ``distance``."""
     times = numbers(time)
@@ -411,7 +411,7 @@ def lag(x: Value, distance: Value, time: Value, panel: Value | None = None) -> V
     return Vector(np.append(numbers(x)[dated], np.nan)[found])
 
 
-@function("stata.carried", "order")
+@function("stata.carried", "summary")
 def carried(x: Value, replaced: Value) -> Value:
     """``replace`` works down the rows, so a value taken from the row above is carried on."""
     source = np.maximum.accumulate(np.where(numbers(replaced) != 0, -1, np.arange(len(x))))
@@ -420,7 +420,7 @@ def carried(x: Value, replaced: Value) -> Value:
     return x.take_or_missing(source)
 
 
-@function("stata.group", "order")
+@function("stata.group", "summary")
 def group(counted: Value, *keys: Value) -> Vector:
     """From 1, in the order of the keys, among the rows that are counted."""
     codes = _groups(keys)
@@ -428,7 +428,7 @@ def group(counted: Value, *keys: Value) -> Vector:
     return Vector(np.where(is_counted, np.searchsorted(np.unique(codes[is_counted]), codes) + 1, np.nan))
 
 
-@function("stata.first", "order")
+@function("stata.first", "summary")
 def is_first(x: Value) -> Vector:
     """Whether no earlier row has this value, which is not missing."""
     return logical(~pd.Series(numbers(x)).duplicated().to_numpy() & ~x.missing())
@@ -450,7 +450,7 @@ def percentile(x: Value, percent: Value) -> Vector:
     return constant(ordered[np.clip([int(np.ceil(place)) - 1, int(place)], 0, len(ordered) - 1)].mean())
 
 
-@function("stata.expanded", "order")
+@function("stata.expanded", "summary")
 def expanded(copies: Value, row: Value) -> Vector:
     """The rows' numbers, and after them those of their further copies."""
     further = np.broadcast_to(np.fmax(np.round(numbers(copies)) - 1, 0), len(row))
@@ -482,7 +482,7 @@ def identified(estimates: Value, place: Value) -> Vector:
     return constant(numbers(estimates)[int(scalar(place, "place"))])
 
 
-@function("stata.prediction", "order")
+@function("stata.prediction", "summary")
 def prediction(estimates: Value, row: Value, *columns: Value) -> Vector:
     *slopes, intercept = np.nan_to_num(numbers(estimates))
     return Vector(_matrix([row, *columns])[:, 1:] @ np.array(slopes) + intercept)

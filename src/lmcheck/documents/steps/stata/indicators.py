@@ -4,11 +4,11 @@ import re
 
 from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.design.syntax import Name, Node, Numeral, Text
-from lmcheck.documents.steps.stata.commands import Command, NotFollowedError, number_text
+from lmcheck.documents.steps.stata.commands import Command, number_text
 from lmcheck.documents.steps.stata.expressions import binary, is_present, only_where
 from lmcheck.documents.steps.stata.variables import check_new
 from lmcheck.documents.steps.stata.workspace import Workspace
-from lmcheck.documents.steps.steps import Select
+from lmcheck.documents.steps.steps import NotFollowedError, Select
 
 _XI_TERM = re.compile(r"(?<![\w.])[iI]\.([\w~]+)(?:([*|])([iI]\.)?([\w~]+))?")
 _STEM = 11  # the most characters before the level in a name that ``xi`` makes

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from lmcheck.documents.steps.stata.commands import NotFollowedError, number_text, unquoted, words
+from lmcheck.documents.steps.stata.commands import number_text, unquoted, words
+from lmcheck.documents.steps.steps import NotFollowedError
 
 # Stands where a macro's text cannot be told. A command that holds it is tried without it, and is in doubt.
 UNTOLD = "\ue000"

@@ -15,11 +15,21 @@ from lmcheck.claims.claim import Specification
 from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.design.deparse import quote_name
 from lmcheck.design.syntax import Chain, Name, Node, Numeral, Text
-from lmcheck.documents.steps.stata.commands import Command, NotFollowedError, number_text, spells
+from lmcheck.documents.steps.stata.commands import Command, number_text, spells
 from lmcheck.documents.steps.stata.expressions import ROW, ROWS, binary, is_present, own
 from lmcheck.documents.steps.stata.varlists import Term, Variable, matching, read_terms, variable_name
 from lmcheck.documents.steps.stata.workspace import Workspace
-from lmcheck.documents.steps.steps import UNLISTED, Assign, Filter, Sort, Step, Unknown, within
+from lmcheck.documents.steps.steps import (
+    UNLISTED,
+    Assign,
+    Filter,
+    NotFollowedError,
+    Sort,
+    Step,
+    Unknown,
+    call,
+    within,
+)
 
 WEIGHT = "(weight)"
 Level = float | str
@@ -45,7 +55,7 @@ class Shown(NamedTuple):
 
     verb: str  # the command whose output it looks like
     response: Part
-    rows: Sequence[Row]  # without the constant
+    rows: Sequence[Row] | None  # without the constant; None if it has no table of coefficients
     constant: bool
     absorbed: Sequence[str] = ()
     clusters: Sequence[str] = ()
@@ -86,10 +96,17 @@ class Model:
             used.add(name := candidates[0] if candidates else variable_name(part.name, names))
             return Variable(name, part.operators, part.level is not None)
 
+        if shown.rows is None:
+            raise NotFollowedError("neither a command nor a table shows its terms")
         named = [(shown.response,), *(row.parts for row in shown.rows)]
         terms = dict.fromkeys(tuple(map(variable, parts)) for parts in named)
         options = {"absorb": " ".join(shown.absorbed), "cluster": " ".join(shown.clusters)}
-        return cls(workspace, Command(shown.verb, options=options), list(terms))
+        options |= {} if shown.constant else {"noconstant": ""}
+        return cls(
+            workspace,
+            Command(shown.verb, options={k: v for k, v in options.items() if v or k == "noconstant"}),
+            list(terms),
+        )
 
     @cached_property
     def response(self) -> Variable:
@@ -123,7 +140,11 @@ class Model:
 
     @cached_property
     def has_constant(self) -> bool:
-        return bool(self.absorbed) or self.command.verb == "reghdfe" or not self.command.has("NOConstant")
+        return (
+            bool(self.absorbed)
+            or self.command.verb == "reghdfe"
+            or not self.command.has("NOConstant", "Hascons")
+        )
 
     @cached_property
     def weight(self) -> Node | None:
@@ -205,6 +226,10 @@ class Model:
         sample = own("all", self.sample, *self._in_group(shown.group if shown else ""))
         workspace.check_order([sample], None)
         step = workspace.data.step
+        for name in dict.fromkeys(
+            v.name for v in self.variables if workspace.storage == "float" and not v.is_factor
+        ):
+            step = Assign(UNLISTED, step, name, own("float", Name(name)))
         for variable in self.variables:
             if variable.operators:
                 step = Assign(UNLISTED, step, str(variable), self.values(variable))
@@ -215,7 +240,11 @@ class Model:
         step = Filter(UNLISTED, step, sample)
         if command.verb == "newey" and (time := command.option("t") or workspace.data.time):
             step = Sort(UNLISTED, step, (Name(workspace.variable(time)),))
-        cells = self.all_cells() if shown is None else dict(self._cells_shown(shown))
+        if command.verb == "anova" and shown and shown.rows is None:
+            return self._with_factors(
+                step if not doubt else Unknown(workspace.origin, step, None, doubt), told
+            )
+        cells = self.all_cells() if shown is None or shown.rows is None else dict(self._cells_shown(shown))
         for name, cell in cells.items():
             if cell != ((cell[0][0], None),) or name != str(cell[0][0]):
                 step = Assign(UNLISTED, step, name, self.column(cell, operated=True))
@@ -225,7 +254,19 @@ class Model:
                 step = Assign(UNLISTED, step, name, own("group", Numeral(1), *map(Name, names)))
         if doubt := doubt or self._guessed.get("levels", ""):
             step = Unknown(workspace.origin, step, None, doubt)
-        return step, self._specification(told, list(cells), shown.constant if shown else self.has_constant)
+        return step, self._specification(
+            told, list(cells), self.has_constant or bool(shown and shown.constant)
+        )
+
+    def _with_factors(self, step: Step, told: Specification) -> tuple[Step, Specification]:
+        """An analysis of variance tests whole terms."""
+        for name in {v.name for term in self.terms[1:] for v in term if v.is_factor}:
+            step = Assign(UNLISTED, step, name, call("factor", Name(name)))
+        terms = [":".join(quote_name(str(variable)) for variable in term) for term in self.terms[1:]]
+        right = " + ".join([*terms, "1" if self.has_constant else "0"])
+        return step, self._specification(told, (), True)._replace(
+            formula=f"{quote_name(str(self.response))} ~ {right}"
+        )
 
     @cached_property
     def _guessed(self) -> dict[str, str]:
@@ -236,7 +277,9 @@ class Model:
         has_constant = constant or bool(absorbed) or self.command.verb == "reghdfe"
         right = " + ".join([*map(quote_name, columns), *([] if has_constant else ["0"])]) or "1"
         return told._replace(
-            formula=f"{quote_name(str(self.response))} ~ {right}{' | ' * bool(absorbed)}{' + '.join(absorbed)}",
+            formula=" | ".join(
+                filter(None, (f"{quote_name(str(self.response))} ~ {right}", " + ".join(absorbed)))
+            ),
             absorbed=absorbed,
             weights=quote_name(WEIGHT) if self.weight else None,
             frequencies=self.command.weight_kind == "f",
@@ -257,13 +300,15 @@ class Model:
 
     def is_shown_by(self, shown: Shown) -> bool:
         """Whether the output has this response, and no variable that the command lacks."""
+        if shown.rows is None:
+            return True
         return _prints_as(self.response, shown.response) and all(term for _, term in self._terms_shown(shown))
 
     def _terms_shown(self, shown: Shown) -> Iterator[tuple[Row, Term | None]]:
         """Two variables may be cut to one name, and then they come in order."""
         terms = self.terms[1:]
         by_name: dict[tuple[Part, ...], list[Term]] = {}
-        for row in shown.rows:
+        for row in shown.rows or ():
             key = tuple(part._replace(level=part.level and "") for part in row.parts)
             if key not in by_name:
                 by_name[key] = [ordered for term in terms if (ordered := _in_order_of(term, key))]

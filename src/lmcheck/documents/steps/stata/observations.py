@@ -7,7 +7,6 @@ from functools import reduce
 from lmcheck.design.syntax import Name, Node, Numeral, Text
 from lmcheck.documents.steps.stata.commands import (
     Command,
-    NotFollowedError,
     number_list,
     number_text,
     outer_pieces,
@@ -26,6 +25,7 @@ from lmcheck.documents.steps.steps import (
     Filter,
     GroupBy,
     Join,
+    NotFollowedError,
     Rename,
     Select,
     Step,

@@ -14,7 +14,6 @@ from lmcheck.documents.steps.session import Session
 from lmcheck.documents.steps.stata import verbs
 from lmcheck.documents.steps.stata.commands import (
     Command,
-    NotFollowedError,
     RefusedError,
     number_list,
     number_text,
@@ -28,6 +27,7 @@ from lmcheck.documents.steps.stata.estimation import (
     MEMORY,
     Estimation,
     OfStatement,
+    as_clause,
     error_words,
     is_least_squares,
     predict,
@@ -37,18 +37,20 @@ from lmcheck.documents.steps.stata.files import TEMPORARY, file_stem
 from lmcheck.documents.steps.stata.indicators import expand_xi
 from lmcheck.documents.steps.stata.macros import UNTOLD, Macros
 from lmcheck.documents.steps.stata.model import absorbed_words, cluster_words
-from lmcheck.documents.steps.stata.source import Block, Line, read_source
-from lmcheck.documents.steps.stata.workspace import ONE_ROW, Data, Workspace
-from lmcheck.documents.steps.steps import UNLISTED, Load, Origin, call, within
+from lmcheck.documents.steps.stata.source import END_OF_DO_FILE, Block, Line, read_source
+from lmcheck.documents.steps.stata.workspace import ONE_ROW, Data, Storing, Workspace
+from lmcheck.documents.steps.steps import UNLISTED, Load, NotFollowedError, Origin, call, within
 from lmcheck.errors import InputError
 
 MAX_COMMANDS = 30_000  # in all of a document's loops and programs
 MAX_DEPTH = 20  # of blocks and programs within one another
-END_OF_DO_FILE = "end of do-file"
 
 _ERROR = re.compile(r"^r\(\d+\);", re.MULTILINE)
+# Without any of these, the text is an excerpt, and the data given are taken to be those in memory.
+_WHOLE_LOG = re.compile(r"\s*(?:(?:sys|web)?use|import|insheet|log|do|exit|save|clear|end of do-file)\b")
 _LITERAL = re.compile(r'-?\d{1,15}|"[^"]*"')
 _UNTOLD_MACRO = "the text of one of its macros is not known"
+_KEEP_THE_DATA = ("save", "set", "label", "scalar", "preserve")
 _OF_ORDER = ("sort", "gsort", "xtset", "tsset")
 
 
@@ -67,7 +69,21 @@ class _Reader:
         self.workspace: Workspace | None = None
         if session.inspector is not None:
             import_module(f"{__package__}.functions")
-            self.workspace = Workspace(session.inspector, Data(Load(UNLISTED, "", "Stata", shown=False)))
+            self.workspace = Workspace(
+                session.inspector,
+                Data(
+                    Load(
+                        UNLISTED,
+                        "",
+                        "Stata",
+                        shown=False,
+                        assumed=not any(_WHOLE_LOG.match(s.text) for s in statements),
+                    )
+                ),
+            )
+            if isinstance(session.inspector, Storing):
+                storage = self.workspace.storage = session.inspector.storage
+                self.workspace.default_type = storage or "float"
             session.bind(MEMORY, replace(self.workspace))
         self.programs: dict[str, Block] = {}
         self.callers: list[tuple[dict[str, str], str, Data | None]] = []  # of the open do-files and programs
@@ -203,7 +219,7 @@ class _Reader:
         return True if is_met else None if None in (taken, is_met) else False
 
     def block(self, block: Block, text: str) -> None:
-        command = _command(text.removesuffix("{"))
+        command = verbs.command_of(text.removesuffix("{"))
         if block.end is None:
             raise NotFollowedError("the log does not show the commands in it")
         if command.verb == "program":
@@ -235,7 +251,9 @@ class _Reader:
                     raise
 
     def _while(self, block: Block) -> Iterator[str]:
-        while is_met := self.holds(_command(self.macros.expand(block.head.text).removesuffix("{")).rest):
+        while is_met := self.holds(
+            verbs.command_of(self.macros.expand(block.head.text).removesuffix("{")).rest
+        ):
             yield ""
         if is_met is None:
             yield "lmcheck cannot tell how often its loop ran"
@@ -305,7 +323,7 @@ class _Reader:
     # Single commands.
 
     def execute(self, line: Line, text: str) -> None:
-        command = _command(text.lstrip(UNTOLD + " "))
+        command = verbs.command_of(text.lstrip(UNTOLD + " "))
         if line.alone and not self.repeating:
             command.printed = line.statement.printed
         has_failed = not self.repeating and bool(_ERROR.search(line.statement.printed))
@@ -349,6 +367,8 @@ class _Reader:
                 macros.set_arguments(" ".join(words(macros.locals.get("*", UNTOLD))[1:]))
             case "gettoken" | "unab" | "ds" | "levelsof":
                 self.list_into_macro(command)
+            case "macro":
+                pass
             case "syntax":
                 self.read_syntax(command)
             case "continue" | "exit" if self.repeating:
@@ -375,7 +395,7 @@ class _Reader:
         self.macros.locals |= dict.fromkeys((command.option("Local") or targets).split(), text)
 
     def read_syntax(self, command: Command) -> None:
-        """The parts of a program's command line. An option that was not given has a default that is not read."""
+        """The parts of a program's command line. The defaults of its options are not read."""
         given, macros = read_command(f"program {self.macros.locals.get('0', UNTOLD)}"), self.macros
         macros.unset = UNTOLD
         macros.locals |= dict.fromkeys(("varlist", "anything", "namelist"), given.arguments or UNTOLD)
@@ -443,7 +463,8 @@ class _Reader:
                 workspace=workspace and replace(workspace),
                 doubt=doubt,
             )
-            self.session.fits.append(fit)
+            self.session.record(fit, workspace.data.step if workspace else ONE_ROW)
+            self.session.fits[-1] = fit  # with its own preparation
         if not fits:
             self.session.bind(f"(fits of {self.statement_line})", fits)
         fits.append(fit)
@@ -457,7 +478,7 @@ class _Reader:
             return
         if command.verb in verbs.DESCRIPTIONS.values():
             workspace.results = {}
-            if command.has("post") or command.verb in ("estpost", "asdoc"):
+            if command.has("post") or command.verb == "estpost":
                 self.set_last_fit(None)
             return
         before = workspace.data
@@ -480,7 +501,7 @@ class _Reader:
                 workspace.data = before
             if isinstance(error, RefusedError) and command.captured and not doubt:
                 return
-            doubt = doubt or (str(error) if isinstance(error, NotFollowedError) else _as_clause(error))
+            doubt = doubt or as_clause(error)
         if (
             command.verb == "use"
             and self.last_saved.get(file_stem(command.using or command.arguments), 0) > workspace.origin.line
@@ -490,12 +511,7 @@ class _Reader:
             workspace.data = replace(workspace.data, sorted_by=(), ties=Numeral(1))
         elif doubt and command.verb in ("summarize", "count"):
             workspace.results = {}
-        elif (
-            (doubt
-            and command.verb not in ("save", "set", "label", "scalar") + ("preserve",))
-            or (doubt
-            and "obs" in command.arguments.split()[:1])
-        ):
+        elif doubt and (command.verb not in _KEEP_THE_DATA or command.arguments.startswith("ob")):
             workspace.unknown(doubt, verbs.touched(workspace, marked))
 
     def define_scalar(self, workspace: Workspace, command: Command, doubt: str) -> None:
@@ -512,16 +528,12 @@ class _Reader:
                 )
 
 
-def _command(text: str) -> Command:
-    command = read_command(text.strip())
-    command.verb = verbs.VERBS.get(command.verb, command.verb)
-    return command
-
-
 def _told(command: Command, text: str) -> Command:
     if UNTOLD not in text:
         return command
-    return replace(_command(text.replace(UNTOLD, "")), printed=command.printed, captured=command.captured)
+    return replace(
+        verbs.command_of(text.replace(UNTOLD, "")), printed=command.printed, captured=command.captured
+    )
 
 
 def _prints(block: Block) -> bool:
@@ -544,8 +556,3 @@ def _listed_by(workspace: Workspace, command: Command, source: str) -> str:
     )
     is_certain = all(inspector.is_certain(step, node) for node in (value, where) if node)
     return " ".join(texts) + ("" if is_certain else f" {UNTOLD}")
-
-
-def _as_clause(error: InputError) -> str:
-    text = str(error).rstrip(".")
-    return text[:1].lower() + text[1:]

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from lmcheck.documents.statement import Statement
 
+END_OF_DO_FILE = "end of do-file"
+
 _PIECE = re.compile(
     r"""`"[^\n]*?"'|"[^"\n]*"|(?P<joins>(?<!\S)///[^\n]*\n?|/\*.*?(?:\*/|\Z))|(?P<comment>(?<!\S)//[^\n]*)"""
     r"|(?P<mark>[;\n])|[^;\n/\"`]+|.",
@@ -54,6 +56,10 @@ def read_source(statements: Sequence[Statement]) -> list[Line | Block]:
     while len(open_blocks) > 1:
         close(None)
     return open_blocks[0][1]
+
+
+def commands_in(statement: Statement) -> list[str]:
+    return [line.text for line in _lines(statement) if line.text]
 
 
 def _lines(statement: Statement) -> list[Line]:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from lmcheck.design.syntax import Call, Chain, Name, Node, Numeral, Text, walk
 from lmcheck.documents.steps.stata.commands import (
     Command,
-    NotFollowedError,
     RefusedError,
     number_list,
     number_text,
@@ -25,7 +24,7 @@ from lmcheck.documents.steps.stata.expressions import (
     own,
 )
 from lmcheck.documents.steps.stata.workspace import Workspace, count_of
-from lmcheck.documents.steps.steps import Rename, Select, call, within
+from lmcheck.documents.steps.steps import NotFollowedError, Rename, Select, call, within
 
 NEW_VARIABLE = re.compile(r"(?:(byte|int|long|float|double|str\w*) +)?([^\s=:]+) *(?:: *(\w+) *)?=(.*)")
 _TYPES = ("byte", "int", "long", "float", "double")

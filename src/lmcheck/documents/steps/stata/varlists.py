@@ -7,7 +7,8 @@ from itertools import product
 from typing import NamedTuple
 
 from lmcheck.core.design import MAX_COLUMNS
-from lmcheck.documents.steps.stata.commands import NotFollowedError, RefusedError, number_list, outer_pieces
+from lmcheck.documents.steps.stata.commands import RefusedError, number_list, outer_pieces
+from lmcheck.documents.steps.steps import NotFollowedError
 
 _OPERATOR = re.compile(
     r"(?P<series>[LFDS])(?:(?P<order>\d+)|\((?P<orders>[^()]*)\))?|(?P<base>b(?:n|\d+|\([^()]*\)))"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from lmcheck.documents.steps.stata import files, indicators, observations, variables
-from lmcheck.documents.steps.stata.commands import Command, abbreviations
+from lmcheck.documents.steps.stata.commands import Command, abbreviations, read_command
 from lmcheck.documents.steps.stata.macros import UNTOLD
 from lmcheck.documents.steps.stata.workspace import Workspace
 from lmcheck.errors import InputError
@@ -56,37 +56,40 @@ HANDLERS = {
 
 # These leave even r() alone.
 _SILENT = """
-DIsplay cd chdir pwd LOG cmdlog version MATrix FORMat NOTEs More PAUse sleep mkdir rmdir erase rm ls dir copy which
-ssc net adopath sysdir findit search Help type file timer ASsert CONFirm RETurn ERETurn SRETurn compress about cls
-discard PRogram postfile post postclose EDit BRowse List macro shell putexcel putdocx putpdf translate
+DIsplay cd chdir pwd LOG cmdlog version MATrix FORMat NOTEs More PAUse sleep mkdir rmdir erase rm ls dir copy
+which ssc net adopath sysdir findit search Help type file timer ASsert CONFirm RETurn ERETurn SRETurn compress
+about cls discard PRogram postfile post postclose EDit BRowse List shell putexcel putdocx putpdf translate
 """
-# These describe, test, draw or export. At most they add variables, which no model is then found to have.
+# These describe, test, draw or export. At most they add variables, which the data are then found to lack.
 _DESCRIPTIONS = """
-Describe codebook INSpect lookfor ds isid distinct unique misstable mdesc tab1 tab2 tabi tabstat table tablist fre
-CORrelate pwcorr pcorr spearman ktau ttest ttesti prtest sdtest ranksum signrank median kwallis ONEway ci ameans
-centile sktest swilk sfrancia xtsum xttab xtdescribe xtdes tsreport corrgram ac pac wntestq dfuller dfgls pperron
-varsoc vargranger vecrank xtunitroot alpha power stem ladder
-GRaph TWoway SCatter line HISTogram kdensity lowess lpoly tsline xtline qnorm pnorm rvfplot rvpplot avplot avplots
-lvr2plot cprplot acprplot binscatter coefplot marginsplot rdplot cmogram grc1leg spmap gladder dotplot
-TEst testparm testnl lincom nlcom margins mfx contrast pwcompare estat vif hettest ovtest imtest linktest hausman
-lrtest dwstat bgodfrey xttest0 xttest1 xttest2 xttest3 xtserial xtcsd xtoverid boottest fitstat listcoef dfbeta
-outreg outreg2 esttab estout estadd estpost etable dtable collect asdoc logout export OUtsheet OUTFile texsave
-tabout frmttable mat2txt listtex iebaltab
+Describe codebook INSpect lookfor isid distinct unique misstable mdesc tab1 tab2 tabi tabstat table tablist
+fre CORrelate pwcorr pcorr spearman ktau ttest ttesti prtest sdtest ranksum signrank median kwallis ONEway ci
+ameans centile sktest swilk sfrancia xtsum xttab XTDEScribe tsreport corrgram ac pac wntestq dfuller dfgls
+pperron varsoc vargranger vecrank xtunitroot alpha power stem ladder
+GRaph TWoway SCatter line HISTogram kdensity lowess lpoly tsline xtline qnorm pnorm rvfplot rvpplot avplot
+avplots lvr2plot cprplot acprplot binscatter coefplot marginsplot rdplot cmogram grc1leg spmap gladder dotplot
+TEst testparm testnl lincom nlcom margins mfx contrast pwcompare estat vif hettest ovtest imtest linktest
+hausman lrtest dwstat bgodfrey xttest0 xttest1 xttest2 xttest3 xtserial xtcsd xtoverid boottest fitstat
+listcoef dfbeta outreg outreg2 esttab estout estadd estpost etable dtable collect logout export OUtsheet
+OUTFile texsave tabout frmttable mat2txt listtex iebaltab
 """
-OTHER_ESTIMATORS = abbreviations(
-    """
+_OTHER_ESTIMATORS = """
 LOGIt logistic PROBit dprobit OLOGit OPROBit MLOGit mprobit clogit cloglog biprobit poisson nbreg zip zinb glm
-TOBit intreg truncreg heckman treatreg etregress ivregress ivreg ivreg2 ivreghdfe ivprobit ivtobit xtivreg xtivreg2
-qreg sqreg bsqreg iqreg rreg nl gmm ml sureg reg3 mvreg cnsreg prais arima arch var vec mixed xtmixed melogit
-xtlogit xtprobit xtpoisson xtnbreg xttobit xtgee xtgls xtpcse xtscc xtregar xtabond xtabond2 xtdpd xtdpdsys
-ppml ppmlhdfe stcox streg sem gsem teffects rdrobust svy mean proportion ratio total pca factor suest lasso
-didregress xtdidregress fracreg betareg manova
+TOBit intreg truncreg heckman treatreg etregress ivregress ivreg ivreg2 ivreghdfe ivprobit ivtobit xtivreg
+xtivreg2 qreg sqreg bsqreg iqreg rreg nl gmm ml sureg reg3 mvreg cnsreg prais arima arch var vec mixed xtmixed
+melogit xtlogit xtprobit xtpoisson xtnbreg xttobit xtgee xtgls xtpcse xtscc xtregar xtabond xtabond2 xtdpd
+xtdpdsys ppml ppmlhdfe stcox streg sem gsem teffects rdrobust svy mean proportion ratio total pca factor suest
+lasso didregress xtdidregress fracreg betareg manova
 """
+_OF_MACROS = (
+    "LOCal GLobal MAcro SCAlar tempvar tempname tempfile args tokenize gettoken unab ds levelsof predict"
 )
+OTHER_ESTIMATORS = abbreviations(_OTHER_ESTIMATORS)
+OF_MACROS = tuple(_OF_MACROS.lower().split())
 SILENT = abbreviations(_SILENT)
 DESCRIPTIONS = abbreviations(_DESCRIPTIONS)
-_OF_CONTROL = "LOCal GLobal FORValues SCAlar ESTimates REGress ANova Exit MAcro"
-VERBS = SILENT | DESCRIPTIONS | OTHER_ESTIMATORS | abbreviations(" ".join([*_FOLLOWED, _OF_CONTROL]))
+_OTHERS = "FORValues ESTimates REGress ANova Exit"
+_VERBS = SILENT | DESCRIPTIONS | OTHER_ESTIMATORS | abbreviations(" ".join([*_FOLLOWED, _OF_MACROS, _OTHERS]))
 
 _MAKE_ONE = ("generate", "egen", "gegen", "clonevar", "xtile", "predict")
 _CHANGE_LISTED = ("replace", "recode", "destring", "tostring", "mvdecode", "mvencode", "winsor2")
@@ -102,6 +105,13 @@ _CHANGE_NO_VALUE = (
     "decode",
     "scalar",
 )
+
+
+def command_of(text: str) -> Command:
+    """With its verb in full. ``asdoc`` only copies the output of the command after it."""
+    command = read_command(text.strip().removeprefix("asdoc "))
+    command.verb = _VERBS.get(command.verb, command.verb)
+    return command
 
 
 def touched(workspace: Workspace, command: Command) -> Sequence[str] | None:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import Any, Literal
 
 import numpy as np
 
 from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.design.syntax import Call, Name, Node, Numeral, walk
 from lmcheck.design.values import Factor, Value, numbers
-from lmcheck.documents.steps.stata.commands import Command, NotFollowedError
+from lmcheck.documents.steps.stata.commands import Command
 from lmcheck.documents.steps.stata.expressions import ROW, ROWS, binary, own, read_expression
 from lmcheck.documents.steps.stata.varlists import operator_orders, variable_name, variable_names
 from lmcheck.documents.steps.steps import (
@@ -22,6 +23,7 @@ from lmcheck.documents.steps.steps import (
     Filter,
     GroupBy,
     Inspector,
+    NotFollowedError,
     Origin,
     Sort,
     Step,
@@ -31,6 +33,7 @@ from lmcheck.documents.steps.steps import (
 )
 from lmcheck.errors import InputError
 
+Storage = Literal["", "double", "float"]
 LARGEST = {"byte": 100, "int": 32_740, "long": 2_147_483_620}
 _BY_POSITION = ("row_number", "element", "cumsum", "stata.carried", "stata.first")
 _MOST_DIFFERENCES = 4
@@ -54,6 +57,20 @@ class Data:
     followed: bool = True  # whether no unknown step has been met
 
 
+@dataclass(frozen=True)
+class Storing:
+    """An inspector, for a reading in which numbers were stored otherwise than the log and the data show.
+
+    Stata may be set for good to make variables "double", and a copy of a file may hide that they were "float".
+    """
+
+    inspector: Inspector
+    storage: Storage
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.inspector, name)
+
+
 @dataclass
 class Workspace:
     inspector: Inspector
@@ -65,6 +82,7 @@ class Workspace:
     saved: dict[str, Data] = field(default_factory=dict)
     preserved: Data | None = None
     default_type: str = "float"
+    storage: Storage = ""
 
     # Reading the data.
 
@@ -104,6 +122,8 @@ class Workspace:
 
     def type_of(self, name: str) -> str:
         """The type in which fractions would be stored. A file's own variable is judged by its values."""
+        if self.storage == "double":
+            return "double"
         if name in self.data.types:
             return "double" if self.data.types[name] in ("long", "double") else "float"
         value = self.value(Name(name))
