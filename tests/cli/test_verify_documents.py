@@ -79,7 +79,7 @@ def test_statas_labelled_columns_are_numbers_where_stata_takes_them_so(run):
         stata("regress mpg i.foreign", "mpg ~ foreign", CARS).replace("   foreign |", " 1.foreign |"),
     ]
     Path("a.log").write_text("\n".join(texts))
-    assert run("verify", "a.log", "--data", "cars.dta").stdout.count(": OK") == len(texts)
+    assert run("verify", "a.log", "--data", "cars.dta").stdout.startswith("OK: all 18 numbers from 4 models")
 
 
 def test_a_response_for_a_table_that_names_none(run, log):

@@ -7,7 +7,6 @@ import statsmodels.formula.api as smf
 from support.reference import REFERENCE, recorded
 
 import lmcheck
-from lmcheck.errors import InputError
 
 CARS = pd.read_csv(REFERENCE / "data" / "mtcars.csv")
 TEXTS = {case["id"]: case["text"] for case in recorded("outputs")}
@@ -89,8 +88,9 @@ def test_frequency_weights_repeat_rows():
     ("counts", "words"), [(1.5, "whole numbers"), (-1, "whole numbers"), (10**9, "limit")]
 )
 def test_frequencies_that_cannot_be_repeated_are_refused(counts, words):
-    with pytest.raises(InputError, match=words):
-        lmcheck.verify(stata("fw=carb")[0], CARS.assign(carb=counts))
+    audit = lmcheck.verify(stata("fw=carb")[0], CARS.assign(carb=counts))
+    assert audit.status == "incomplete"
+    assert words in " ".join(str(audit).split())
 
 
 @pytest.mark.parametrize("column", [0, 1, 2])

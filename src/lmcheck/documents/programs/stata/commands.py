@@ -10,7 +10,7 @@ from lmcheck.documents.transcript import Command
 
 _FITS = r"(?:(?:xi|eststo|by\w*)[^:]{0,80}: *)?(?:reg(?:r|re|res|ress)?|areg|xtreg|reghdfe|newey|anova) "
 _SHOWS_STATA = re.compile(
-    rf"( {{0,16}})\. +(?:{_FITS}|(?:sys|web)?use |gen\w* |sum\w* |tab\w* |log |do |foreach |est\w+ |[a-z]\w+ .*, ?[a-z])"
+    rf"( {{0,16}})\. +(?:{_FITS}|(?:(?:sys|web)?use|gen|generate|sum|summarize|tab|log|foreach|esttab) )"
 )
 _SIGNS = re.compile(r"Number of obs +=|\[\d\d% [Cc]onf\. [Ii]nterval\]|log type: +(?:text|smcl)")
 _UNPROMPTED = re.compile(rf" *{_FITS}+[\w.]+ [^|=]*(?:(?: if |\[).*)?")

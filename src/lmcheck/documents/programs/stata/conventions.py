@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lmcheck.claims.claim import COUNT, FROM_COVARIANCE, Claim, Stated
+from lmcheck.claims.claimed import Approximation, Case
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import CLASSICAL, USUAL, Adjustment, Covariance
 from lmcheck.documents.outputs.definitions import (
@@ -23,8 +24,10 @@ from lmcheck.documents.outputs.output import Output
 from lmcheck.documents.outputs.program import Program
 from lmcheck.documents.outputs.standard_errors import Errors
 from lmcheck.manual import Statistics, panels, reported
+from lmcheck.manual.conditioning import EPSILON, overlap
 
 _PERFECT = 1e-14  # the share of variance that the rounding of single precision leaves
+_SWEPT = 1e-6  # what may be left of a tolerance of 1e-8 on the change in an iteration
 _SCALED = ("sigma", "model_ss", "residual_ss", "total_ss", "model_ms", "residual_ms", "total_ms")
 
 
@@ -152,6 +155,25 @@ def size_of_way(place: int) -> Meaning:
         return len(np.unique(ways[place])) if place < len(ways) else None
 
     return Meaning(COUNT, count, "n_clusters")
+
+
+def _lost_digits(case: Case) -> str | None:
+    """Why Stata's last digits may be wrong, if its arithmetic can account for all that differs."""
+    statistics = case.statistics
+    collinearity = float(overlap(statistics).max(initial=1.0))
+    # The normal equations square the collinearity, and a sandwich multiplies by their inverse twice.
+    bound = EPSILON * math.sqrt(statistics.n) * collinearity ** (4 if statistics.covariance.robust else 2)
+    why = "Stata solves the normal equations in doubles, which loses digits on columns as collinear as these."
+    if len(case.refit.design.absorbed) > 1 and bound < _SWEPT:
+        bound, why = (
+            _SWEPT,
+            "Stata removes several sets of effects by iteration, and stops short of every digit.",
+        )
+    checks = case.judge(case.claimed, case.positions, case.refit, min(bound, ARITHMETIC.rtol))
+    return None if any(check.status == "disagrees" for check in checks) else why
+
+
+ARITHMETIC = Approximation(1e-4, _lost_digits)
 
 
 def if_withheld(claim: Claim) -> Claim:

@@ -9,8 +9,8 @@ from lmcheck.documents.programs.stata.table import NUMERAL
 
 # A role in angle brackets stands for its number, and one in capitals for a name.
 _PHRASES = (
-    r"F test (?:that all u_i ?= ?0|of absorbed indicators): *F\( *<df_effects>, *<df_residual> *\) *= *<effects_f>"
-    r"(?: +Prob > F *= *<effects_p>)?",
+    r"F test (?:that all u_i ?= ?0|of absorbed indicators): *F\( *<df_effects>, *<df_residual> *\)"
+    r" *= *<effects_f>(?: +Prob > F *= *<effects_p>)?",
     r"^ *(?P<ABSORBED>\S+) *\|? +F\( *<df_effects>, *<df_residual> *\) *= *<effects_f> +<effects_p>"
     r" +\(<n_groups> categories\)",
     r"^ *(?P<ABSORBED>\S+) *\|? +absorbed +\(<n_groups> categories\)",

@@ -85,25 +85,7 @@ class Log:
         is_repeated = answer.statement is not None and answer.statement.text.strip(" ;") in ("", "}")
         if not answer.is_plain and not (is_repeated and not answer.fits):
             self._last = None
-        kinds = {id(each): models.verb_of(each) for each in listings if each.kind in ("model", "anova")}
-        printed = [fit for fit in answer.fits if not fit.quiet]
-        if answer.is_plain or (printed and not any(fit.least_squares for fit in printed)):
-            # A later table with a head of its own is not this command's: the document has left its command out.
-            own = (
-                listings
-                if printed
-                else [
-                    each
-                    for each in listings
-                    if not kinds.get(id(each)) or (answer.commands and answer.commands[-1].verb == "linktest")
-                ]
-            )
-            kinds |= {
-                id(each): None
-                for each in own
-                if id(each) in kinds
-                and (not printed or len(printed) > 1 or each is listings[0] or not kinds[id(each)])
-            }
+        kinds = {id(each): _verb_of(each, answer) for each in listings if each.kind in ("model", "anova")}
         count, turn = sum(verb is not None for verb in kinds.values()), 0
         for listing in listings:
             results: list[Result] = []
@@ -186,6 +168,15 @@ class Log:
         if not pieces and any(_DECIMAL.search(self.lines[at].text) for at in filled if at < end):
             pieces = [[Skipped(f"the output of `{answer.commands[-1].verb}`", self.lines[filled[0]].number)]]
         self._pieces[filled[0]] = [result for piece in pieces for result in piece], end
+
+
+def _verb_of(listing: Listing, answer: _Answer) -> str | None:
+    """As ``models.verb_of``, with what the command adds to that."""
+    verb, printed = models.verb_of(listing), [fit for fit in answer.fits if not fit.quiet]
+    if answer.is_plain:  # a table with a head of its own is then of a command that the document leaves out
+        return verb or None
+    is_of_another = bool(printed) and not any(fit.least_squares for fit in printed)
+    return None if is_of_another and not any(fit.doubt for fit in printed) else verb
 
 
 def _finished(result: Result) -> Result:

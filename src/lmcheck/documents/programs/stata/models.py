@@ -1,11 +1,12 @@
 """What a listing of a model claims, and whether the model is one of least squares."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from lmcheck.claims.claim import COUNT, Claim, Specification
 from lmcheck.claims.claimed import Claimed
+from lmcheck.documents.blocks import Cell
 from lmcheck.documents.outputs.claims import claimed_by
 from lmcheck.documents.outputs.numbers import claim_of
 from lmcheck.documents.outputs.other_models import OTHER_METHOD
@@ -27,8 +28,8 @@ _TITLES = {
     "regress": r"^\s*(?:Linear regression\s|Regression with robust|Source *\|? +SS +df +MS)",
 }
 _NOT_LEAST_SQUARES = re.compile(
-    r"^\s*(?P<title>(?:Instrumental.variables|Prais.Winsten|Cochrane.Orcutt|First-stage regression|Survey: "
-    r"|Multiple-imputation|Nonlinear regression|Iteration 0: +resid|Linear regression, correlated|IV \(2SLS\))"
+    r"^\s*(?P<title>(?:Instrumental.variables|Prais.Winsten|Cochrane.Orcutt|First-stage regression"
+    r"|Survey: |Multiple-imputation|Nonlinear regression|Linear regression, correlated|IV \(2SLS\))"
     r".*?)(?:\s\s|$)|Res\. dev\.",
     re.MULTILINE,
 )
@@ -99,18 +100,26 @@ def _with_coefficients(listing: Listing, rows: Sequence[TableRow]) -> Output:
             output.damaged.append(row.line)
             continue
         cells = dict(zip(roles, row.cells, strict=True))
-        # Where a robust error is no more than rounding, Stata withholds t, or the error too.
-        is_withheld = cells.get("t_value") == "." and "obust" in output.text
+        is_noise = "obust" in output.text and _has_no_error(cells)
         for role, cell in cells.items():
-            if is_withheld and cell == ".":
-                continue
-            if is_withheld and role in ("std_error", "p_value"):
-                output.numbers.append(Printed(None, cell, "a test with no t"))
+            if is_noise and role != "estimate":
+                if cell == cells["estimate"]:  # as both limits then are
+                    output.numbers.append(Printed("estimate", cell, role, place))
+                elif cell != ".":
+                    output.numbers.append(Printed(None, cell, "the test of an error that is only rounding"))
             elif role != "standardised_estimate" or row.term != CONSTANT:
                 output.numbers.append(
                     Printed(role, cell, heading if role.startswith("conf") else role, place)
                 )
     return output
+
+
+def _has_no_error(cells: Mapping[str, Cell]) -> bool:
+    """A robust error may be 0 but for rounding, as that of a cluster's own dummy. Stata may then withhold t."""
+    return cells.get("t_value") == "." or (
+        cells.get("conf_low") == cells["estimate"] == cells.get("conf_high") != cells["std_error"]
+        and "e-" in cells["std_error"]
+    )
 
 
 def least_squares(
@@ -146,6 +155,7 @@ def least_squares(
         ),
         title=fit.text if fit else claimed.title,
         otherwise=(),
+        approximation=conventions.ARITHMETIC,
     )
 
 
@@ -155,7 +165,9 @@ def with_other_readings(claimed: Claimed) -> Claimed:
     if claimed.terms and CONSTANT not in claimed.terms and not told.absorbed:
         readings.append(replace(claimed, conventions=claimed.conventions._replace(centred=True)))
     assert isinstance(told.preparation, OfStatement)
-    stored = [told._replace(preparation=replace(told.preparation, storage=kind)) for kind in ("double", "float")]
+    stored = [
+        told._replace(preparation=replace(told.preparation, storage=kind)) for kind in ("double", "float")
+    ]
     others = (replace(reading, specification=each) for each in stored for reading in readings)
     return replace(claimed, otherwise=[*readings[1:], *others])
 

@@ -66,7 +66,9 @@ def claims_after(
 
 
 def _test(listing: Listing, restriction: "_Restriction", label: str) -> Iterator[Claim]:
-    printed = [each._replace(role=_AS_TERM_TEST.get(each.role or "", each.role)) for each in listing.output.numbers]
+    printed = [
+        each._replace(role=_AS_TERM_TEST.get(each.role or "", each.role)) for each in listing.output.numbers
+    ]
     for each, number in read_numbers(printed, Rounding)[0]:
         if each.role == "df_inference":
             yield claim_of("df_inference", [number])

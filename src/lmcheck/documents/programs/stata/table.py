@@ -1,4 +1,4 @@
-"""Stata's table of coefficients: its headings, its rows, and the variables that each row's name stands for."""
+"""Stata's table of coefficients: its headings, its rows, and the variables in each row's name."""
 
 import re
 from collections import Counter
@@ -12,8 +12,8 @@ from lmcheck.documents.steps.stata.varlists import canonical
 
 CONSTANT = "_cons"
 HEADINGS = re.compile(
-    r"\s*(?P<response>\S*?)\s*\|?\s*(?P<estimate>Coef\.|Coefficient|Odds [Rr]atio|Haz\. [Rr]atio|IRR|RRR|exp\(b\)"
-    r"|Margin|d[yF]/[de]x|e[yF]/[de]x|Contrast|Mean|Proportion|Total|Ratio|Estimate)"
+    r"\s*(?P<response>\S*?)\s*\|?\s*(?P<estimate>Coef\.|Coefficient|Odds [Rr]atio|Haz\. [Rr]atio|IRR|RRR"
+    r"|exp\(b\)|Margin|d[yF]/[de]x|e[yF]/[de]x|Contrast|Mean|Proportion|Total|Ratio|Estimate)"
     r"\s+(?:[Ss]td\. ?[Ee]rr\.)(?P<test>\s+(?P<statistic>[tz])\s+P>\|[tz]\|)?"
     r"(?:\s+(?P<beta>Beta)|.{0,20}?\[(?P<level>[\d.]+)% [Cc]onf\.? [Ii]nterval\]|.{0,30}C\.I\..*)?\s*$"
 )
@@ -64,7 +64,7 @@ def term_of(parts: Sequence[Part]) -> str:
 
 
 def read_body(lines: Sequence[Line], within: range, width: int) -> Body:
-    """The rows under the headings, as far as the rule that closes them. Each should have ``width`` numbers."""
+    """The rows under the headings, as far as the closing rule. Each should have ``width`` numbers."""
     entries: list[_Entry] = []
     elided, end, has_bars = False, within.start, False
     for at in within:
@@ -86,12 +86,8 @@ def read_body(lines: Sequence[Line], within: range, width: int) -> Body:
             has_bars |= "|" in text
             entries.append(entry)
             end = at + 1
-        elif (
-            not has_bars
-            or (at == end
-            and not lines[at - 1].blank
-            and entries
-            and entries[-1].label == CONSTANT)
+        elif not has_bars or (
+            at == end and not lines[at - 1].blank and entries and entries[-1].label == CONSTANT
         ):
             break
     return Body(list(_numbered(_rows(entries))), elided, end)
@@ -130,7 +126,7 @@ def _entry(line: Line, width: int, *, has_bars: bool) -> _Entry | None:
 
 
 def _rows(entries: Sequence[_Entry]) -> Iterator[TableRow]:
-    """Under a heading come the levels of a factor or the lags of a variable. A long name takes several lines."""
+    """Under a heading come a factor's levels or a variable's lags. A long name takes several lines."""
     heading, begun, is_first = "", "", False
     for entry in entries:
         label, begun = begun + entry.label, ""

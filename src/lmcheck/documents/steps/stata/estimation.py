@@ -105,7 +105,7 @@ class OfStatement:
     def _guessed(
         self, fits: Sequence[Estimation], workspace: Workspace, told: Specification
     ) -> list[Prepared]:
-        """Each command that could have printed it; or else its own rows, with a command's rows and weights."""
+        """Each command that could have printed it; or else its own terms, on a command's sample."""
         if self.shown is None:
             raise NotFollowedError("the data decide how often its loop runs")
         doubt = "the log does not show for certain which command printed this model" if fits else ""

@@ -1,4 +1,4 @@
-"""Stata's expressions, parsed to trees. Where Stata differs from R, the tree calls a function of ``functions``.
+"""Stata's expressions, parsed to trees. Where Stata differs from R, a tree calls one of ``functions``.
 
 A missing number is above every other and counts as true, and a result that is not finite is missing.
 """

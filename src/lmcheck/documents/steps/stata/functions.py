@@ -463,7 +463,7 @@ def expanded(copies: Value, row: Value) -> Vector:
 def coefficients(
     sample: Value, weights: Value, has_constant: Value, effects: Value, *columns: Value
 ) -> Vector:
-    """The slopes, and last the constant. The columns are the response, so many ``effects`` to absorb, and X."""
+    """The slopes, then the constant. The columns are y, so many ``effects`` to absorb, and those of X."""
     rows, count = np.flatnonzero(numbers(sample)), int(scalar(effects, "effects"))
     response, *others = (column.take(rows) for column in columns)
     absorbed = tuple(_groups([column]) for column in others[:count])

@@ -31,7 +31,7 @@ from lmcheck.documents.steps.steps import (
     within,
 )
 
-WEIGHT = "(weight)"
+WEIGHT = ".weight"  # no variable of Stata's has a dot in its name
 Level = float | str
 Cell = tuple[tuple[Variable, Level | None], ...]  # one column: each variable of a term, with a factor's level
 
@@ -281,7 +281,7 @@ class Model:
                 filter(None, (f"{quote_name(str(self.response))} ~ {right}", " + ".join(absorbed)))
             ),
             absorbed=absorbed,
-            weights=quote_name(WEIGHT) if self.weight else None,
+            weights=WEIGHT if self.weight else None,
             frequencies=self.command.weight_kind == "f",
             singletons=self.command.verb != "reghdfe" or self.command.has("KEEPSINgletons"),
             gapped=False,

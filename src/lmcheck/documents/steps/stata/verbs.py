@@ -79,7 +79,7 @@ TOBit intreg truncreg heckman treatreg etregress ivregress ivreg ivreg2 ivreghdf
 xtivreg2 qreg sqreg bsqreg iqreg rreg nl gmm ml sureg reg3 mvreg cnsreg prais arima arch var vec mixed xtmixed
 melogit xtlogit xtprobit xtpoisson xtnbreg xttobit xtgee xtgls xtpcse xtscc xtregar xtabond xtabond2 xtdpd
 xtdpdsys ppml ppmlhdfe stcox streg sem gsem teffects rdrobust svy mean proportion ratio total pca factor suest
-lasso didregress xtdidregress fracreg betareg manova
+psmatch2 nnmatch lasso didregress xtdidregress fracreg betareg manova
 """
 _OF_MACROS = (
     "LOCal GLobal MAcro SCAlar tempvar tempname tempfile args tokenize gettoken unab ds levelsof predict"
