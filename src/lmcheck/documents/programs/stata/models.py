@@ -115,7 +115,7 @@ def _with_coefficients(listing: Listing, rows: Sequence[TableRow]) -> Output:
 
 
 def _has_no_error(cells: Mapping[str, Cell]) -> bool:
-    """A robust error may be 0 but for rounding, as that of a cluster's own dummy. Stata may then withhold t."""
+    """A robust error may be 0 but for rounding, as is that of a cluster's own dummy."""
     return cells.get("t_value") == "." or (
         cells.get("conf_low") == cells["estimate"] == cells.get("conf_high") != cells["std_error"]
         and "e-" in cells["std_error"]

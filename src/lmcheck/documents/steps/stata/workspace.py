@@ -61,7 +61,7 @@ class Data:
 class Storing:
     """An inspector, for a reading in which numbers were stored otherwise than the log and the data show.
 
-    Stata may be set for good to make variables "double", and a copy of a file may hide that they were "float".
+    Stata may be set for good to make doubles, and a copy of a file may hide that it held floats.
     """
 
     inspector: Inspector
