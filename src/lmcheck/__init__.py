@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # for editors and type checkers
     from lmcheck.api.reports import report as report
     from lmcheck.api.selection import step as step
     from lmcheck.api.selection import update as update
+    from lmcheck.api.table import table as table
     from lmcheck.api.term_tests import anova as anova
     from lmcheck.api.term_tests import drop1 as drop1
     from lmcheck.api.term_tests import effect_sizes as effect_sizes
@@ -78,6 +79,7 @@ _HOMES = {
     "augment": "api.tidy",
     "plot": "api.reports",
     "report": "api.reports",
+    "table": "api.table",
 }
 __all__ = list(_HOMES)
 

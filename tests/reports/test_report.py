@@ -158,7 +158,7 @@ def test_word_has_real_tables_and_equations(tmp_path, cars, small):
     path = lmcheck.report([lmcheck.lm("mpg ~ wt", cars), small], tmp_path / "r.docx", sections=NO_PLOTS)
     file = docx.Document(io.BytesIO(path.read_bytes()))
     rows = [[cell.text for cell in row.cells] for table in file.tables[:3] for row in table.rows]
-    assert ["wt", "−5.344*** (0.559)", "−3.878*** (0.633)"] in rows
+    assert ["wt", "−5.344***", "−3.878***"] in rows
     assert ["Model 1", "Model 2", "83.274", "1", "29", "12.381", "0.00145"] in rows
     assert len(file.element.xpath("//m:oMath//m:f")) > 10
     assert "\\" not in "".join(file.element.xpath("//m:t/text()"))
@@ -175,7 +175,7 @@ def test_a_matrix_too_wide_for_words_page_is_set_as_text(tmp_path):
 def test_names_stay_text_in_word(tmp_path, awkward):
     file = docx.Document(lmcheck.report([awkward] * 2, tmp_path / "r.docx", sections=NO_PLOTS))
     names = [row.cells[0].text for row in file.tables[1].rows]
-    assert {"g<script>alert(1)</script>", "gЖук 中文", r"gtwo\nlines\x00"} <= set(names)
+    assert {"g = <script>alert(1)</script>", "g = Жук 中文", r"g = two\nlines\x00"} <= set(names)
 
 
 def test_names_stay_text_in_markdown(tmp_path, awkward):

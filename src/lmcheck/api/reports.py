@@ -2,22 +2,20 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lmcheck.api.audit import audit, shown_fit
-from lmcheck.core.arguments import as_models, check_alpha
+from lmcheck.core.arguments import as_names, check_alpha, named_models
 from lmcheck.errors import InputError, require
 from lmcheck.explanations.variables import Names
 from lmcheck.fitting.caveats import warn_if_library_differs
-from lmcheck.fitting.groupings import groupings
 from lmcheck.fitting.library_fits import as_fits
 from lmcheck.reconciler import Audit
 from lmcheck.reports import SECTIONS
 from lmcheck.reports.contents import compose
-from lmcheck.reports.files import write_atomically, write_with_figures
+from lmcheck.reports.files import destination, write_atomically, write_with_figures
 from lmcheck.reports.record import as_json
 from lmcheck.reports.reported import ReportedModel
 from lmcheck.sources.libraries import FittedTo
@@ -60,7 +58,7 @@ def plot(
         raise InputError(f"kind is {kind!r}. Use one of: {', '.join(KINDS)}.")
     if terms is not None and kind.lower() in ("f", "diagnostics"):
         raise InputError(f"The {kind} plot is about the whole model, so it takes no terms.")
-    chosen = None if terms is None else _names(terms, "terms")
+    chosen = None if terms is None else as_names(terms, "terms")
     alpha, labels = check_alpha(alpha), Names({} if labels is None else labels).labels
     fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     return KINDS[kind.lower()](PlotRequest(fit.design, fit.statistics, alpha, chosen, labels)).figure()
@@ -87,10 +85,17 @@ def report(
 
     Given what ``verify`` found in a document, it writes that document's tables as .html, each number marked.
     """
-    path = _destination(path)
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"path is a {type(path).__name__}, not a file name. Give several models as one list: "
+            'report([small, large], "report.html").'
+        )
+    path = destination(path, (".html", ".md", ".tex", ".docx", ".json"))
     if isinstance(model_or_models, Audit):
         return _marked(model_or_models, path, title)
-    models = _named(model_or_models)
+    models = named_models(model_or_models, "Model {}")
+    if not 1 <= len(models) <= MOST_MODELS:
+        raise InputError(f"There are {len(models):,} models. A report takes from 1 to {MOST_MODELS}.")
     chosen = _sections(sections, len(models))
     alpha, labels = check_alpha(alpha), Names({} if labels is None else labels).labels
     title = "Regression report" if title is None else str(title)
@@ -106,18 +111,7 @@ def report(
         audited = audit(fit, rtol)
         if "verdict" not in chosen and fit.borrowed:
             warn_if_library_differs(audited)
-        subjects.append(
-            ReportedModel(
-                name,
-                fit.design,
-                fit.statistics,
-                audited,
-                fit.borrowed,
-                alpha,
-                labels,
-                partial(groupings, fit),
-            )
-        )
+        subjects.append(ReportedModel(name, fit, audited, alpha, labels))
     if module is None:
         write_atomically(path, as_json(subjects, chosen, title))
     else:
@@ -143,41 +137,8 @@ def _marked(verified: Audit, path: Path, title: str | None) -> Path:
     return path
 
 
-def _destination(path: Any) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(
-            f"path is a {type(path).__name__}, not a file name. Give several models as one list: "
-            'report([small, large], "report.html").'
-        )
-    file = Path(path).expanduser()
-    if file.suffix.lower() not in (*_FORMATS, ".json"):
-        hint = " For a PDF, print the HTML or compile the LaTeX." if file.suffix.lower() == ".pdf" else ""
-        raise InputError(f"{file} names no format. End it in .html, .md, .tex, .docx or .json.{hint}")
-    if not file.parent.is_dir():
-        raise InputError(f"The folder {file.parent} does not exist. Create it, or choose another.")
-    return file
-
-
-def _named(models: Any) -> dict[str, Any]:
-    if not isinstance(models, Mapping):
-        models = {f"Model {number}": model for number, model in enumerate(as_models(models), start=1)}
-    if not 1 <= len(models) <= MOST_MODELS:
-        raise InputError(f"There are {len(models):,} models. A report takes from 1 to {MOST_MODELS}.")
-    named = {str(name): model for name, model in models.items()}
-    if len(named) < len(models):
-        raise InputError("Two models have names that read the same. Give each its own.")
-    return named
-
-
-def _names(names: Any, argument: str) -> list[str]:
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    if not (listed and all(isinstance(name, str) for name in listed)):
-        raise InputError(f"{argument} is {names!r}. Give a name or a list of names, or None for all.")
-    return listed
-
-
 def _sections(sections: Any, models: int) -> set[str]:
-    chosen = set(SECTIONS if sections is None else _names(sections, "sections"))
+    chosen = set(SECTIONS if sections is None else as_names(sections, "sections"))
     if unknown := sorted(chosen.difference(SECTIONS)):
         raise InputError(f"A report has no section {unknown[0]!r}. Choose from: {', '.join(SECTIONS)}.")
     if models == 1:

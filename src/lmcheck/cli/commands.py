@@ -203,6 +203,83 @@ def report(
     finish({"report": os.fspath(path)} if as_json else f"Wrote {path}", fits, rtol)
 
 
+@main.command(cls=options.SectionedCommand)
+@click.argument("data")
+@click.argument("formulas", metavar="FORMULA...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", help="Ends in .tex, .docx, .html, .md or .txt.")
+@click.option("--name", "names", metavar="TEXT", multiple=True, help="A column's heading, once for each.")
+@click.option("--label", "labels", metavar="NAME=TEXT", multiple=True, help="Words for a name (repeatable).")
+@click.option("--keep", metavar="TERM", multiple=True, help="Only these, in this order (repeatable).")
+@click.option("--digits", default=3, type=int, metavar="N", help="Decimals to show (3).")
+@click.option(
+    "--statistic",
+    default="std_error",
+    type=click.Choice(["std_error", "t_value", "p_value", "conf_int", "none"]),
+    help="What goes below each estimate (std_error).",
+)
+@click.option("--level", default=0.95, metavar="X", help="Of conf_int (0.95).")
+@click.option("--stars", default="0.05,0.01,0.001", metavar="P,P,P", help="Their p-values, or none.")
+@click.option("--measure", "measures", metavar="NAME", multiple=True, help="Such as n or aic (repeatable).")
+@options.as_json
+@options.rtol
+@options.model
+@options.tol
+@options.data_file
+def table(
+    data: str,
+    formulas: tuple[str, ...],
+    output: str | None,
+    names: tuple[str, ...],
+    labels: tuple[str, ...],
+    keep: tuple[str, ...],
+    digits: int,
+    statistic: str,
+    level: float,
+    stars: str,
+    measures: tuple[str, ...],
+    as_json: bool,
+    rtol: float,
+    **settings: Any,
+) -> None:
+    """Set models side by side, for a paper.
+
+    \b
+    Examples:
+      lmcheck table cars.csv 'mpg ~ wt' 'mpg ~ wt + hp' --label wt=Weight
+      lmcheck table panel.dta 'y ~ x' 'y ~ x | firm + year' --cluster firm -o table.tex
+    """
+    from lmcheck.cli.paths import output_path
+    from lmcheck.reports.table_rows import USUAL_MEASURES
+
+    if names and not len(set(names)) == len(names) == len(formulas):
+        raise click.UsageError("Give --name once for each formula, and no name twice.")
+    if not all("=" in label for label in labels):
+        raise click.UsageError("Give each --label as NAME=TEXT, such as wt=Weight.")
+    try:
+        thresholds = [] if stars == "none" else [float(p) for p in stars.split(",")]
+    except ValueError:
+        raise click.UsageError("Give --stars as p-values, such as 0.1,0.05,0.01, or as none.") from None
+    path = output_path(output, data) if output else None
+    fits = _fit(data, formulas, **settings)
+    result = lmcheck.table(
+        dict(zip(names, fits, strict=True)) if names else fits,
+        dict(label.split("=", 1) for label in labels),
+        keep or None,
+        digits,
+        statistic=None if statistic == "none" else statistic,
+        level=level,
+        stars=thresholds,
+        measures=measures or USUAL_MEASURES,
+        rtol=rtol,
+    )
+    if path:
+        result.save(path)
+    audits = list(result.audits.values())
+    if as_json:
+        finish({"table": records(result.to_frame().reset_index())}, fits, rtol, audits=audits)
+    finish(f"Wrote {path}" if path else f"{result}\n\n", fits, rtol, audits=audits)
+
+
 @options.for_printout
 @main.command(cls=options.SectionedCommand)
 @click.argument("document")

@@ -23,18 +23,24 @@ _REASONS = {
 
 
 def finish(
-    result: str | dict[str, Any], fits: list["Fit"], rtol: float, *, counts_missing: bool = False
+    result: str | dict[str, Any],
+    fits: list["Fit"],
+    rtol: float,
+    *,
+    counts_missing: bool = False,
+    audits: list["Audit"] | None = None,
 ) -> NoReturn:
     """Print text, or a dictionary as JSON, with each model's verdict.
 
     ``counts_missing`` says that the text counts the rows with missing values, as R's summary does.
+    ``audits`` are those of the fits, if they have been made already.
     """
     if isinstance(result, str):
         show(result)  # at once: the verdict must wait for statsmodels to be imported
 
     from lmcheck.reconciler.display import paragraph
 
-    audits = [lmcheck.audit(fit, rtol=rtol) for fit in fits]
+    audits = audits or [lmcheck.audit(fit, rtol=rtol) for fit in fits]
     ok = all(audit.ok for audit in audits)
     if isinstance(result, dict):
         models = [

@@ -1,7 +1,7 @@
 """The checks that arguments of several public functions share."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -22,6 +22,23 @@ def as_list(given: Any) -> list[Any]:
 def as_models(given: Any) -> list[Any]:
     """One model, or a list or tuple of them. SciPy's result is one, although it is a kind of tuple."""
     return list(given) if type(given) in (list, tuple) else [given]
+
+
+def named_models(models: Any, numbered: str) -> dict[str, Any]:
+    """Those of a dict, or those of a list under the names that their numbers give ``numbered``."""
+    if not isinstance(models, Mapping):
+        return {numbered.format(number): model for number, model in enumerate(as_models(models), start=1)}
+    named = {str(name): model for name, model in models.items()}
+    if len(named) < len(models):
+        raise InputError("Two models have names that read the same. Give each its own.")
+    return named
+
+
+def as_names(names: Any, argument: str) -> list[str]:
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    if not (listed and all(isinstance(name, str) for name in listed)):
+        raise InputError(f"{argument} is {names!r}. Give a name or a list of names.")
+    return listed
 
 
 def in_full(choice: Any, meanings: Mapping[str, str | None]) -> Any:

@@ -1,74 +1,32 @@
 """Several models side by side, and the F tests of those that are nested."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
 from lmcheck.core.text import printable
-from lmcheck.manual import Statistics
 from lmcheck.manual.nesting import nested_tests, same_response
 from lmcheck.reports.reported import ReportedModel
-from lmcheck.rtext.tables import significance_code
-from lmcheck.writing.blocks import Aside, Block, Definitions, Tabular, table
+from lmcheck.reports.table import ModelTable
+from lmcheck.reports.table_rows import USUAL_MEASURES, TabledModel, TableOptions
+from lmcheck.writing.blocks import Aside, Block, Definitions, table
 from lmcheck.writing.numerals import p_value, tabulated
 from lmcheck.writing.prose import Prose, name
 
-_SIDE_BY_SIDE = 3  # models to a table
 _number = partial(tabulated, zeros=True)
-_MEASURES: dict[str, Callable[[Statistics], str]] = {
-    "Observations": lambda s: f"{s.n:,}",
-    "Residual df": lambda s: f"{s.df_residual:,}",
-    "Residual standard error": lambda s: _number(s.sigma),
-    "R²": lambda s: _number(s.r_squared),
-    "Adjusted R²": lambda s: _number(s.adj_r_squared),
-    "AIC": lambda s: _information(s.aic),
-    "BIC": lambda s: _information(s.bic),
-    "Standard errors": lambda s: s.covariance.kind,
-}
+_MEASURES = (*USUAL_MEASURES, "sigma", "aic", "bic")
 
 
 def comparison_blocks(subjects: Sequence[ReportedModel]) -> list[Block]:
     key = Definitions(
         tuple((Prose(printable(subject.name)), Prose(name(subject.formula))) for subject in subjects)
     )
-    tables = [
-        _side_by_side(subjects[start : start + _SIDE_BY_SIDE])
-        for start in range(0, len(subjects), _SIDE_BY_SIDE)
-    ]
-    note = "Estimates, with standard errors in brackets. *** p ≤ 0.001, ** p ≤ 0.01, * p ≤ 0.05, † p ≤ 0.1."
+    models = [TabledModel(subject.name, subject.fit, subject.audit) for subject in subjects]
+    side_by_side = ModelTable(models, TableOptions(subjects[0].labels, measures=_MEASURES))
+    blocks: list[Block] = [key, side_by_side.block]
     if not all(same_response(subjects[0].design, subject.design) for subject in subjects):
-        note += (
-            " The models differ in rows, response or weights, so their R², AIC and BIC are not comparable."
-        )
-    if len({subject.statistics.intercept for subject in subjects}) > 1:
-        note += " Without an intercept, R² compares with zero, not with the mean."
-    return [key, *tables, Aside(Prose(note)), *_test_blocks(subjects)]
-
-
-def _information(criterion: float) -> str:
-    """To a fixed decimal, since only differences matter."""
-    return f"{criterion:.1f}".replace("-", "−") if np.isfinite(criterion) else _number(criterion)
-
-
-def _side_by_side(subjects: Sequence[ReportedModel]) -> Tabular:
-    cells = [
-        {column: _estimate(subject.statistics, j) for j, column in enumerate(subject.design.names)}
-        for subject in subjects
-    ]
-    columns = dict.fromkeys(column for model in cells for column in model)
-    rows = [(name(column), *(model.get(column, "") for model in cells)) for column in columns]
-    rows += [(label, *(show(each.statistics) for each in subjects)) for label, show in _MEASURES.items()]
-    header = ("Term", *(printable(subject.name) for subject in subjects))
-    return table("", header, rows, ruled=frozenset([len(columns)]))
-
-
-def _estimate(s: Statistics, column: int) -> str:
-    if s.aliased[column]:
-        return "aliased"
-    # R's dot would read as a decimal point here.
-    code = significance_code(s.p_value[column]).replace(".", "†")
-    return f"{_number(s.estimate[column])}{code} ({_number(s.std_error[column], 3)})"
+        note = "The models differ in rows, response or weights, so their R², AIC and BIC are not comparable."
+        blocks.append(Aside(Prose(note)))
+    return [*blocks, *_test_blocks(subjects)]
 
 
 def _test_blocks(subjects: Sequence[ReportedModel]) -> list[Block]:

@@ -3,11 +3,26 @@
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from lmcheck.core.text import listing
 from lmcheck.errors import InputError
+
+
+def destination(path: Any, suffixes: Sequence[str]) -> Path:
+    """A file of one of these formats, in a folder that exists."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path is a {type(path).__name__}. Give a file name.")
+    file = Path(path).expanduser()
+    if file.suffix.lower() not in (*suffixes, ".htm"):
+        hint = " For a PDF, print the HTML or compile the LaTeX." if file.suffix.lower() == ".pdf" else ""
+        raise InputError(f"{file} names no format. End it in {listing(suffixes, None, 'or')}.{hint}")
+    if not file.parent.is_dir():
+        raise InputError(f"The folder {file.parent} does not exist. Create it, or choose another.")
+    return file
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:

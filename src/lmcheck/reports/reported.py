@@ -1,14 +1,16 @@
 """One model of a report, with the content that every format draws on."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lmcheck.core.design import Codes, Design
+from lmcheck.core.design import Design
 from lmcheck.explanations import Explanation, Interpretation, equation
 from lmcheck.explanations.margins import Margins
 from lmcheck.explanations.variables import Names
+from lmcheck.fitting.fit import Fit
+from lmcheck.fitting.groupings import groupings
 from lmcheck.manual import FTest, Statistics
 from lmcheck.manual.comparisons import Comparisons, comparisons
 from lmcheck.manual.diagnostics import diagnose
@@ -26,13 +28,18 @@ _MOST_COMPARED = 40  # means
 @dataclass(frozen=True, eq=False)
 class ReportedModel:
     name: str
-    design: Design
-    statistics: Statistics
+    fit: Fit
     audit: Audit
-    borrowed: bool  # whether it is somebody's own fit, and not that of ``lm``
     alpha: float
     labels: Mapping[Any, str]
-    groupings: Callable[[], Iterable[tuple[str, Codes]]]  # the data's columns that put the rows in groups
+
+    @property
+    def design(self) -> Design:
+        return self.fit.design
+
+    @property
+    def statistics(self) -> Statistics:
+        return self.fit.statistics
 
     @property
     def formula(self) -> str:
@@ -49,7 +56,7 @@ class ReportedModel:
         return Interpretation.of(self.design, self.statistics, alpha=self.alpha, labels=self.labels)
 
     def explanation(self) -> Explanation:
-        return Explanation(self.design, self.statistics, self.audit, borrowed=self.borrowed)
+        return Explanation(self.design, self.statistics, self.audit, borrowed=self.fit.borrowed)
 
     @cached_property
     def term_tests(self) -> dict[str, FTest]:
@@ -73,5 +80,5 @@ class ReportedModel:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        found = diagnose(self.design, self.statistics, self.alpha, self.groupings())
+        found = diagnose(self.design, self.statistics, self.alpha, groupings(self.fit))
         return Diagnosis(self.design, self.statistics, found)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Literal
 
 from lmcheck.core.text import printable
+from lmcheck.writing.decimals import DecimalCell
 from lmcheck.writing.prose import Math, Prose
 
 Tone = Literal["good", "bad", "caution", "neutral"]
@@ -92,6 +94,40 @@ def table(
 
 
 @dataclass(frozen=True)
+class JournalTable:
+    """A table as a journal sets it, with rules and notes. Its cells are plain text, each on one line.
+
+    The first cell of a row is its name. Numbers line up on their decimal points, and words are centred.
+    """
+
+    spanners: tuple[str, ...]  # above the header, where neighbours that read the same are set as one
+    header: tuple[str, ...]
+    panels: tuple[tuple[tuple[str, ...], ...], ...]  # of rows, with a rule between one panel and the next
+    notes: tuple[str, ...]
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return [row for panel in self.panels for row in panel]
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """Each spanner but the first, and the number of columns under it."""
+        return [(text, len(list(run))) for text, run in groupby(self.spanners[1:])]
+
+    @property
+    def widest(self) -> list[DecimalCell]:
+        """For each column but the first, what its numbers are padded to."""
+        return [DecimalCell.widest(cells) for cells in zip(*self.rows, strict=True)][1:]
+
+    def only(self, columns: Sequence[int]) -> "JournalTable":
+        def cut(row: tuple[str, ...]) -> tuple[str, ...]:
+            return (row[0], *(row[column] for column in columns))
+
+        panels = tuple(tuple(map(cut, panel)) for panel in self.panels)
+        return JournalTable(cut(self.spanners), cut(self.header), panels, self.notes)
+
+
+@dataclass(frozen=True)
 class Aside:
     """Small print, about the block before it."""
 
@@ -160,7 +196,19 @@ class Section:
     blocks: Sequence["Block"]
 
 
-Block = Prose | Step | Tabular | Aside | Callout | Equation | Listing | Definitions | Gallery | Section
+Block = (
+    Prose
+    | Step
+    | Tabular
+    | JournalTable
+    | Aside
+    | Callout
+    | Equation
+    | Listing
+    | Definitions
+    | Gallery
+    | Section
+)
 
 
 @dataclass(frozen=True)

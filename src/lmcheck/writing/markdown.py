@@ -10,6 +10,7 @@ from lmcheck.writing.blocks import (
     Definitions,
     Equation,
     Gallery,
+    JournalTable,
     Listing,
     Picture,
     Section,
@@ -56,6 +57,15 @@ def _table(content: Tabular) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
+def journal_table(table: JournalTable) -> str:
+    """Markdown has one header and no spans, so the spanners are its first row."""
+    rows = [list(map(escaped, row)) for row in (table.header, table.spanners, *table.rows)]
+    widths = [max(3, *map(len, cells)) for cells in zip(*rows, strict=True)]
+    rows.insert(1, [":".ljust(widths[0], "-"), *(f":{'-' * (width - 2)}:" for width in widths[1:])])
+    lines = (f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    return "\n".join([*lines, "", " ".join(map(escaped, table.notes))]).rstrip()
+
+
 def write(blocks: Sequence[Block], level: int, path_of: Callable[[Picture], str] = str) -> str:
     """``level`` is that of the outermost headings."""
     written = []
@@ -78,6 +88,8 @@ def _block(block: Block, level: int, path_of: Callable[[Picture], str]) -> str:
             return f"$$\n{block.aligned}\n$$"
         case Tabular():
             return _table(block)
+        case JournalTable():
+            return journal_table(block)
         case Listing():
             text = "\n".join(block.lines)
             fence = "`" + max(["``", *re.findall("`+", text)], key=len)  # longer than any inside

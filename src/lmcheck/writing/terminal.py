@@ -2,10 +2,21 @@
 
 import textwrap
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from lmcheck.rtext.layout import display_width
-from lmcheck.writing.blocks import Block, Callout, Equation, Listing, Section, Step, Tabular, walk
+from lmcheck.writing.blocks import (
+    Block,
+    Callout,
+    Equation,
+    JournalTable,
+    Listing,
+    Section,
+    Step,
+    Tabular,
+    walk,
+)
+from lmcheck.writing.decimals import DecimalCell
 from lmcheck.writing.prose import Prose
 
 _WIDTH = 88
@@ -16,6 +27,8 @@ _SHORT_NAME = 28
 
 def _padded(text: str, width: int, side: str = "l") -> str:
     space = " " * (width - display_width(text))
+    if side == "c":
+        return space[: len(space) // 2] + text + space[len(space) // 2 :]
     return text + space if side == "l" else space + text
 
 
@@ -54,6 +67,27 @@ def _table(table: Tabular) -> str:
     rows = [[str(cell) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
     return "\n".join((_INDENT + "  ".join(map(_padded, row, widths, table.align))).rstrip() for row in rows)
+
+
+def journal_table(table: JournalTable) -> str:
+    """A spanner is repeated over each of its columns."""
+    widest = table.widest
+    panels = [[table.spanners, table.header]]
+    panels += [[(row[0], *map(_on_point, row[1:], widest)) for row in panel] for panel in table.panels]
+    widths = [max(map(display_width, cells)) for cells in zip(*chain(*panels), strict=True)]
+    sides, width = "l" + "c" * len(widest), sum(widths) + 2 * len(widest)
+    body = (
+        "\n".join("  ".join(map(_padded, row, widths, sides)).rstrip() for row in rows) for rows in panels
+    )
+    notes = (line for note in table.notes for line in textwrap.wrap(note, max(width, _WIDTH)))
+    return "\n".join(["=" * width, f"\n{'-' * width}\n".join(body), "=" * width, *notes])
+
+
+def _on_point(cell: str, widest: DecimalCell) -> str:
+    if not (number := DecimalCell.of(cell)):
+        return cell
+    before, after = number.padding(widest)
+    return " " * len(before) + cell + " " * len(after)
 
 
 def _steps(steps: Sequence[Step | Tabular]) -> list[str]:

@@ -4,6 +4,7 @@ import base64
 import re
 from functools import lru_cache
 from html import escape, unescape
+from importlib.resources import files
 from itertools import pairwise
 from xml.etree.ElementTree import tostring
 
@@ -17,12 +18,14 @@ from lmcheck.writing.blocks import (
     Document,
     Equation,
     Gallery,
+    JournalTable,
     Listing,
     Picture,
     Section,
     Step,
     Tabular,
 )
+from lmcheck.writing.decimals import DecimalCell, with_minus_signs
 from lmcheck.writing.prose import Math, Prose, typeset
 
 _PUNCTUATED = re.compile(r'[(\[]?(?:<math>.*?</math>|<span class="stated">.*?</span>)[)\],.:;]*')
@@ -101,6 +104,8 @@ def block_markup(block: Block, level: int) -> str:
             return f'{_lead(block.lead)}<div class="step">{pieces}</div>'
         case Tabular():
             return _lead(block.lead) + _table(block)
+        case JournalTable():
+            return f'<div class="table" tabindex="0">{journal_table(block)}</div>'
         case Listing():
             text = escape("\n".join(block.lines), quote=False)
             return f'<pre class="{block.language}" tabindex="0">\n{text}</pre>'
@@ -135,6 +140,43 @@ def _table(table: Tabular) -> str:
         f"<thead><tr>{cells(table.header, 'th')}</tr></thead>\n"
         f"<tbody>\n{body}</tbody></table></div>"
     )
+
+
+def journal_table(table: JournalTable) -> str:
+    """With its own styles, for any page or a notebook. Its classes keep MathJax from a `$` in a name."""
+    widest = table.widest
+    spanners = "".join(
+        f'<th colspan="{count}"><span>{escape(text)}</span></th>' for text, count in table.spans
+    )
+    header = "".join(f'<th scope="col">{escape(text)}</th>' for text in table.header)
+    lines = [
+        '<div class="lmcheck-table tex2jax_ignore mathjax_ignore">',
+        f"<style>\n{files(__package__).joinpath('journal.css').read_text('utf-8')}</style>",
+        "<table>",
+        f"<thead>\n<tr><th>{escape(table.spanners[0])}</th>{spanners}</tr>\n<tr>{header}</tr>\n</thead>",
+    ]
+    for panel in table.panels:
+        lines.append("<tbody>")
+        for name, *cells in panel:
+            lines.append(
+                f'<tr><th scope="row">{escape(name)}</th>{"".join(map(_on_point, cells, widest))}</tr>'
+            )
+        lines.append("</tbody>")
+    notes = [f"<p>{escape(' '.join(table.notes))}</p>"] if table.notes else []
+    return "\n".join([*lines, "</table>", *notes, "</div>\n"])
+
+
+def journal_page(table: JournalTable) -> str:
+    head = '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Regression table</title>'
+    return f"{head}\n{journal_table(table)}</html>\n"
+
+
+def _on_point(cell: str, widest: DecimalCell) -> str:
+    """The style sheet leaves room for the padding, which is thus no part of the text."""
+    number = DecimalCell.of(cell)
+    padding = zip(("before", "after"), number.padding(widest), strict=True) if number else ()
+    rooms = "".join(f' data-{side}="{escape(room.replace("-", "−"))}"' for side, room in padding if room)
+    return f"<td{rooms}>{escape(with_minus_signs(cell))}</td>"
 
 
 def _picture(picture: Picture) -> str:

@@ -1,13 +1,17 @@
 """The frames of the HTML and LaTeX documents, which lie beside this file."""
 
 from functools import cache
+from typing import TYPE_CHECKING
 
-import jinja2
+if TYPE_CHECKING:
+    import jinja2
 
 
 @cache
-def template(name: str) -> jinja2.Template:
+def template(name: str) -> "jinja2.Template":
     """HTML's escapes what it is given. LaTeX's uses delimiters that LaTeX does not."""
+    import jinja2  # a table on its own does without it
+
     loader = jinja2.PackageLoader(__package__, ".")
     environment = jinja2.Environment(
         loader=loader,

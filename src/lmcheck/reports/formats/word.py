@@ -1,18 +1,21 @@
 """A Word document with real headings, tables and equations."""
 
 import io
+import math
 import zipfile
+from html import escape
 from typing import Any
 
 import docx
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
-from docx.shared import Inches, Mm, Pt, RGBColor
+from docx.shared import Inches, Length, Mm, Pt, RGBColor
 
 from lmcheck.reports.formats import Rendered
 from lmcheck.reports.formats.omml import NAMESPACES, equation
-from lmcheck.reports.formats.paging import column_widths, folded
+from lmcheck.reports.formats.paging import column_widths, folded, journal_widths, text_width, within
 from lmcheck.writing.blocks import (
     Aside,
     Block,
@@ -21,15 +24,20 @@ from lmcheck.writing.blocks import (
     Document,
     Equation,
     Gallery,
+    JournalTable,
     Listing,
     Section,
     Step,
     Tabular,
 )
+from lmcheck.writing.decimals import DecimalCell, with_minus_signs
 from lmcheck.writing.prose import Prose, typeset
 
 _TEXT_WIDTH = Inches(6.4)
 _LISTING_ROOM, _TABLE_ROOM = 95, 92  # characters to a line
+_JOURNAL_TYPE, _SMALLEST_TYPE = 10, 7  # in points
+_DIGIT = 0.57  # of an em, with a little to spare
+_CELL_MARGIN = 50  # in twips
 _MATHS_ROOM = 62
 _SHORT_LISTING = 30  # lines, up to which one is kept on one page
 _FIXED_FONT = "Consolas"
@@ -48,14 +56,25 @@ def render(document: Document, stem: str) -> Rendered:
     _write(file.add_paragraph(style="Aside"), document.subtitle)
     for depth, block in document.walk():
         _add(file, block, depth)
-    saved = io.BytesIO()
+    return Rendered(_undated(file))
+
+
+def journal_document(table: JournalTable) -> bytes:
+    """The table alone, on a page that is turned if it would otherwise need small type."""
+    file = _blank("Regression table")
+    file.styles["Normal"].font.name = "Times New Roman"
+    page = file.sections[0]
+    if sum(journal_widths(table)) * _DIGIT * (_JOURNAL_TYPE - 1.5) > _TEXT_WIDTH.pt:
+        page.orientation = WD_ORIENT.LANDSCAPE
+        page.page_width, page.page_height = page.page_height, page.page_width
+    _add_journal_table(file, table)
+    return _undated(file)
+
+
+def _undated(file: Any) -> bytes:
+    """Its archive, without the time at which each member was written."""
+    saved, content = io.BytesIO(), io.BytesIO()
     file.save(saved)
-    return Rendered(_undated(saved))
-
-
-def _undated(saved: io.BytesIO) -> bytes:
-    """The same archive without the time at which each member was written."""
-    content = io.BytesIO()
     with zipfile.ZipFile(saved) as source, zipfile.ZipFile(content, "w") as archive:
         for name in source.namelist():
             archive.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
@@ -147,6 +166,8 @@ def _add(file: Any, block: Block, depth: int) -> None:
             _add_step(file, block)
         case Tabular():
             _add_table(file, block)
+        case JournalTable():
+            _add_journal_table(file, block)
         case Listing():
             paragraph = file.add_paragraph("\n".join(folded(block.lines, _LISTING_ROOM)), "Listing")
             paragraph.paragraph_format.keep_together = len(block.lines) <= _SHORT_LISTING
@@ -220,3 +241,66 @@ def _add_rows(file: Any, rows: tuple[tuple[Prose, ...], ...], align: str, shares
     gap = file.add_paragraph().paragraph_format
     gap.line_spacing, gap.space_after = Pt(6), Pt(0)
     return grid
+
+
+def _add_journal_table(file: Any, table: JournalTable) -> None:
+    """In type that fits the page. Columns that even the smallest cannot hold go on in another table."""
+    page = file.sections[0]
+    room = Length(page.page_width - page.left_margin - page.right_margin).pt / _DIGIT
+    for part in within(table, room / _SMALLEST_TYPE):
+        width = sum(journal_widths(part))
+        size = min(math.floor(2 * room / width) / 2, _JOURNAL_TYPE)
+        notes = file.add_paragraph(" ".join(part.notes))
+        notes._p.addprevious(_journal_grid(part, size))
+        layout = notes.paragraph_format
+        layout.space_before, layout.space_after = Pt(4), Pt(12)
+        layout.right_indent = Pt(max(room - width * size, 0) * _DIGIT)
+        for run in notes.runs:
+            run.font.size = Pt(min(size, _JOURNAL_TYPE - 1.5))
+
+
+def _journal_grid(table: JournalTable, size: float) -> Any:
+    """Written as XML in one piece, since python-docx searches the whole table for each cell."""
+    digit = 20 * _DIGIT * size  # in twips
+    widths = [round(digit * width) for width in journal_widths(table)]
+    centred, widest = '<w:jc w:val="center"/>', table.widest
+
+    def cell(text: str, layout: str = "", edges: str = "", span: int = 1, keep: bool = True) -> str:
+        spanned = f'<w:gridSpan w:val="{span}"/>' if span > 1 else ""
+        run = f'<w:r><w:rPr><w:sz w:val="{2 * size:.0f}"/></w:rPr><w:t>{escape(text)}</w:t></w:r>'
+        style = '<w:pStyle w:val="Cell"/>' + ("<w:keepNext/>" if keep else "")
+        paragraph = f"<w:p><w:pPr>{style}{layout}</w:pPr>{run}</w:p>"
+        return f"<w:tc><w:tcPr>{spanned}<w:tcBorders>{edges}</w:tcBorders></w:tcPr>{paragraph}</w:tc>"
+
+    def on_point(column: int) -> str:
+        """A decimal tab stop, to which Word sets a cell's number without a tab."""
+        before, after = (
+            text_width("".join(parts)) for parts in (widest[column - 1][:3], widest[column - 1][3:])
+        )
+        position = (widths[column] + digit * (before - after)) / 2 - _CELL_MARGIN
+        return f'<w:tabs><w:tab w:val="decimal" w:pos="{position:.0f}"/></w:tabs>'
+
+    stops = [on_point(column) for column in range(1, len(widths))]
+    underlined = centred.replace("<w:jc", f"<w:pBdr>{_line('bottom', 4, gap=2)}</w:pBdr><w:jc")
+    spanners = [cell(table.spanners[0]), *(cell(text, underlined, span=count) for text, count in table.spans)]
+    header = [cell(text, centred, _line("bottom", 4)) for text in table.header]
+    rows = [f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{''.join(cells)}</w:tr>" for cells in (spanners, header)]
+    for panel in table.panels:
+        for place, (name, *texts) in enumerate(panel):
+            edges = "" if place else _line("top", 4)
+            keep = bool(name) or place == len(panel) - 1  # a page may end only below an estimate's brackets
+            cells = (
+                cell(with_minus_signs(text), stop if DecimalCell.of(text) else centred, edges, keep=keep)
+                for text, stop in zip(texts, stops, strict=True)
+            )
+            rows.append(f"<w:tr>{cell(name, '', edges, keep=keep)}{''.join(cells)}</w:tr>")
+    margins = "".join(f'<w:{side} w:w="{_CELL_MARGIN}" w:type="dxa"/>' for side in ("left", "right"))
+    properties = (
+        f'<w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
+        f"<w:tblBorders>{_line('top', 8)}{_line('bottom', 8)}</w:tblBorders>"
+        f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar>'
+    )
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    return _xml(
+        "w:tbl", content=f"<w:tblPr>{properties}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}"
+    )
