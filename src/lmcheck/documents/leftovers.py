@@ -11,6 +11,7 @@ from lmcheck.documents.layout.headers import split_headings
 from lmcheck.documents.layout.lines import Line
 from lmcheck.documents.layout.tokens import MAX_LINE, tail_of
 from lmcheck.documents.outputs.pairing import uses_before
+from lmcheck.documents.steps.session import Use
 from lmcheck.documents.transcript import Result, Transcript
 
 _DECIMAL = re.compile(r"\d[.,]\d|(?<![\w.])\.\d")
@@ -27,6 +28,10 @@ _MAY_PRINT_ESTIMATES = re.compile(
     r"|print|display|cat|round|signif|kable|pander|xtable|tidy|summary2?|coef\w*|params|conf_?int|[Aa]nova\w*"
     r"|stargazer|\w+reg|etable|modelsummary|summary\$coef\w*|\$coef\w*"
 )
+_OF_A_FIT_IN_CODE = re.compile(
+    r"\b(?:coef|coefficients|confint|vif|[AB]IC|logLik|nobs|deviance|sigma)\(|\$(?:coef|r\.sq|adj\.r|sigma|fstat)"
+    r"|\.(?:params|bse|[tp]values|rsquared\w*|conf_int)\b"
+)
 _MOST_GAP = 3  # lines without numbers, within one block
 _MOST_ABOVE = 4  # lines that may hold its headings
 
@@ -34,6 +39,7 @@ _NOT_UNDERSTOOD = (
     "These numbers could be estimates, but their layout is not understood. Paste the output as the program "
     "printed it."
 )
+_WORKED_OUT = "These numbers are taken or worked out from a fit in a way that lmcheck does not follow."
 _NO_TABLE = "These numbers may be of a model, but nothing says of which."
 
 
@@ -46,16 +52,31 @@ def account_for(transcript: Transcript, stretch: range, terms: Collection[str]) 
             each for each in lines[max(block[0] - _MOST_ABOVE, stretch.start) : block[0]] if not each.ruled
         ]
         above = [each for each in above if not each.is_prose]
-        if what := _identified(transcript, block[0], rows, above):
+        uses = uses_before(transcript, block[0])
+        if _is_worked_from_a_fit(uses):
+            cells = [value.cell for row in rows for value in tail_of(row).values]
+            yield _unread([Unread("a number of a fit", _WORKED_OUT, cell, legible=True) for cell in cells], line)
+        elif what := _identified(uses, rows, above):
             yield Skipped(what, line)
         elif _could_be_estimates(rows, above):
-            yield Claimed("the document", (), (), unread=[Unread("a table", _NOT_UNDERSTOOD)], line=line)
+            yield _unread([Unread("a table", _NOT_UNDERSTOOD)], line)
         elif unread := _of_some_model(
             rows, above, terms, follows_output=_follows_output(transcript, stretch, block[0])
         ):
-            yield Claimed("the document", (), (), unread=unread, line=line)
+            yield _unread(unread, line)
         elif len(rows) > 1 or len(tail_of(rows[0]).values) > 2:
             yield Skipped("a table with no estimates", line)
+
+
+def _unread(unread: Sequence[Unread], line: int) -> Claimed:
+    return Claimed("the document", (), (), unread=unread or [Unread("a table", _NOT_UNDERSTOOD)], line=line)
+
+
+def _is_worked_from_a_fit(uses: Sequence[Use]) -> bool:
+    """Whether the last command takes numbers from what may be a least-squares fit, and does more than print them."""
+    if not uses or not _OF_A_FIT_IN_CODE.search(uses[0].text):
+        return False
+    return not uses[0].fits or any(fit.least_squares for fit in uses[0].fits)
 
 
 def _blocks(lines: Sequence[Line], stretch: range) -> Iterator[list[int]]:
@@ -78,9 +99,8 @@ def _label(line: Line) -> str:
     return " ".join(line.text[: tail_of(line).end].replace("|", " ").split())
 
 
-def _identified(transcript: Transcript, at: int, rows: Sequence[Line], above: Sequence[Line]) -> str | None:
+def _identified(uses: Sequence[Use], rows: Sequence[Line], above: Sequence[Line]) -> str | None:
     """What they are, if the command before them or their headings tell."""
-    uses = uses_before(transcript, at)
     fits = [fit for use in uses for fit in use.fits]
     if fits and not any(fit.least_squares for fit in fits):
         return f"a model fitted by {fits[0].function}()"

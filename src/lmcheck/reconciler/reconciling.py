@@ -123,6 +123,8 @@ def _judged(claimed: Claimed, matched: Match, rtol: float | None) -> _Refitted:
 def _recomputed(refitted: _Refitted) -> Audit:
     case, matched = refitted
     findings = findings_for(case, matched.data)
+    if case.claimed.line is not None and not case.wrong:  # a document fails only for a number that is wrong
+        findings = [finding._replace(severity="note") for finding in findings]
     findings += _notes(case, matched, findings)
     audit = _audit(case.claimed, case.checks, findings, case.rtol, recomputed=True)
     return replace(audit, steps=tuple(matched.steps)) if matched.steps else audit

@@ -58,7 +58,7 @@ PLM = R._replace(
         ("sum of squares", r"^Total Sum of Squares: +<total_ss>"),
     ),
     closing=SUMMARY.closing,
-    meanings=WALD_F | {"n_panels": Meaning(COUNT, lambda refit: None, "n_groups")},
+    meanings=WALD_F | {"n_panels": None},
 )
 # Its R² and its total are those of the data less their means.
 PLM_WITHIN = PLM._replace(
