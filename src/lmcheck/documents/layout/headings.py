@@ -72,6 +72,7 @@ _LABELS = {
     "n_missing": r"numberofobservationswithmissingvalues|missingorincompleteobservationsdropped",
     "df_model": r"dfm(odel)?|modeldf",
     "df_residual": r"dfr(esid(uals?)?)?|(res(idual)?|error)(df|degreesoffreedom)",
+    "t_df": r"df(of|for)(the)?t?tests",
     "r_squared": rf"(multiple)?{_R2}(uncentered|fullmodel)?",
     "adj_r_squared": rf"{_ADJ}{_R2}(uncentered|fullmodel)?|{_R2}{_ADJ}|r2a",
     "multiple_r": r"(multiple)?r",

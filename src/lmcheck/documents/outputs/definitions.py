@@ -13,6 +13,7 @@ from lmcheck.claims.term_names import is_intercept
 from lmcheck.core.design import CLASSICAL
 from lmcheck.exact.rows import Rows
 from lmcheck.manual import CATALOGUE, Statistics, panels, reported
+from lmcheck.manual.sandwich import cluster_count
 
 Definition = Callable[[Refit], Any]
 
@@ -208,9 +209,15 @@ def of_step(role: str, earlier: Sequence[str]) -> Meaning:
 
 
 def of_factor(role: str, label: str) -> Definition:
-    """The levels of an absorbed factor, and how many of them reghdfe counts."""
+    """The clusters of one way; or the levels of an absorbed factor, and how many of them reghdfe counts."""
 
     def value(refit: Refit) -> int | None:
+        if role == "n_clusters":
+            covariance = refit.statistics.covariance
+            ways = dict(zip(covariance.by, covariance.groups, strict=False))
+            if label in ways:
+                return cluster_count(ways[label], refit.design.weights)
+            return _clusters(refit) if len(covariance.groups) == 1 else None
         labels = [factor.label.strip("`").casefold() for factor in refit.design.absorbed]
         if label.casefold() not in labels:
             return None

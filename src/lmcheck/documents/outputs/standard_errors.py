@@ -55,7 +55,7 @@ def errors_of(
     else:
         errors = any_usual_errors(program) if free else Errors((CLASSICAL,))
     tests = (each.heading.lower() for each in output.numbers if each.role in ("t_value", "p_value"))
-    is_normal = any(re.search(r"\bz|z\b", heading) for heading in tests)
+    is_normal = bool(output.said["NORMAL"]) or any(re.search(r"\bz|z\b", heading) for heading in tests)
     return errors.tested_by(t=not is_normal, z=is_normal)
 
 

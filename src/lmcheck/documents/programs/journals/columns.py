@@ -24,6 +24,9 @@ _EFFECTS = re.compile(
 _GROUPS = re.compile(
     r"(?:Number|No\.|#) of (?!obs|clusters)(?P<factor>\w+)$", re.I
 )  # as outreg2 shows xtreg's
+_CLUSTERS = re.compile(r"Clusters \((?P<way>.+)\)")
+_OF_THE_CALL = {"weights": "WEIGHTS", "offset": "OFFSET", "subset": "SUBSET"}
+_CONTROLS = re.compile(r"(?:other|additional)?(?:controls|covariates|controlvariables)")
 _PANEL = re.compile(r"Panel [A-Z\d]\b")
 _PAIR = re.compile(r"\('([^']+)', '([^']+)'\)")  # pyfixest's section and row, or response and column
 _PRESENT = re.compile(r"yes|y|x|✓|✔|included", re.I)
@@ -56,7 +59,7 @@ def output_of(journal: Journal, rows: Sequence[JournalRow], column: int, notes: 
         output.said["ABSORBED"] += [
             name for name in notes.effects() if not any(t.startswith(key(name)) for t in shown)
         ]
-        output.elided = notes.omits_rows()
+        output.elided |= notes.omits_rows()
     if output.terms[-1:] == ["cons"] and not any(
         map(is_intercept, output.terms)
     ):  # a PDF loses the underscore
@@ -93,14 +96,20 @@ def _add_word(output: Output, label: str, word: str) -> None:
         is_clusters = "cluster" in key(label) and not word.startswith("by:")
         if not _PRESENT.fullmatch(word):
             output.said["ERRORS"].append(f"by: {word}" if is_clusters else word)
+    elif role_of(label) == "t_df" and word == "∞":
+        output.said["NORMAL"].append(word)
+    elif _PRESENT.fullmatch(word) and key(label) == "weights":
+        output.text += "\nWeighted"
+    elif _PRESENT.fullmatch(word) and (key(label) in _OF_THE_CALL or _CONTROLS.fullmatch(key(label))):
+        output.elided = True
     elif _PRESENT.fullmatch(word):
         output.said["ABSORBED"] += re.split(r" (?:and|&) ", _EFFECTS.sub("", label))
     elif key(label) in ("effects", "fixedeffects") and word.lower() not in ("no", "none", "-"):
         output.said["ABSORBED"].append(word)
     elif key(label) in ("family", "model", "estimator", "method", "estimation"):
         output.said["METHOD"].append(word)
-    elif key(label) == "weights" and word.lower() not in ("no", "none", "-"):
-        output.said["WEIGHTS"].append(word)
+    elif key(label) in _OF_THE_CALL and word.lower() not in ("no", "none", "-"):
+        output.said[_OF_THE_CALL[key(label)]].append(word)
     elif re.search(r"\d[.,]\d", word):
         output.numbers.append(Printed(None, Cell(word, output.line), label))
 
@@ -113,6 +122,8 @@ def _add_entry(output: Output, row: JournalRow, entry: Entry, notes: Notes, *, h
     if row.label.startswith("Num. groups"):
         output.said["ABSORBED"].append(_EFFECTS.sub("", row.label))
         output.numbers.append(Printed("n_levels", entry.number, label=output.said["ABSORBED"][-1]))
+    elif clusters := _CLUSTERS.fullmatch(row.label):
+        output.numbers.append(Printed("n_clusters", entry.number, label=clusters["way"]))
     elif (role in LABELS or role == "foreign") and not (brackets and len(key(name)) < 6):
         output.numbers += _of_model(row, entry, role or "", name)
     elif groups := _GROUPS.match(row.label):
