@@ -9,13 +9,14 @@ from support.rationals import fractions
 
 import lmcheck
 from lmcheck.errors import InputError
-from lmcheck.exact import Gram, Rows, cross_products, indicators, products, rough
-from lmcheck.exact.direct import Direct
-from lmcheck.exact.enclosure import Enclosure
+from lmcheck.exact import Gram, Rows, cross_products
 from lmcheck.exact.fixedpoint import Fixed
-from lmcheck.exact.multiprecision import Rationals
-from lmcheck.exact.products import Scales, sliced_products
+from lmcheck.exact.products import indicators, rough, sliced
+from lmcheck.exact.products.enclosure import Enclosure
+from lmcheck.exact.products.sliced import Scales, sliced_products
 from lmcheck.exact.rationals import to_float
+from lmcheck.exact.solvers.direct import Direct
+from lmcheck.exact.solvers.rational import Rationals
 
 
 def as_fractions(matrix):
@@ -41,8 +42,7 @@ def test_the_bounds_hold(design, weighting, monkeypatch):
     rng = np.random.default_rng(DESIGNS.index(design))
     X, y, weights = design(rng, 12, 3), rng.normal(size=12), WEIGHTS[weighting](rng, 12)
     assert assert_encloses(lambda *given: sliced_products(*given, None), X, y, weights).is_exact
-    for name, value in [("_FEW_ENTRIES", 0), ("_TILE", 7), ("_SORTING_PAYS_FROM", 0), ("_SORTED_BLOCK", 5)]:
-        monkeypatch.setattr(products, name, value)
+    monkeypatch.setattr(sliced, "_TILE", 7)
     assert assert_encloses(rough.rough_products, X, y, weights).radii.max() < 2.0**-75
     for depth in (6, 9):
         found = assert_encloses(lambda *given, depth=depth: sliced_products(*given, depth), X, y, weights)
@@ -86,10 +86,9 @@ def test_indicators_are_counted_to_the_same_products(weighting, order, monkeypat
     n = 5000
     first, second = np.eye(30)[rng.integers(0, 29, n)], 4 * np.eye(20)[rng.integers(0, 20, n)]
     X = np.array(np.column_stack([first, plain(rng, n, 3), second]), order=order)
-    X[1, 3], X[::50, 31] = 0.3, 1e-9  # not an indicator after all; and rows that are left for later
+    X[1, 3], X[::50, 31] = 0.3, 1e-9  # not an indicator after all; and values with a further slice
     rows = Rows(X, rng.normal(size=n), WEIGHTS[weighting](rng, n))
-    monkeypatch.setattr(products, "_COUNTED_AT_ONCE", 4096)
-    monkeypatch.setattr(products, "_DEFERRAL_PAYS_FROM", 0)
+    monkeypatch.setattr(sliced, "_COUNTED_AT_ONCE", 4096)
     counted = cross_products(rows)
     assert len(indicators.Indicators.among(X, counted.exponents).columns) >= 45
     monkeypatch.setattr(indicators, "_FEWEST", 1000)

@@ -9,18 +9,8 @@ from support.designs import DESIGNS, WEIGHTS, assert_exact, plain, polynomial
 from support.rationals import exact_fit, root
 
 import lmcheck
-from lmcheck.exact import (
-    Rows,
-    cholesky,
-    dependence,
-    gram,
-    independence,
-    preconditioner,
-    products,
-    refinement,
-    regression,
-    solution,
-)
+from lmcheck.exact import Rows, dependencies, gram
+from lmcheck.exact.solvers import choice, cholesky, preconditioner, rank, refinement
 from lmcheck.manual import Statistics, residuals
 from lmcheck.manual.dependencies import with_determined_columns
 
@@ -30,14 +20,12 @@ def of_own_rows(X, y, weights=None, tol=1e-7, **keywords):
     return Statistics.of(Rows(X, y, weights), tol=tol, **keywords)
 
 
-@pytest.fixture(autouse=True, params=["narrow", "tall", "wide"])
+@pytest.fixture(autouse=True, params=["narrow", "wide"])
 def as_if_large(monkeypatch, request):
-    monkeypatch.setattr(regression, "_NARROW", 64 if request.param == "narrow" else 0)
-    monkeypatch.setattr(products, "_FEW_ENTRIES", 0)
-    monkeypatch.setattr(refinement, "_WIDE", 0 if request.param == "wide" else 1000)
-    monkeypatch.setattr(gram, "rough_products_pay", lambda *_: True)
+    monkeypatch.setattr(choice, "_NARROW", 64 if request.param == "narrow" else 0)
+    monkeypatch.setattr(gram, "_rough_products_pay", lambda *_: True)
     monkeypatch.setattr(lmcheck, "recompute", of_own_rows)
-    monkeypatch.setattr(solution, "_FEW_COLUMNS", 0)
+    monkeypatch.setattr(choice, "_FEW_COLUMNS", 0)
     monkeypatch.setattr(cholesky, "_PANEL", 3)
     monkeypatch.setattr(preconditioner, "_PANEL", 2)
 
@@ -45,7 +33,7 @@ def as_if_large(monkeypatch, request):
 @pytest.fixture
 def without_flint(monkeypatch):
     for module, name in [
-        (independence, "independent_columns"),
+        (rank, "_kept_by_flint"),
         (refinement, "solve_exactly"),
     ]:
         monkeypatch.setattr(module, name, lambda *_: pytest.fail("The whole system went to FLINT."))
@@ -144,7 +132,7 @@ def test_more_columns_than_rows():
 @pytest.mark.parametrize("seed", range(4))
 def test_dependencies_are_regressions_on_the_kept_columns_before(design, seed, monkeypatch):
     if seed == 3:  # corrections that do not settle must still end in the right answer
-        monkeypatch.setattr(dependence, "_MOST_STEPS", 0)
+        monkeypatch.setattr(dependencies, "_MOST_STEPS", 0)
     rng = np.random.default_rng([6, seed])
     A, B = design(rng, 25, 3), rng.normal(size=(25, 3))
     near = B[:, 0] - 2 * A[:, 1] / A[:, 1].max() + 1e-10 * rng.normal(size=25)

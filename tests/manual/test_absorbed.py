@@ -7,7 +7,8 @@ from support.rationals import exact_fit, exact_scores, root
 
 from lmcheck.core.design import CLASSICAL, FIXEST, Adjustment, Covariance
 from lmcheck.errors import InputError
-from lmcheck.exact import Rows, gram, schur
+from lmcheck.exact import Rows, gram
+from lmcheck.exact.effects import schur
 from lmcheck.manual import CATALOGUE, Statistics, residuals
 
 N = 42
@@ -28,7 +29,7 @@ FACTORS = {
 def route(monkeypatch, request):
     if request.param == "as if large":
         monkeypatch.setattr(schur, "_FEW_LEVELS", 0)
-        monkeypatch.setattr(gram, "rough_products_pay", lambda *_: True)
+        monkeypatch.setattr(gram, "_rough_products_pay", lambda *_: True)
         monkeypatch.setattr(residuals, "_MANY_ROWS", 0)
 
 

@@ -18,7 +18,7 @@ from support.rationals import exact_fit, root
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import lmcheck
-from lmcheck.exact import Rows, cross_products, products
+from lmcheck.exact import Rows, cross_products
 from lmcheck.manual import Statistics
 
 
@@ -41,10 +41,9 @@ def test_fifteen_digits(design, weighting):
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("order", "CF")
-def test_many_blocks_with_rows_left_for_later(weighted, order, monkeypatch):
+def test_many_blocks_with_a_few_tiny_values(weighted, order):
     rng = np.random.default_rng(1)
     X = np.array(plain(rng, 5000, 4), order=order)
-    monkeypatch.setattr(products, "_DEFERRAL_PAYS_FROM", 0)
     X[::97, 1] *= 1e-20
     assert_exact(X, rng.normal(size=5000), rng.uniform(0, 2, 5000) if weighted else None)
 

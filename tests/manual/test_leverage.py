@@ -7,7 +7,7 @@ from support.rationals import exact_fit, exact_scores, fractions, root
 
 import lmcheck
 from lmcheck.core.design import Covariance
-from lmcheck.exact import Rows
+from lmcheck.exact import Rows, high_leverage
 from lmcheck.manual import Statistics
 
 N = 16
@@ -89,3 +89,17 @@ def test_leverage_1_survives_the_rounding_of_polynomial_contrasts():
     statistics = lmcheck.lm("y ~ ordered(k) * x", data).statistics
     assert np.flatnonzero(statistics.leverage_complement == 0).tolist() == [20, 21]
     assert np.flatnonzero(np.isnan(statistics.standardised_residuals)).tolist() == [20, 21]
+
+
+@pytest.mark.parametrize("light", [1e-120, 1e-280])
+def test_rows_that_outweigh_the_rest_by_far_need_no_rationals(light, monkeypatch):
+    """On hundreds of columns those would take minutes."""
+    monkeypatch.setattr(high_leverage, "_FEW_COLUMNS", 0)
+    monkeypatch.setattr(high_leverage, "_exact_forms", lambda *_: pytest.fail("They went to FLINT."))
+    rng = np.random.default_rng(4)
+    data = rng.normal(size=(N, 5)), rng.normal(size=N), np.where(row < 3, 1.0, light)
+    data[0][:, 4], data[0][row != 1, 0] = data[0][:, 1], 0.0  # so row 1 has a leverage of exactly 1
+    got, want = Statistics.of(Rows(*data)), exact_fit(*data, tol=1e-7)
+    assert got.rank == 3
+    assert_allclose(got.leverage_complement, want.complements().astype(float), rtol=1e-12)
+    assert_allclose(got.residuals, want.residuals.astype(float), rtol=1e-12)

@@ -11,7 +11,8 @@ from support.rationals import exact_fit, fractions, root
 
 import lmcheck
 from lmcheck.errors import InputError
-from lmcheck.exact import Rows, dummies, references, schur
+from lmcheck.exact import Rows
+from lmcheck.exact.effects import dummies, references, schur
 from lmcheck.fitting.results import demeaning
 from lmcheck.manual import Statistics
 

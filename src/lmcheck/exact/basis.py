@@ -9,10 +9,10 @@ from flint import fmpq
 from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import BITS, Fixed, depth_for
 from lmcheck.exact.gram import Gram
-from lmcheck.exact.independence import DISCERNING_BITS
-from lmcheck.exact.preconditioner import Preconditioner, inflations, inverse_factor
 from lmcheck.exact.rationals import from_float, root, to_float
 from lmcheck.exact.solution import Solution
+from lmcheck.exact.solvers.preconditioner import Preconditioner, inflations, inverse_factor
+from lmcheck.exact.solvers.rank import DISCERNING_BITS
 
 # Plain doubles serve while cancellation costs no more than this factor: 12 digits or more remain.
 PLAIN_LOSS = 2.0**12

@@ -247,6 +247,23 @@ class Fixed:
         return total * self.unit
 
 
+def stacked(blocks: Iterable[Fixed]) -> Fixed:
+    """One matrix of these blocks of rows. Long rows take less memory and time when worked on apart."""
+    parts = [block.carried() for block in blocks]
+    if len(parts) == 1:
+        return parts[0]
+    top = max(part.exponent for part in parts)
+    top += BITS * any((top - part.exponent) % BITS for part in parts)  # shifting the bits may carry
+    depth = -((min(part.last_exponent for part in parts) - top) // BITS) + 1
+    end = sum(part.digits.shape[1] for part in parts)
+    digits = np.empty((depth, end, parts[0].digits.shape[2]))
+    while parts:
+        part = parts.pop().digits_from(top, depth)
+        digits[:, end - part.shape[1] : end] = part
+        end -= part.shape[1]
+    return Fixed(digits, top, is_carried=True)
+
+
 def _carry(digits: NDArray[np.int64], exponent: int) -> Fixed:
     """In place. The first two digits must be 0, to take what is carried."""
     digits += _HALF

@@ -1,4 +1,8 @@
-"""The weighted cross-products of the columns, the response and a column of ones."""
+"""The weighted cross-products of the columns, the response and a column of ones.
+
+They are formed from slices, to any depth. A large design starts from rough products, which cost less and
+usually prove enough. ``Gram.of`` makes that choice.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,14 +15,16 @@ from numpy.typing import NDArray
 
 from lmcheck.core.design import Floats
 from lmcheck.errors import InputError
-from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed
-from lmcheck.exact.products import Scales, sliced_products
+from lmcheck.exact.products.enclosure import Enclosure
+from lmcheck.exact.products.rough import rough_products
+from lmcheck.exact.products.sliced import Scales, sliced_products
 from lmcheck.exact.rationals import from_float, power_of_two
-from lmcheck.exact.rough import rough_products, rough_products_pay
 from lmcheck.exact.rows import EDITED, Rows
 
 _FIRST_DEPTH = 11  # digits: enough to solve on columns that differ only by their rounding
+_FEWEST_ENTRIES = 16_000  # of X, for rough products
+_FAR_FROM_ZERO = 16  # half-ranges from 0, beyond which a column all but repeats the intercept
 _DEEPEST = 20  # digits, beyond which the square of a bound would leave the range of doubles
 
 
@@ -49,7 +55,7 @@ class Gram:
             weight_exponent = (int(_exponents(positive.max(initial=0.0))) + 1) // 2
             n, log_weights = len(positive), float(np.log(positive).sum())
         scales = Scales(_exponents(np.maximum(highs, -lows)), weight_exponent)
-        if not (exact or rows.is_lent) and rough_products_pay(rows, scales, lows, highs):
+        if not (exact or rows.is_lent) and _rough_products_pay(rows, scales, lows, highs):
             known, depth = rough_products(rows, scales), 0
         else:
             known, depth = sliced_products(rows, scales, None if exact else _FIRST_DEPTH), _FIRST_DEPTH
@@ -65,12 +71,12 @@ class Gram:
         return self.rows
 
     def _comes_from(self, rows: Rows) -> bool:
-        """Whether rows that somebody may have edited still give one combination of the products."""
+        """Whether rows that somebody may have edited still give X'W(y + 1.5), for the scaled columns."""
         probe = (np.ldexp(rows.y, -self.exponents[self.response]) + 1.5) / len(rows) / 4
         if rows.weights is not None:
             probe *= np.ldexp(rows.weights, -2 * self.weight_exponent)
         found = np.ldexp(probe @ rows.X, -self.exponents[: self.response]) * (len(rows) * 4)
-        expected = self.known.centre[: self.response, self.response :].floats() @ [1.0, 3.0]
+        expected = self.known.centre[: self.response, self.response :].floats() @ [1.0, 3.0]  # ones are 1/2
         return bool((np.abs(found - expected) <= 8 * (len(rows) + 8) ** 2 * ROUNDOFF).all())
 
     def tighten(self, bits: float = 0.0) -> None:
@@ -173,7 +179,8 @@ class Gram:
 
     def _bounded_ss(self, known: Enclosure, column: int, *, centred: bool) -> tuple[fmpq, fmpq]:
         unit = self.unit(column, column)
-        if self.lows[column] == self.highs[column] and (centred or not self.lows[column]):
+        is_constant = self.lows[column] == self.highs[column]
+        if is_constant and (centred or self.lows[column] == 0):
             return fmpq(), fmpq()
         squares = _sum_of_squares(known.centre, column, self.ones, centred=centred) * unit
         if known.is_exact:
@@ -221,6 +228,22 @@ class Gram:
 def cross_products(rows: Rows) -> Gram:
     """Exact from the start, and so with no hold on the rows."""
     return Gram.of(rows, exact=True)
+
+
+def _rough_products_pay(rows: Rows, scales: Scales, lows: Floats, highs: Floats) -> bool:
+    """Whether they would cost less than the exact ones, and be likely to suffice. Only speed is at stake."""
+    weighting_cost = 1 if rows.weights is None else 3  # of exact products
+    if rows.X.size * weighting_cost < _FEWEST_ENTRIES or len(rows) <= rows.X.shape[1]:
+        return False
+    if ((lows < highs) & (np.maximum(highs, -lows) / _FAR_FROM_ZERO > highs / 2 - lows / 2)).any():
+        return False
+    sample = rows.augmented(slice(None, None, max(len(rows) // 16, 1)))
+    values = np.ldexp(sample, BITS - 1 - scales.exponents[:, None])
+    # A measurement has three slices and a whole number one. A sparse column costs next to nothing.
+    are_measured = (values != np.rint(values)).any(axis=1)
+    are_dense = (values != 0).sum(axis=1) > 0.2 * values.shape[1]
+    slices = 3 * np.count_nonzero(are_measured) + np.count_nonzero(are_dense & ~are_measured)
+    return bool(weighting_cost * slices**2 > 5 * len(values) ** 2)  # rough ones cost as five products do
 
 
 def _sum_of_squares(products: Fixed, column: int, ones: int, *, centred: bool) -> fmpq:

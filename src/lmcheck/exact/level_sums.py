@@ -1,7 +1,7 @@
 """Weighted sums of variables over the levels of factors, with no rounding."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, count
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lmcheck.core.design import Codes, Floats
 from lmcheck.exact.fixedpoint import BITS, Fixed
-from lmcheck.exact.roundings import exact_product
+from lmcheck.exact.rounding_errors import exact_product
 
 _BLOCK = 1 << 15  # rows whose slices stay in the cache
 _SAMPLE = 1000  # rows
@@ -151,23 +151,6 @@ def _renumbered(keys: Codes) -> tuple[Codes, Codes]:
     present = np.zeros(size, bool)
     present[keys] = True
     return np.flatnonzero(present), np.cumsum(present)[keys] - 1
-
-
-def stacked(blocks: Iterable[Fixed]) -> Fixed:
-    """One matrix of these blocks of rows. Long rows take less memory and time when worked on apart."""
-    parts = [block.carried() for block in blocks]
-    if len(parts) == 1:
-        return parts[0]
-    top = max(part.exponent for part in parts)
-    top += BITS * any((top - part.exponent) % BITS for part in parts)  # shifting the bits may carry
-    depth = -((min(part.last_exponent for part in parts) - top) // BITS) + 1
-    end = sum(part.digits.shape[1] for part in parts)
-    digits = np.empty((depth, end, parts[0].digits.shape[2]))
-    while parts:
-        part = parts.pop().digits_from(top, depth)
-        digits[:, end - part.shape[1] : end] = part
-        end -= part.shape[1]
-    return Fixed(digits, top, is_carried=True)
 
 
 def is_nested(inner: Codes, outer: Codes) -> bool:

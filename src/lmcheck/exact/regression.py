@@ -2,19 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
-from lmcheck.exact.direct import Direct
 from lmcheck.exact.gram import Gram
-from lmcheck.exact.independence import KeptColumns, select
-from lmcheck.exact.multiprecision import Rationals
-from lmcheck.exact.preconditioner import OutOfRangeError, Preconditioner, inflations, inverse_factor
-from lmcheck.exact.solution import Solution, are_few
-
-_NARROW = 64  # columns, up to which the number of steps costs more than their arithmetic
-_PLAIN_INFLATION = 1e11  # in all, up to which doubles can be trusted to find the columns independent
+from lmcheck.exact.solution import Solution
+from lmcheck.exact.solvers.choice import first_solver
+from lmcheck.exact.solvers.direct import Direct
+from lmcheck.exact.solvers.rank import KeptColumns, select
 
 
 def least_squares(gram: Gram, candidates: Sequence[int], tol: float) -> Solution:
@@ -42,10 +37,10 @@ def with_determined(solution: Solution, tol: float) -> tuple[Solution, float]:
 
 
 def _if_plainly_kept(gram: Gram, columns: list[int], tol: float) -> Solution | None:
-    """What all the others leave of a column is no more than what the earlier ones leave."""
+    """None unless all the other columns, and so also the earlier ones, leave more than ``tol`` of each."""
     if not columns:
         return Solution.of(gram, columns, gram.response)
-    if (solver := _if_plainly_independent(gram, columns)) is None:
+    if (solver := first_solver(gram, columns, gram.response)) is None:
         return None
     if isinstance(solver, Direct):
         share = math.sqrt(solver.inflation) * tol
@@ -62,18 +57,3 @@ def _selected(gram: Gram, selection: KeptColumns) -> Solution:
     return Solution(
         gram, selection.columns, gram.response, selection.preconditioner, selection.drops_determined
     )
-
-
-def _if_plainly_independent(gram: Gram, columns: list[int]) -> Direct | Preconditioner | Rationals | None:
-    if len(columns) > gram.n:
-        return None
-    if len(columns) <= _NARROW and (direct := Direct.of(gram.known.take([*columns, gram.response]))):
-        return direct
-    if are_few(gram, columns):
-        return Rationals.of(gram.exactly([*columns, gram.response]))
-    products = gram.rounded(columns)
-    guess = inverse_factor(products)
-    if inflations(products.diagonal(), guess).sum() < _PLAIN_INFLATION:
-        with suppress(OutOfRangeError):
-            return Preconditioner.of(gram, columns, guess)
-    return None

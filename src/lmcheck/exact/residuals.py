@@ -9,9 +9,9 @@ import numpy as np
 from lmcheck.core.design import Floats, Indices
 from lmcheck.exact.basis import PLAIN_LOSS, block_size, in_digits
 from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed, depth_for
-from lmcheck.exact.preconditioner import OutOfRangeError
 from lmcheck.exact.rows import Rows, unbuffered
 from lmcheck.exact.solution import Solution
+from lmcheck.exact.solvers.preconditioner import OutOfRangeError
 from lmcheck.exact.threads import over_parts
 
 MOST_LOSS = 2.0**32  # beyond which plain residuals do not even tell their order

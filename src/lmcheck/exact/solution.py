@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -12,17 +11,17 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.direct import Direct
 from lmcheck.exact.fixedpoint import BITS, Fixed
 from lmcheck.exact.gram import Gram
-from lmcheck.exact.multiprecision import Estimate, Rationals
-from lmcheck.exact.preconditioner import OutOfRangeError, Preconditioner
 from lmcheck.exact.rationals import from_float, logarithm, power_of_two, ratio, root, to_float
-from lmcheck.exact.refinement import Refinement
+from lmcheck.exact.solvers.choice import Solver, full_solver
+from lmcheck.exact.solvers.direct import Direct
+from lmcheck.exact.solvers.preconditioner import Preconditioner
+from lmcheck.exact.solvers.rational import Estimate
+from lmcheck.exact.solvers.refinement import Refinement
 
 _ACCURACY = 55  # bits that are proved before the final rounding
 _UNDERFLOW = -1080  # a power of two that rounds to 0
-_FEW_COLUMNS = 8
 _PARTS = 4  # doubles that stand for one coefficient
 
 
@@ -33,17 +32,12 @@ class Solution:
     gram: Gram
     columns: list[int]
     target: int
-    solver: Direct | Preconditioner | Rationals = field(repr=False)
+    solver: Solver = field(repr=False)
     drops_determined: bool = True  # as in ``KeptColumns``
 
     @classmethod
     def of(cls, gram: Gram, columns: list[int], target: int) -> "Solution":
-        if not are_few(gram, columns):
-            with suppress(OutOfRangeError):
-                return cls(gram, columns, target, Preconditioner.of(gram, columns))
-        rationals = Rationals.of(gram.exactly([*columns, target]))
-        assert rationals is not None
-        return cls(gram, columns, target, rationals)
+        return cls(gram, columns, target, full_solver(gram, columns, target))
 
     def for_target(self, target: int) -> "Solution":
         """Another column's regression on the same ones."""
@@ -74,7 +68,8 @@ class Solution:
             return self.solver.estimate
         estimate = self._refinement[number]
         is_in_doubt = number > 2 and not estimate.is_exact and estimate.residual_ss <= estimate.ss_error
-        if len(self.columns) == self.gram.n or (is_in_doubt and self._repeats_rows):  # an unknown to each row
+        is_saturated = len(self.columns) == self.gram.n or (is_in_doubt and self._repeats_rows)
+        if is_saturated:  # each distinct row has an unknown of its own, so the fit is exact
             return estimate._replace(residual_ss=fmpq(), ss_error=fmpq())
         return estimate
 
@@ -98,7 +93,10 @@ class Solution:
         """Whether each coefficient is right to this many bits, or to below the least double."""
         scale = estimate.unit.p.bit_length() - estimate.unit.q.bit_length() - 2 - bits
         terms = zip(estimate.numerators, estimate.log_errors.tolist(), self._shifts, strict=True)
-        return all((n and error <= n.bit_length() + scale) or error + k < _UNDERFLOW for n, error, k in terms)
+        return all(
+            (numerator != 0 and log_error <= numerator.bit_length() + scale) or log_error + shift < _UNDERFLOW
+            for numerator, log_error, shift in terms
+        )
 
     @cached_property
     def _settled(self) -> Estimate:
@@ -122,8 +120,8 @@ class Solution:
         """To base 2, for the scaled target. In an exact fit its last place stands in."""
         if self._scaled_ss == 0:
             return -53.0
-        quarter_weight = self.gram.known.centre.entry(self.gram.ones, self.gram.ones)
-        return logarithm(self._scaled_ss / quarter_weight) / math.log(4) - 1
+        total_weight = 4 * self.gram.known.centre.entry(self.gram.ones, self.gram.ones)  # ones are 1/2
+        return logarithm(self._scaled_ss / total_weight) / math.log(4)
 
     @cached_property
     def scaled_parts(self) -> Floats:
@@ -232,7 +230,10 @@ class Solution:
 
 
 def _extreme_eigenvalues(products: Floats, exponents: NDArray[np.int64]) -> tuple[float, float, int]:
-    """Those for columns that are two to these powers times as long, over the power of two that is third."""
+    """(least, greatest, exponent) for columns that are ``2**exponents`` times as long.
+
+    To stay within range, the eigenvalues are divided by ``2**exponent``.
+    """
     top = max((exponents + np.frexp(products.diagonal())[1] // 2).tolist())
     scales = np.ldexp(1.0, exponents - top)
     values = np.linalg.eigvalsh(products * scales * scales[:, None]).tolist()
@@ -240,18 +241,14 @@ def _extreme_eigenvalues(products: Floats, exponents: NDArray[np.int64]) -> tupl
 
 
 def _parts(estimate: Estimate) -> Floats:
-    """A coefficient that is within its error of 0 is 0."""
+    """Each coefficient as doubles that add up to it. One that is within its error of 0 is 0."""
     parts, unit = [], (int(estimate.unit.p), int(estimate.unit.q))
     scale = unit[0].bit_length() - unit[1].bit_length()
     for numerator, error in zip(estimate.numerators, estimate.log_errors.tolist(), strict=True):
-        top, bottom = numerator * unit[0] if numerator.bit_length() + scale > error + 3 else 0, unit[1]
+        is_zero = numerator.bit_length() + scale <= error + 3
+        top, bottom = 0 if is_zero else numerator * unit[0], unit[1]
         for _ in range(_PARTS):
             parts.append(part := ratio(top, bottom))
             above, below = part.as_integer_ratio()
             top, bottom = top * below - above * bottom, bottom * below
     return np.array(parts).reshape(-1, _PARTS).T
-
-
-def are_few(gram: Gram, columns: list[int]) -> bool:
-    """Whether rationals are quicker than refinement."""
-    return not columns or (gram.known.is_exact and len(columns) <= _FEW_COLUMNS)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmcheck.core.design import Codes
-from lmcheck.exact.absorbed import Absorbed
-from lmcheck.exact.absorption import Absorption, level_sums, scaled_weights
-from lmcheck.exact.dummies import OneFactor
+from lmcheck.exact.effects.absorbed import Absorbed
+from lmcheck.exact.effects.absorption import Absorption, level_sums, scaled_weights
+from lmcheck.exact.effects.dummies import OneFactor
 from lmcheck.exact.fixedpoint import Fixed
 from lmcheck.exact.gram import Gram, cross_products
 from lmcheck.exact.level_sums import Levels

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.isolation import Axes, Influence
+from lmcheck.exact.high_leverage import Axes, Influence
 from lmcheck.exact.level_sums import is_nested
 from lmcheck.exact.rationals import root
 from lmcheck.manual import floors
@@ -95,7 +95,7 @@ class Estimates(Residuals):
 
     def _sandwich(self, residuals: Floats, project: Callable[[Floats], Floats] | None = None) -> Floats:
         scores = Scores(
-            coordinates=partial(self.coordinates, project=project),
+            coordinates=partial(self._hat.coordinates, project=project),
             pulls=self._pulls(residuals),
             discounted=lambda: self._discounted_pulls,
             orthonormal=project is None and not self.absorbed,

@@ -1,17 +1,19 @@
 """Each row's coordinates and leverage, with every digit of 1 less the leverage, however near it is to 0."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmcheck.core.design import Codes, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.basis import Basis, Projection, block_size
-from lmcheck.exact.isolation import Influence, Isolated, isolate
+from lmcheck.exact.effects.absorbed import Absorbed
+from lmcheck.exact.high_leverage import Influence, isolate
 from lmcheck.exact.rows import EDITED, Rows
-from lmcheck.manual.catalogue import statistic
-from lmcheck.manual.variation import Variation
+from lmcheck.exact.solution import Solution
 
 # Below this, 1 less a leverage that is good to 13 digits would keep fewer than 12.
 SMALL_COMPLEMENT = 0.25
@@ -21,100 +23,92 @@ _ROUNDING = 2.0**-50  # of an entry of X that is the product of a few rounded nu
 _INFLUENCE_BITS = 100
 
 
-class Leverage(Variation):
-    @property
-    def given_rows(self) -> Rows:
-        if self.rows is None:
-            raise InputError("This statistic needs the rows, and only their cross-products were kept.")
-        return self.rows
+@dataclass(frozen=True, eq=False)
+class HatMatrix:
+    """X (X'WX)⁻¹ X'W, which is never formed."""
 
-    @property
-    def within_rows(self) -> Rows:
-        """Those that the coefficients are fitted to: what any absorbed effects leave of the data."""
-        rows = self.given_rows
-        return rows if self.absorbed is None else self.absorbed.within
-
-    @cached_property
-    def intercept_column(self) -> int | None:
-        """The estimable column that holds one value throughout, in a model with an intercept."""
-        constants = self.solution.gram.constant_columns() if self.intercept else []
-        return next((column for column in constants if column in self.solution.columns), None)
-
-    @cached_property
-    def basis(self) -> Basis:
-        """With the intercept first, so that the other coordinates are what the F test is about."""
-        columns = sorted(self.solution.columns, key=lambda column: column != self.intercept_column)
-        return Basis.of(self.solution.gram, columns, self.solution)
-
-    @cached_property
-    def _project(self) -> Projection:
-        return self.basis.projection()
+    solution: Solution
+    basis: Basis
+    projection: Projection
+    rows: Rows  # what any absorbed effects leave of the data
+    absorbed: Absorbed | None
+    _isolated: dict[int, tuple[float, float]] = field(default_factory=dict)  # complement and residual, by row
 
     def coordinates(self, chosen: slice | Codes, project: Callable[[Floats], Floats] | None = None) -> Floats:
-        """Of some rows, in ``basis`` or under another linear map."""
-        coordinates = (project or self._project)(self.within_rows.X[chosen])
-        if self.absorbed is not None and (project is not None or self._project.plain is None):
-            coordinates += (project or self._project)(self.absorbed.remainders.X[chosen])
+        """Of some rows, in the basis or under another linear map."""
+        is_plain = project is None and self.projection.plain is not None
+        project = project or self.projection
+        coordinates = project(self.rows.X[chosen])
+        if self.absorbed is not None and not is_plain:
+            coordinates += project(self.absorbed.remainders.X[chosen])
         return coordinates
 
-    def _leverages(self, chosen: Codes | None = None) -> tuple[Floats, Floats, Codes]:
-        """In doubles: the leverages of some rows or all, 1 less each, and where that has lost digits."""
-        weights, size = self.within_rows.weights, 4 * block_size(len(self.estimable))
-        leverage = np.empty(len(self.within_rows if chosen is None else chosen))
+    def _in_columns(self, chosen: Codes | None = None) -> Floats:
+        """In doubles, what the columns add to the leverage of some rows or all."""
+        weights, size = self.rows.weights, 4 * block_size(len(self.basis.columns))
+        leverage = np.empty(len(self.rows if chosen is None else chosen))
         for start in range(0, len(leverage), size):
             block = slice(start, start + size)
             coordinates = self.coordinates(block if chosen is None else chosen[block])
             leverage[block] = np.einsum("ij,ij->i", coordinates, coordinates)
         if weights is not None:
             leverage *= weights if chosen is None else weights[chosen]
-        if self.absorbed is None:
-            return leverage, 1 - leverage, np.flatnonzero(leverage > 1 - SMALL_COMPLEMENT)
-        share, rest, further = self.absorbed.leverages(np.arange(len(leverage)) if chosen is None else chosen)
-        complement = rest - further - leverage
-        return share + further + leverage, complement, np.flatnonzero(complement <= _SMALL_WITHIN * rest)
-
-    def _isolate(self, chosen: Codes) -> Isolated:
-        complements, residuals = found = isolate(self.basis, self.within_rows.part(chosen))
-        if len(tiny := np.flatnonzero((complements > 0) & (complements < _ROUNDING))):
-            spurious = tiny[np.sqrt(complements[tiny]) <= _ROUNDING * self._cancelled(chosen[tiny])]
-            complements[spurious] = residuals[spurious] = 0.0
-        return found
-
-    def _cancelled(self, chosen: Codes) -> Floats:
-        """For each row, how large the terms are that add up to the other rows' entries of the hat matrix.
-
-        Those entries have the length √(h(1 - h)). If that is only the rounding of such terms, as among the
-        products of polynomial contrasts, the model that the doubles stand for has a leverage of exactly 1.
-        """
-        rows, columns = self.within_rows, self.basis.columns
-        roots = np.ones(len(rows)) if rows.weights is None else np.sqrt(rows.weights)
-        errors = self.solution.unit_errors[np.searchsorted(self.solution.columns, columns)]
-        pulls = Influence(self.basis, _INFLUENCE_BITS)(rows.X[chosen]) * errors * roots[chosen, None]
-        terms = np.abs(rows.X[:, columns]) @ np.abs(pulls).T * roots[:, None]
-        terms[chosen, np.arange(len(chosen))] = 0.0
-        lengths = np.linalg.norm(terms, axis=0)
-        return np.where(lengths > 2.0 ** (-_INFLUENCE_BITS / 2), lengths, 0.0)
+        return leverage
 
     @cached_property
-    def _leverage_and_complement(self) -> tuple[Floats, Floats]:
-        leverage, complement, high = self._leverages()
-        if self.absorbed is None and not abs(leverage.sum() - self.rank) <= 1e-9 * self.rank:
-            raise InputError(EDITED)
-        if len(high):
-            complement[high] = (
-                self.absorbed.complements(self.estimable, high)
-                if self.absorbed
-                else self._isolate(high).complements
-            )
-            leverage[high] = 1 - complement[high]
+    def diagonal(self) -> tuple[Floats, Floats]:
+        """The leverages, and 1 less each."""
+        leverage, rank = self._in_columns(), len(self.basis.columns)
+        if self.absorbed is None:
+            if not abs(leverage.sum() - rank) <= 1e-9 * rank:
+                raise InputError(EDITED)
+            complement = 1 - leverage
+            high = np.flatnonzero(complement < SMALL_COMPLEMENT)
+            complement[high] = self._isolate(high)[:, 0]
+        else:
+            share, rest, further = self.absorbed.leverages(np.arange(len(leverage)))
+            leverage, complement = share + further + leverage, rest - further - leverage
+            if len(high := np.flatnonzero(complement <= _SMALL_WITHIN * rest)):
+                complement[high] = self.absorbed.complements(self.solution.columns, high)
+        leverage[high] = 1 - complement[high]
         return leverage, complement
 
-    @statistic("leverage", "h_i", per="row")
-    def leverage(self) -> Floats:
-        """How much of each row's fitted value is its own response: the diagonal of the hat matrix."""
-        return self._leverage_and_complement[0]
+    def high_residuals(self, chosen: Codes) -> tuple[Codes, Floats]:
+        """Those of these rows whose leverage is high, and their residuals to 14 digits."""
+        high = chosen[1 - self._in_columns(chosen) < SMALL_COMPLEMENT]
+        return high, self._isolate(high)[:, 1]
 
-    @statistic("1 − leverage", "1 - h_i", per="row")
-    def leverage_complement(self) -> Floats:
-        """The share of each row's error variance that its residual keeps. It is 0 only at leverage 1."""
-        return self._leverage_and_complement[1]
+    def _isolate(self, chosen: Codes) -> Floats:
+        """For each row, its complement and its residual."""
+        if len(new := np.array([row for row in chosen.tolist() if row not in self._isolated], np.intp)):
+            complements, residuals = isolate(self.basis, self.rows.part(new))
+            if len(tiny := np.flatnonzero((complements > 0) & (complements < _ROUNDING))):
+                spurious = tiny[self._are_rounding(new[tiny], complements[tiny])]
+                complements[spurious] = residuals[spurious] = 0.0
+            self._isolated.update(zip(new.tolist(), zip(complements, residuals, strict=True), strict=True))
+        return np.array([self._isolated[row] for row in chosen.tolist()]).reshape(-1, 2)
+
+    def _are_rounding(self, chosen: Codes, complements: Floats) -> NDArray[np.bool_]:
+        """Whether each row's other entries in the hat matrix are only the rounding of their terms.
+
+        If so, as among the products of polynomial contrasts, the model that the doubles stand for has a
+        leverage of exactly 1. Those entries have the length √(h(1 - h)), in which light rows hardly count.
+        So they are also measured with every row brought to one size.
+        """
+        rows, columns = self.rows, self.basis.columns
+        X, roots = rows.X[:, columns], np.ones(len(rows)) if rows.weights is None else np.sqrt(rows.weights)
+        errors = self.solution.unit_errors[np.searchsorted(self.solution.columns, columns)]
+        pulls = self._influence(rows.X[chosen]) * errors * roots[chosen, None]
+        entries, terms = X @ pulls.T, np.abs(X) @ np.abs(pulls).T
+        entries[chosen, np.arange(len(chosen))] = terms[chosen, np.arange(len(chosen))] = 0.0
+        lengths, sizes = np.linalg.norm(terms * roots[:, None], axis=0), np.abs(X) @ errors
+        alike = 1 / np.where((roots > 0) & (sizes > 0), sizes, np.inf)[:, None]
+        return np.asarray(
+            (lengths > 2.0 ** (-_INFLUENCE_BITS / 2))
+            & (np.sqrt(complements) <= _ROUNDING * lengths)
+            & (np.abs(entries * alike).max(axis=0) <= _ROUNDING**0.5 * (terms * alike).max(axis=0))
+        )
+
+    @cached_property
+    def _influence(self) -> Influence:
+        return Influence(self.basis, _INFLUENCE_BITS)

@@ -1,84 +1,36 @@
 """Statistics that other programs print beside a fit, and R's summary does not."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.gram import Gram
 from lmcheck.exact.rationals import quotient, root, to_float
-from lmcheck.manual import floors
-from lmcheck.manual.catalogue import statistic
-from lmcheck.manual.inference import Inference
-
-if TYPE_CHECKING:
-    from lmcheck.manual.statistics import Statistics
+from lmcheck.manual.statistics import Statistics
 
 
-class Reported(Inference):
-    @statistic("total df", r"\nu_T", "n - intercept", kind="count")
-    def df_total(self) -> int:
-        """The degrees of freedom of the null model's residuals."""
-        return self.n - self.intercept
-
-    @statistic("model mean square", r"\mathrm{MSM}", "model_ss / df_model", floor=floors.error_variance)
-    def model_ms(self) -> float:
-        """The squared error that the model removes for each coefficient that the null model lacks."""
-        return self.model_ss / self.df_model if self.df_model else math.nan
-
-    @statistic("total mean square", r"\mathrm{MST}", "total_ss / df_total")
-    def total_ms(self) -> float:
-        """The variance of the errors, as the null model estimates it."""
-        return self.total_ss / self.df_total if self.df_total else math.nan
-
-    @statistic("multiple R", "R", "sqrt(r_squared)")
-    def multiple_r(self) -> float:
-        """The root of R²: with an intercept, the correlation of the response with its fitted values."""
-        return math.sqrt(self.r_squared)
-
-    @statistic(
-        "standardised estimate",
-        r"\beta^*_j",
-        "estimate * sqrt(column_ss / total_ss)",
-        per="term",
-        floor=floors.unit,
-    )
-    def standardised_estimate(self) -> Floats:
-        """The estimates in standard deviations of the response, for one of each column."""
-        gram = _given(self)
-        squares = (gram.sum_of_squares(j, centred=self.intercept) for j in range(gram.response))
-        with np.errstate(invalid="ignore"):
-            return self.estimate * np.sqrt([quotient(square, self.exact_total_ss) for square in squares])
-
-
-def _given(statistics: Inference) -> Gram:
-    """The cross-products of the data, before any effects are absorbed."""
-    return statistics.absorbed.raw if statistics.absorbed else statistics.solution.gram
-
-
-def sequential_ss(statistics: "Statistics") -> Floats:
+def sequential_ss(statistics: Statistics) -> Floats:
     """The squared error that each column removes, after those before it."""
     tests = statistics.sequential([[column] for column in range(len(statistics.estimate))])
     return np.array([test.sum_of_squares for test in tests])
 
 
-def partial_ss(statistics: "Statistics") -> Floats:
+def partial_ss(statistics: Statistics) -> Floats:
     """The squared error that each column removes, after all the others."""
     return (statistics.estimate / statistics.unit_error) ** 2
 
 
-def mean_weight(statistics: "Statistics") -> float:
-    return to_float(_given(statistics).total_weight / statistics.n)
+def mean_weight(statistics: Statistics) -> float:
+    return to_float(statistics.raw_gram.total_weight / statistics.n)
 
 
-def response_mean(statistics: "Statistics") -> float:
-    gram = _given(statistics)
+def response_mean(statistics: Statistics) -> float:
+    gram = statistics.raw_gram
     return quotient(gram.entry(gram.ones, gram.response), gram.total_weight)
 
 
-def response_sd(statistics: "Statistics") -> float:
-    gram = _given(statistics)
+def response_sd(statistics: Statistics) -> float:
+    gram = statistics.raw_gram
     return (
         root(gram.sum_of_squares(gram.response, centred=True) / (statistics.n - 1))
         if statistics.n > 1
@@ -86,40 +38,40 @@ def response_sd(statistics: "Statistics") -> float:
     )
 
 
-def coefficient_of_variation(statistics: "Statistics") -> float:
+def coefficient_of_variation(statistics: Statistics) -> float:
     """The residual standard error as a percentage of the response's mean."""
     mean = response_mean(statistics)
     return 100 * statistics.sigma / mean if mean else math.nan
 
 
-def root_mean_square(statistics: "Statistics") -> float:
+def root_mean_square(statistics: Statistics) -> float:
     """Of the residuals, with no allowance for the coefficients."""
     return math.sqrt(statistics.residual_ss / statistics.n / mean_weight(statistics))
 
 
-def unweighted_root_mean_square(statistics: "Statistics") -> float:
+def unweighted_root_mean_square(statistics: Statistics) -> float:
     return float(np.sqrt(np.mean(statistics.residuals**2)))
 
 
-def criterion(statistics: "Statistics", penalty: float) -> float:
+def criterion(statistics: Statistics, penalty: float) -> float:
     """An information criterion that, unlike R's, does not count the error variance as a parameter."""
     return -2 * statistics.log_likelihood + penalty * statistics.rank
 
 
-def press(statistics: "Statistics") -> float:
+def press(statistics: Statistics) -> float:
     """The squared error of predicting each row from the others."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return float(np.sum((statistics.weighted_residuals / statistics.leverage_complement) ** 2))
 
 
-def tolerance(statistics: "Statistics") -> Floats:
+def tolerance(statistics: Statistics) -> Floats:
     """The share of each column's variance that the others leave."""
     return 1 / statistics.variance_inflation
 
 
-def zero_order_correlation(statistics: "Statistics") -> Floats:
+def zero_order_correlation(statistics: Statistics) -> Floats:
     """Of each column with the response."""
-    gram = _given(statistics)
+    gram = statistics.raw_gram
     y, ones = gram.response, gram.ones
     correlations = []
     for j in range(y):
@@ -131,11 +83,11 @@ def zero_order_correlation(statistics: "Statistics") -> Floats:
     return np.array(correlations)
 
 
-def partial_correlation(statistics: "Statistics") -> Floats:
+def partial_correlation(statistics: Statistics) -> Floats:
     """Of what the other columns leave of each column, with what they leave of the response."""
     return np.asarray(statistics.t_value / np.hypot(statistics.t_value, math.sqrt(statistics.df_residual)))
 
 
-def part_correlation(statistics: "Statistics") -> Floats:
+def part_correlation(statistics: Statistics) -> Floats:
     """Of what the other columns leave of each column, with the whole response."""
     return statistics.standardised_estimate / np.sqrt(statistics.variance_inflation)

@@ -1,23 +1,67 @@
-"""Residuals, their shape, and each row's influence."""
+"""Residuals, their shape, and each row's leverage and influence."""
 
 import math
 from functools import cached_property
 
 import numpy as np
 
-from lmcheck.core.design import Floats
+from lmcheck.core.design import Codes, Floats
+from lmcheck.errors import InputError
 from lmcheck.exact import residuals as exact
+from lmcheck.exact.basis import Basis, Projection
 from lmcheck.exact.rationals import root
+from lmcheck.exact.rows import Rows
 from lmcheck.manual import floors
 from lmcheck.manual.catalogue import statistic
-from lmcheck.manual.leverage import Leverage
+from lmcheck.manual.leverage import HatMatrix
+from lmcheck.manual.variation import Variation
 
 _MANY_ROWS = 1000  # from which the quartiles cost less without all the exact residuals
 # Residuals are good to 2**-56 of a typical one, so one below this share of that has lost digits.
 _TINY = 2.0**-14
 
 
-class Residuals(Leverage):
+class Residuals(Variation):
+    @property
+    def given_rows(self) -> Rows:
+        if self.rows is None:
+            raise InputError("This statistic needs the rows, and only their cross-products were kept.")
+        return self.rows
+
+    @property
+    def within_rows(self) -> Rows:
+        """Those that the coefficients are fitted to: what any absorbed effects leave of the data."""
+        rows = self.given_rows
+        return rows if self.absorbed is None else self.absorbed.within
+
+    @cached_property
+    def basis(self) -> Basis:
+        """With the intercept first, so that the other coordinates are what the F test is about."""
+        columns = sorted(self.solution.columns, key=lambda column: column != self.intercept_column)
+        return Basis.of(self.solution.gram, columns, self.solution)
+
+    @cached_property
+    def _project(self) -> Projection:
+        return self.basis.projection()
+
+    @cached_property
+    def _hat(self) -> HatMatrix:
+        return HatMatrix(self.solution, self.basis, self._project, self.within_rows, self.absorbed)
+
+    def coordinates(self, chosen: slice | Codes) -> Floats:
+        """Of some rows, in ``basis``."""
+        return self._hat.coordinates(chosen)
+
+    @statistic("leverage", "h_i", per="row")
+    def leverage(self) -> Floats:
+        """How much of each row's fitted value is its own response: the diagonal of the hat matrix."""
+        return self._hat.diagonal[0]
+
+    @statistic("1 − leverage", "1 - h_i", per="row")
+    def leverage_complement(self) -> Floats:
+        """The share of each row's error variance that its residual keeps. It is 0 only at leverage 1."""
+        return self._hat.diagonal[1]
+
     @cached_property
     def _residuals(self) -> exact.AnyResiduals:
         rows = self.given_rows
@@ -43,12 +87,14 @@ class Residuals(Leverage):
         residuals = self._residuals_to_scale
         # A row of high leverage has a tiny residual, which its influence then scales up.
         tiny = np.flatnonzero(np.abs(self._weighted(residuals)) < _TINY * self.sigma)
-        if len(tiny) and self.absorbed:
-            residuals = residuals.copy()
+        if not len(tiny):
+            return residuals
+        residuals = residuals.copy()
+        if self.absorbed:
             residuals[tiny] = self.absorbed.tiny_residuals(self.solution, tiny)
-        elif len(tiny) and len(high := tiny[self._leverages(tiny)[2]]):
-            residuals = residuals.copy()
-            residuals[high] = self._isolate(high).residuals
+        else:
+            high, values = self._hat.high_residuals(tiny)
+            residuals[high] = values
         return residuals
 
     @statistic("fitted values", r"\hat y_i", per="row")

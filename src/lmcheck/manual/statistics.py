@@ -13,9 +13,9 @@ from flint import fmpq
 
 from lmcheck.core.design import CLASSICAL, Codes, Covariance, Design, Floats
 from lmcheck.errors import InputError
-from lmcheck.exact.absorbed import Absorbed
 from lmcheck.exact.basis import Basis, block_size
-from lmcheck.exact.dependence import Dependency, dependencies
+from lmcheck.exact.dependencies import Dependency, dependencies
+from lmcheck.exact.effects.absorbed import Absorbed
 from lmcheck.exact.gram import Gram
 from lmcheck.exact.rationals import from_float, quotient, root, to_float
 from lmcheck.exact.regression import determined_least_squares, least_squares
@@ -23,9 +23,9 @@ from lmcheck.exact.residuals import Residuals
 from lmcheck.exact.rows import Rows, as_floats
 from lmcheck.exact.solution import Solution
 from lmcheck.exact.totals import LevelTotals
-from lmcheck.manual import tails
+from lmcheck.manual import floors, tails
 from lmcheck.manual.catalogue import statistic
-from lmcheck.manual.reported import Reported
+from lmcheck.manual.inference import Inference
 
 R_TOLERANCE = 1e-7
 
@@ -41,7 +41,7 @@ class FTest(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Statistics(Reported):
+class Statistics(Inference):
     """The numbers of exact arithmetic on the data, under R's definitions. Immutable.
 
     Each is computed when it is first read. Per-term arrays are in design order, NaN where aliased.
@@ -145,6 +145,20 @@ class Statistics(Reported):
         """How many times larger each estimate's variance is for its column's overlap with the others."""
         spreads = np.array([root(square) or math.nan for square in self._column_ss])
         return np.asarray((self._per_column(self.solution.unit_errors) * spreads) ** 2)
+
+    @statistic(
+        "standardised estimate",
+        r"\beta^*_j",
+        "estimate * sqrt(column_ss / total_ss)",
+        per="term",
+        floor=floors.unit,
+    )
+    def standardised_estimate(self) -> Floats:
+        """The estimates in standard deviations of the response, for one of each column."""
+        gram = self.raw_gram
+        squares = (gram.sum_of_squares(j, centred=self.intercept) for j in range(gram.response))
+        with np.errstate(invalid="ignore"):
+            return self.estimate * np.sqrt([quotient(square, self.exact_total_ss) for square in squares])
 
     def normal_equations(self) -> tuple[Floats, Floats, Floats]:
         """X'WX, X'Wy and the inverse of X'WX, for the estimable columns."""

@@ -7,7 +7,8 @@ from functools import cached_property
 from flint import fmpq
 
 from lmcheck.core.design import Covariance
-from lmcheck.exact.absorbed import Absorbed
+from lmcheck.exact.effects.absorbed import Absorbed
+from lmcheck.exact.gram import Gram
 from lmcheck.exact.rationals import logarithm, quotient, root, to_float
 from lmcheck.exact.rows import Rows
 from lmcheck.exact.solution import Solution
@@ -28,6 +29,17 @@ class Variation:
     def estimable(self) -> list[int]:
         """The columns that have an estimate."""
         return self.solution.columns
+
+    @property
+    def raw_gram(self) -> Gram:
+        """The cross-products of the data, before any effects are absorbed."""
+        return self.absorbed.raw if self.absorbed else self.solution.gram
+
+    @cached_property
+    def intercept_column(self) -> int | None:
+        """The estimable column that holds one value throughout, in a model with an intercept."""
+        constants = self.solution.gram.constant_columns() if self.intercept else []
+        return next((column for column in constants if column in self.solution.columns), None)
 
     @statistic("observations", "n", kind="count")
     def n(self) -> int:
@@ -51,13 +63,15 @@ class Variation:
 
     @cached_property
     def exact_total_ss(self) -> fmpq:
-        gram = self.absorbed.raw if self.absorbed else self.solution.gram
-        return gram.sum_of_squares(gram.response, centred=self.intercept)
+        return self.raw_gram.sum_of_squares(self.raw_gram.response, centred=self.intercept)
 
     @cached_property
     def _model_ss(self) -> fmpq:
         if self.absorbed:
-            return max(self.solution.explained(self.exact_total_ss), fmpq())
+            total = self.exact_total_ss
+            if self.solution.residual_ss > total * fmpq(15, 16):  # their difference needs more of its digits
+                total = self.raw_gram.exact_ss(self.raw_gram.response, centred=self.intercept)
+            return max(self.solution.explained(total), fmpq())
         return self.solution.explained_variation(centred=self.intercept)
 
     @cached_property
@@ -89,6 +103,26 @@ class Variation:
     def residual_ms(self) -> float:
         """The estimated variance of the errors."""
         return to_float(self.solution.residual_ss / self.df_residual) if self.df_residual else math.nan
+
+    @statistic("total df", r"\nu_T", "n - intercept", kind="count")
+    def df_total(self) -> int:
+        """The degrees of freedom of the null model's residuals."""
+        return self.n - self.intercept
+
+    @statistic("model mean square", r"\mathrm{MSM}", "model_ss / df_model", floor=floors.error_variance)
+    def model_ms(self) -> float:
+        """The squared error that the model removes for each coefficient that the null model lacks."""
+        return self.model_ss / self.df_model if self.df_model else math.nan
+
+    @statistic("total mean square", r"\mathrm{MST}", "total_ss / df_total")
+    def total_ms(self) -> float:
+        """The variance of the errors, as the null model estimates it."""
+        return self.total_ss / self.df_total if self.df_total else math.nan
+
+    @statistic("multiple R", "R", "sqrt(r_squared)")
+    def multiple_r(self) -> float:
+        """The root of R²: with an intercept, the correlation of the response with its fitted values."""
+        return math.sqrt(self.r_squared)
 
     @statistic("residual standard error", r"\hat\sigma", "sqrt(residual_ss / df_residual)")
     def sigma(self) -> float:

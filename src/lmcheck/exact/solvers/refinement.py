@@ -12,16 +12,14 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed, depth_for
 from lmcheck.exact.gram import Gram
-from lmcheck.exact.multiprecision import Estimate, simple_solution, solve_exactly
-from lmcheck.exact.preconditioner import Preconditioner
+from lmcheck.exact.products.enclosure import Enclosure
 from lmcheck.exact.rationals import from_float, power_of_two
-from lmcheck.exact.unformed import Unformed
+from lmcheck.exact.solvers.preconditioner import Preconditioner
+from lmcheck.exact.solvers.rational import Estimate, simple_solution, solve_exactly
 
 _STEP_ERROR = 2.0**-49
-_WIDE = 100  # columns from which a pass over the rows costs much less than closer cross-products
 _MOST_STEPS = 64  # by which any coefficient has been told from 0, or is below the range of doubles
 
 
@@ -29,7 +27,7 @@ _MOST_STEPS = 64  # by which any coefficient has been told from 0, or is below t
 class Equations:
     """The regressions of some targets on independent columns."""
 
-    system: Enclosure | Unformed  # the products of the columns, and after them the targets
+    system: Enclosure  # the products of the columns, and after them the targets
     preconditioner: Preconditioner
     usable: NDArray[np.bool_] | None = None  # by column and target: only some first columns, if given
 
@@ -40,7 +38,6 @@ class Equations:
     def start(self) -> "Correction":
         """From the solution in doubles."""
         transform = self.preconditioner.rounded
-        assert isinstance(self.system, Enclosure)
         moments = self.system.centre[: self.size, self.size :].floats()
         guess = np.vstack([transform @ self.restricted(transform.T @ moments), -np.eye(moments.shape[1])])
         largest = float(np.abs(guess).max())
@@ -66,7 +63,7 @@ class Correction:
     @classmethod
     def of(cls, equations: Equations, before: Fixed) -> "Correction":
         preconditioner, size = equations.preconditioner, equations.size
-        products = (equations.system @ before).carried()
+        products = (equations.system.centre @ before).carried()
         transform = preconditioner.transform
         plain, exponent = (transform.transposed() @ products[:size, :]).normalised()
         plain = equations.restricted(plain)
@@ -111,12 +108,9 @@ class Refinement:
         self.step = Correction.of(equations, self.step.after)
         return self._bounded()
 
-    def _closer_system(self, system: Enclosure | Unformed) -> Enclosure | Unformed:
+    def _closer_system(self, system: Enclosure) -> Enclosure:
         gram, target = self.gram, self.columns[-1]
         if not gram.known.is_exact and gram.known.radii[target] >= system.radii[-1]:
-            unformed = Unformed(gram, gram.reread(), self.columns)
-            if len(self.columns) >= _WIDE and unformed.radii[-1] < system.radii[-1]:
-                return unformed
             gram.tighten(math.log2(gram.known.radii[target] / system.radii[-1]) + BITS)
         return gram.known.take(self.columns)
 

@@ -12,10 +12,10 @@ import numpy as np
 from flint import fmpq
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import ROUNDOFF, Fixed, depth_for
-from lmcheck.exact.multiprecision import Estimate
+from lmcheck.exact.products.enclosure import Enclosure
 from lmcheck.exact.rationals import from_float, power_of_two
+from lmcheck.exact.solvers.rational import Estimate
 
 _SMALLEST = 2.0**-400  # below which a square may have underflowed
 _MOST_SPREAD = 2.0**40  # of the largest entries of G and Z together

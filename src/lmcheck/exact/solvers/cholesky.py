@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import BITS, Fixed
-from lmcheck.exact.preconditioner import solve_triangle
+from lmcheck.exact.solvers.preconditioner import solve_triangle
 
 _PANEL = 24
 

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from lmcheck.core.design import MAX_COLUMNS, Codes, Floats
 from lmcheck.errors import InputError
-from lmcheck.exact.fixedpoint import BITS, Fixed
-from lmcheck.exact.level_sums import Levels, Meetings, stacked
-from lmcheck.exact.preconditioner import inverse_factor
-from lmcheck.exact.references import free_levels
-from lmcheck.exact.schur import WEAKLY_LINKED, Schur
+from lmcheck.exact.effects.references import free_levels
+from lmcheck.exact.effects.schur import WEAKLY_LINKED, Schur
+from lmcheck.exact.fixedpoint import BITS, Fixed, stacked
+from lmcheck.exact.level_sums import Levels, Meetings
+from lmcheck.exact.solvers.preconditioner import inverse_factor
 
 _TOLERANCE = 2.0**-43  # of conjugate gradients
 _GUESS_DEPTH = 2  # digits: few enough for a row's effects to add up exactly in doubles

@@ -10,20 +10,18 @@ import math
 import numpy as np
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.enclosure import Enclosure
 from lmcheck.exact.fixedpoint import BASE, BITS, EXACT_TERMS, ROUNDOFF, Fixed
-from lmcheck.exact.products import Scales
-from lmcheck.exact.roundings import halves
+from lmcheck.exact.products.enclosure import Enclosure
+from lmcheck.exact.products.sliced import Scales
+from lmcheck.exact.products.slices import Workspace
+from lmcheck.exact.rounding_errors import halves
 from lmcheck.exact.rows import Rows, unbuffered
-from lmcheck.exact.slicing import Workspace
 from lmcheck.exact.threads import over_parts
 
 _REMAINDER = 2.0 ** (-2 * BITS)  # the most that two digits leave of a scaled value
 _ROOT_ERROR = 2.0**-83  # of a scaled value times the root of its weight
 _BLOCKS_TO_A_SUM = 250  # of full length, few enough for an int64 to hold their products
 _MOST_PRODUCTS = 1 << 32  # in a block, since Ctrl-C has to wait for BLAS
-_FEWEST_ENTRIES = 16_000  # of X
-_FAR_FROM_ZERO = 16  # half-ranges from 0, beyond which a column all but repeats the intercept
 
 
 def rough_products(rows: Rows, scales: Scales) -> Enclosure:
@@ -34,7 +32,7 @@ def rough_products(rows: Rows, scales: Scales) -> Enclosure:
     centre = sum(others, first).carried()
     # By Cauchy and Schwarz, errors e in a column's values cost its product with x no more than |e| |x|.
     rounding = (EXACT_TERMS + _BLOCKS_TO_A_SUM + 8) * ROUNDOFF * _REMAINDER
-    error = math.sqrt(len(rows)) * (rounding + _ROOT_ERROR * (rows.weights is not None))
+    error = math.sqrt(len(rows)) * (rounding if rows.weights is None else rounding + _ROOT_ERROR)
     squares = len(rows) * _REMAINDER**2  # the remainders' own products are counted twice
     lengths = np.sqrt(np.abs(centre.diagonal().floats()[0]) + 4 * squares)
     return Enclosure(centre, 1.01 * (error * lengths + squares / 2))
@@ -107,17 +105,3 @@ def _roots(weights: Floats) -> tuple[Floats, Floats]:
     missing = weights - high * high - 2 * high * low - low * low
     head = np.rint(roots * 2.0**31) * 2.0**-31
     return head, roots - head + missing / (2 * roots + 2.0**-400)
-
-
-def rough_products_pay(rows: Rows, scales: Scales, lows: Floats, highs: Floats) -> bool:
-    """Whether they would cost less than the exact ones, and be likely to suffice. Only speed is at stake."""
-    if rows.X.size < _FEWEST_ENTRIES / (1 if rows.weights is None else 4) or len(rows) <= rows.X.shape[1]:
-        return False
-    if ((lows < highs) & (np.maximum(highs, -lows) / _FAR_FROM_ZERO > highs / 2 - lows / 2)).any():
-        return False
-    sample = rows.augmented(slice(None, None, max(len(rows) // 16, 1)))
-    values = np.ldexp(sample, BITS - 1 - scales.exponents[:, None])
-    are_dense = (values != 0).sum(axis=1) > 0.2 * values.shape[1]
-    slices = np.where((values != np.rint(values)).any(axis=1), 3, are_dense).sum()
-    weighted = 1 if rows.weights is None else 3
-    return bool(weighted * slices**2 > 6 * len(values) ** 2 * 0.8)

@@ -13,11 +13,6 @@ from numpy.typing import NDArray
 from lmcheck.core.design import Floats, Indices
 from lmcheck.exact.fixedpoint import BASE, BITS, MAX_DEPTH
 
-NO_ROWS = np.empty(0, np.intp)
-
-# A few tiny values would cost every row a further slice. Up to this share of rows is left for later.
-_DEFERRED_SHARE = 1 / 3
-
 
 class Workspace:
     """Memory that is reused from block to block: fresh pages cost more than the arithmetic on them."""
@@ -52,14 +47,14 @@ class Slices:
         self.depth = depth  # the most slices to a column
         self.rest, self.digits, self.dense, self.product = Workspace(), Workspace(), Workspace(), Workspace()
 
-    def cut(self, block: Floats, *, may_defer: bool) -> Indices:
-        """Cut ``block``, which has one variable to a row. Returns the observations left out."""
+    def cut(self, block: Floats) -> None:
+        """``block`` has one variable to a row."""
         self.is_rounded = False  # whether the slices leave anything of the block
         rest, self.origins = self._scaled(block)
         width, rows = rest.shape
         live = np.arange(width)
         sources: list[Indices] = []
-        count, deferred = 0, NO_ROWS
+        count = 0
         while True:
             self.values = self.digits.array(
                 count + len(live), rows, reserve=(2 if len(sources) < 4 else 6) * rest.size, keep=True
@@ -67,16 +62,9 @@ class Slices:
             digit = np.rint(rest, out=self.values[count:])
             sources.append(live)
             count += len(live)
-            left = rest != digit
-            unfinished = np.logical_or.reduce(left, axis=1).nonzero()[0]
+            unfinished = np.logical_or.reduce(rest != digit, axis=1).nonzero()[0]
             if not len(unfinished):
                 break
-            if may_defer and len(sources) >= 3:
-                deep = np.logical_or.reduce(left, axis=0).nonzero()[0]
-                if len(deep) <= rows * _DEFERRED_SHARE:
-                    deferred = deep
-                    self.values[:, deferred] = 0
-                    break
             if len(sources) == self.depth:
                 self.is_rounded = True
                 break
@@ -88,7 +76,6 @@ class Slices:
             rest *= BASE
         self.sources = sources
         self.places = np.concatenate([self.origins[live] + k * self.step for k, live in enumerate(sources)])
-        return deferred
 
     def drop_empty(self) -> None:
         """Leave out the slices that are 0 throughout. After that they cannot be ``weighted``."""

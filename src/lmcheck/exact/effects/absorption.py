@@ -14,18 +14,18 @@ import numpy as np
 
 from lmcheck.core.design import Codes, Floats
 from lmcheck.errors import InputError
-from lmcheck.exact.dummies import OneFactor
+from lmcheck.exact.effects.dummies import OneFactor
+from lmcheck.exact.effects.schur import WEAKLY_LINKED
 from lmcheck.exact.elimination import Elimination
-from lmcheck.exact.enclosure import Enclosure
-from lmcheck.exact.fixedpoint import Fixed
+from lmcheck.exact.fixedpoint import Fixed, stacked
 from lmcheck.exact.gram import Gram
-from lmcheck.exact.level_sums import Levels, is_nested, stacked
-from lmcheck.exact.preconditioner import inflations, inverse_factor
+from lmcheck.exact.level_sums import Levels, is_nested
+from lmcheck.exact.products.enclosure import Enclosure
 from lmcheck.exact.rationals import root
 from lmcheck.exact.regression import least_squares
 from lmcheck.exact.rows import Rows
-from lmcheck.exact.schur import WEAKLY_LINKED
 from lmcheck.exact.solution import Solution
+from lmcheck.exact.solvers.preconditioner import inflations, inverse_factor
 
 ACCURACY = 2.0**-56
 # Refinement cannot reach an exact 0. What is still unsettled when the effects miss less than this is one.

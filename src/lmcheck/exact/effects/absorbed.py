@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 
 from lmcheck.core.design import Codes, Floats
 from lmcheck.errors import InputError
-from lmcheck.exact.absorption import (
+from lmcheck.exact.basis import block_size
+from lmcheck.exact.dependencies import Dependency
+from lmcheck.exact.effects.absorption import (
     ACCURACY,
     Absorption,
     ErrorBounds,
@@ -22,20 +24,18 @@ from lmcheck.exact.absorption import (
     needed_factors,
     scaled_weights,
 )
-from lmcheck.exact.basis import block_size
-from lmcheck.exact.dependence import Dependency
-from lmcheck.exact.dummies import OneFactor, dummies_of, weight_shares
+from lmcheck.exact.effects.dummies import OneFactor, dummies_of, weight_shares
+from lmcheck.exact.effects.schur import WEAKLY_LINKED
 from lmcheck.exact.elimination import Elimination
 from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed, depth_for
 from lmcheck.exact.gram import Gram, cross_products
-from lmcheck.exact.independence import DATA_ROUNDING
 from lmcheck.exact.level_sums import Levels
 from lmcheck.exact.rationals import root, to_float
 from lmcheck.exact.residuals import MOST_LOSS, Plain
-from lmcheck.exact.roundings import difference_error
+from lmcheck.exact.rounding_errors import difference_error
 from lmcheck.exact.rows import Rows
-from lmcheck.exact.schur import WEAKLY_LINKED
 from lmcheck.exact.solution import Solution
+from lmcheck.exact.solvers.rank import DATA_ROUNDING
 
 _ROW_ACCURACY = 2.0**-48  # of the columns that are left, and of a tiny residual
 _NO_RESIDUAL = 2.0**-150  # the share of a typical residual below which one that is still in doubt is 0

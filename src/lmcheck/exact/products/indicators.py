@@ -39,7 +39,7 @@ class Indicators:
         entries = np.ones(len(rows)), (rows, np.cumsum(chosen)[columns] - 1)
         return cls(np.flatnonzero(chosen), sparse.csr_array(entries, (len(X), np.count_nonzero(chosen))))
 
-    def sums(self, block: slice | Indices, values: Floats) -> Floats:
+    def sums(self, block: slice, values: Floats) -> Floats:
         """For each indicator, the sums of ``values``, which has one variable to a row, over its rows."""
         return np.asarray(self.matrix[block].T @ values.T)
 

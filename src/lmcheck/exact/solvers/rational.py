@@ -1,28 +1,20 @@
-"""The sure route, for what doubles cannot settle: exact rationals and ball arithmetic, through FLINT."""
+"""Normal equations solved in exact rationals, through FLINT."""
 
 import math
 import operator
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq, fmpz_mat
+from flint import fmpq, fmpz_mat
 from numpy.typing import NDArray
 
 from lmcheck.core.design import Floats
 from lmcheck.exact.fixedpoint import Fixed
 from lmcheck.exact.gram import Gram
-from lmcheck.exact.rationals import from_float, ratio
-
-Objects = NDArray[np.object_]
-Result = TypeVar("Result")
-
-
-class _TooWideError(ArithmeticError):
-    """A ball is too wide to settle the question at this precision."""
+from lmcheck.exact.rationals import ratio
 
 
 class Estimate(NamedTuple):
@@ -136,46 +128,3 @@ class Rationals:
     def inverse(self) -> Floats:
         size = len(self.adjugate)
         return np.array([self._entry(i, j) for i in range(size) for j in range(size)]).reshape(size, size)
-
-
-def independent_columns(gram: Fixed, tol: float) -> list[int]:
-    """R's rule: keep a column unless the kept ones before it leave less than ``tol`` of its length."""
-    entries = gram.integers()
-    if tol == 0:
-        echelon, _, rank = fmpz_mat(entries.tolist()).rref()
-        return [next(j for j, value in enumerate(row) if value) for row in echelon.tolist()[:rank]]
-    share = from_float(tol) ** 2
-    return _with_enough_bits(lambda: _sweep(entries, [arb(share * square) for square in entries.diagonal()]))
-
-
-def _sweep(schur: Objects, limits: list[arb]) -> list[int]:
-    """Settle the first half of the columns, take those kept out of the second half, and settle that."""
-    if len(schur) == 1:
-        pivot, limit = arb(schur[0, 0]), limits[0]
-        if limit == 0 or pivot < limit:
-            return []
-        if pivot >= limit or pivot.rad() < limit * 2.0**-100:  # a tie stays, as in R
-            return [0]
-        raise _TooWideError
-    half = len(schur) // 2
-    kept = _sweep(schur[:half, :half], limits[:half])
-    rest = schur[half:, half:]
-    if kept:
-        across = _balls(schur[kept, half:])
-        explained = across.transpose() * _balls(schur[np.ix_(kept, kept)]).solve(across)
-        rest = np.array((_balls(rest) - explained).tolist(), object)
-    return kept + [half + column for column in _sweep(rest, limits[half:])]
-
-
-def _balls(entries: Objects) -> Any:
-    return arb_mat(entries.tolist())
-
-
-def _with_enough_bits(attempt: Callable[[], Result]) -> Result:
-    bits = 192
-    while True:
-        try:
-            with ctx.workprec(bits):
-                return attempt()
-        except (_TooWideError, ZeroDivisionError):  # FLINT's word for "not provably invertible"
-            bits *= 2

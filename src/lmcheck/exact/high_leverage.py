@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,22 +11,25 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
-from lmcheck.core.design import Floats
+from lmcheck.core.design import Codes, Floats
 from lmcheck.exact.basis import Basis
 from lmcheck.exact.elimination import Elimination
-from lmcheck.exact.fixedpoint import Fixed
+from lmcheck.exact.fixedpoint import Fixed, stacked
 from lmcheck.exact.rationals import from_float, power_of_two, to_float
 from lmcheck.exact.rows import Rows
 
 _ACCURACY = 2.0**-48
-_FIRST_STEPS = 4
-_FURTHER_STEPS = 5  # few enough for the square of what is left to stay within the range of doubles
+_FIRST_STEPS = 4  # after which a row that may still be fitted exactly is tried in rationals
+_MOST_STEPS = 40
+_FEW_COLUMNS = 40  # on which rationals are quick, however long their numbers
+_SHORT = 8  # digits of the cross-products, with which they are quick on any number
+_NO_MISS = 2.0**-545  # whose square is below the least double
 _BITS_PER_STEP = 36
 _AXES_DEPTH = 8  # digits
 
 
 class Isolated(NamedTuple):
-    """Each number is right to 14 digits, and is 0 only if it is exactly 0."""
+    """Each number is right to 14 digits, and is 0 only if it is below the least double."""
 
     complements: Floats  # 1 - w x' G⁻¹ x
     residuals: Floats
@@ -34,52 +38,63 @@ class Isolated(NamedTuple):
 def isolate(basis: Basis, rows: Rows) -> Isolated:
     """For a few of the rows that the cross-products were formed from."""
     gram, columns, count = basis.gram, basis.columns, len(rows)
+    found = Isolated(np.zeros(count), np.zeros(count))
     if gram.n == len(columns):
-        return Isolated(np.zeros(count), np.zeros(count))
+        return found
     X = np.ldexp(rows.X[:, columns], -gram.exponents[columns])
     unit = power_of_two(int(gram.exponents[gram.response]))
     weights = np.ones(count) if rows.weights is None else np.ldexp(rows.weights, -2 * gram.weight_exponent)
     ys, ws = [from_float(y) / unit for y in rows.y.tolist()], [from_float(w) for w in weights.tolist()]
-    # With the response's cross-products g as a last row, the form holds x' G⁻¹ g, which is x' b.
-    moments = gram.scaled.take([gram.response], columns)
-    last = Fixed(np.pad(moments.digits, ((0, 0), (count, 0), (0, 0))), moments.exponent)
-    complements, residuals, settled = np.zeros(count), np.zeros(count), np.zeros(count, bool)
+    system, settled = _Products.of(basis), np.zeros(count, bool)
 
-    def refine(step: Elimination) -> NDArray[np.bool_]:
-        """Take a step's values for the rows that are not yet settled. Returns which of all may be 0."""
-        for i in np.flatnonzero(~settled).tolist():
-            complements[i] = to_float(1 - ws[i] * step.form.entry(i, i))
-            residuals[i] = to_float(ys[i] - step.form.entry(i, count))
-        errors, roots = weights * step.misses[:-1] ** 2, step.misses
-        settled[
-            (errors <= _ACCURACY * complements) & (roots[:-1] * roots[-1] <= _ACCURACY * abs(residuals))
-        ] = True
-        return np.asarray(complements <= 4 * errors)
+    def record(row: int, square: fmpq, fitted: fmpq) -> None:
+        found.complements[row], found.residuals[row] = (
+            to_float(1 - ws[row] * square),
+            to_float(ys[row] - fitted),
+        )
 
-    def solve(tried: NDArray[np.bool_]) -> None:
-        """In rationals, on the columns that are tried for each row."""
-        alike = defaultdict(list)
-        for row in np.flatnonzero(~settled & tried.any(axis=1)).tolist():
-            alike[tuple(np.flatnonzero(tried[row]).tolist())].append(row)
-        for places, group in alike.items():
-            forms = _exact_forms(basis, [columns[k] for k in places], X[np.ix_(group, places)])
-            for row, (square, fitted) in zip(group, forms, strict=True):
-                complements[row], residuals[row] = to_float(1 - ws[row] * square), to_float(ys[row] - fitted)
-                settled[row] = ws[row] * square == 1 or len(places) == len(columns)
+    def refine(chosen: Codes, most: int) -> tuple[Elimination, NDArray[np.bool_]]:
+        """The last step, and which of these rows may still have a complement of 0."""
+        # With the response's cross-products g as a last row, the form holds x' G⁻¹ g, which is x' b.
+        moments = gram.scaled.take([gram.response], columns)
+        step = Elimination.of(system, stacked([Fixed.in_full(X[chosen]), moments]))
+        while True:
+            for k, row in enumerate(chosen.tolist()):
+                record(row, step.form.entry(k, k), step.form.entry(k, -1))
+            misses, complements = step.misses[:-1], found.complements[chosen]
+            errors = np.sqrt(weights[chosen]) * misses  # the roots of the complements' errors
+            settled[chosen] = (errors <= np.sqrt(_ACCURACY) * np.sqrt(np.abs(complements))) & (
+                misses * step.misses[-1] <= _ACCURACY * np.abs(found.residuals[chosen])
+            )
+            settled[chosen] |= step.misses.max() < _NO_MISS
+            may_be_zero = ~settled[chosen] & (complements <= 4 * errors**2)
+            if settled[chosen].all() or len(step.guesses) == most:
+                return step, may_be_zero
+            if most == _FIRST_STEPS and (settled[chosen] | may_be_zero).all():
+                return step, may_be_zero
+            step = step.closer
 
-    step = Elimination.of(_Products.of(basis), Fixed.in_full(np.pad(X, ((0, 1), (0, 0)))) + last)
-    for _ in range(_FIRST_STEPS):
-        if ((may_be_zero := refine(step)) | settled).all():
-            break
-        step = step.closer
-    # A row that is fitted exactly usually owes it to a few columns, and rationals are slow on many.
+    def solve(group: list[int], places: Sequence[int]) -> None:
+        """In rationals, on some of the columns. On fewer than all, that can only prove a leverage of 1."""
+        forms = _exact_forms(basis, [columns[k] for k in places], X[np.ix_(group, places)])
+        for row, (square, fitted) in zip(group, forms, strict=True):
+            record(row, square, fitted)
+            settled[row] = ws[row] * square == 1 or len(places) == len(columns)
+
+    step, may_be_zero = refine(np.arange(count), _FIRST_STEPS)
+    # A row that is fitted exactly usually owes it to a few columns.
     shares = np.abs(step.guesses[0].floats()[:-1]) * np.sqrt(gram.known.squares[columns])
-    solve((shares > 1e-10 * shares.max(axis=1, keepdims=True)) & may_be_zero[:, None])
-    for _ in range(_FURTHER_STEPS):
-        if not settled.all():
-            refine(step := step.closer)
-    solve(np.ones(X.shape, bool))
-    return Isolated(complements, np.ldexp(residuals, gram.exponents[gram.response]))
+    groups = defaultdict(list)
+    for row in np.flatnonzero(may_be_zero).tolist():
+        groups[tuple(np.flatnonzero(shares[row] > 1e-10 * shares[row].max()).tolist())].append(row)
+    for places, group in groups.items():
+        if len(places) <= _FEW_COLUMNS or len(gram.scaled.digits) <= _SHORT:
+            solve(group, places)
+    if not settled.all():
+        refine(np.flatnonzero(~settled), _MOST_STEPS)
+    if not settled.all():
+        solve(np.flatnonzero(~settled).tolist(), range(len(columns)))
+    return Isolated(found.complements + 0.0, np.ldexp(found.residuals, gram.exponents[gram.response]) + 0.0)
 
 
 def _exact_forms(basis: Basis, columns: list[int], X: Floats) -> list[tuple[fmpq, fmpq]]:
@@ -119,7 +134,8 @@ class _Products:
         return sides - guess @ self.products
 
     def misses(self, defect: Fixed) -> Floats:
-        return np.asarray(np.linalg.norm(self._coordinates(defect), axis=1))
+        lengths = np.hypot.reduce(self._coordinates(defect), axis=1, initial=0.0)  # no square underflows
+        return np.asarray(lengths)
 
 
 class Influence:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.independence import DATA_ROUNDING, DISCERNING_BITS
-from lmcheck.exact.preconditioner import Preconditioner
 from lmcheck.exact.rationals import root
-from lmcheck.exact.refinement import Correction, Equations
 from lmcheck.exact.solution import Solution
+from lmcheck.exact.solvers.preconditioner import Preconditioner
+from lmcheck.exact.solvers.rank import DATA_ROUNDING, DISCERNING_BITS
+from lmcheck.exact.solvers.refinement import Correction, Equations
 
 _NO_SHARE = 1e-12
 _MOST_STEPS = 64  # each gains 20 bits or more
@@ -30,7 +30,8 @@ def dependencies(solution: Solution, targets: list[int]) -> dict[int, Dependency
     if not (targets := gram.occupied(targets)):
         return found
     preconditioner = solution.preconditioner
-    if not (together := preconditioner and _combinations(solution, preconditioner, targets)):
+    together = None if preconditioner is None else _combinations(solution, preconditioner, targets)
+    if together is None:
         return found | {target: _by_itself(solution, target) for target in targets}
     coefficients, shares, remainders = together
     coefficients = np.ldexp(coefficients, gram.exponents[targets] - gram.exponents[columns, None])

@@ -1,4 +1,8 @@
-"""Which columns to keep: those of which the kept ones before them leave enough."""
+"""Which columns to keep: those of which the kept ones before them leave enough.
+
+A factorisation in long fixed point decides, with a proof. What it cannot prove goes to FLINT: a tie with
+``tol``, a ``tol`` of 0, and sizes that doubles cannot span.
+"""
 
 import math
 from collections.abc import Callable
@@ -6,12 +10,15 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from flint import arb, arb_mat, ctx, fmpz_mat
+from numpy.typing import NDArray
 
 from lmcheck.core.design import Floats
-from lmcheck.exact.cholesky import Factorisation, factorise
+from lmcheck.exact.fixedpoint import Fixed
 from lmcheck.exact.gram import Gram
-from lmcheck.exact.multiprecision import independent_columns
-from lmcheck.exact.preconditioner import OutOfRangeError, Preconditioner
+from lmcheck.exact.rationals import from_float
+from lmcheck.exact.solvers.cholesky import Factorisation, factorise
+from lmcheck.exact.solvers.preconditioner import OutOfRangeError, Preconditioner
 
 # Numbers saved to 15 digits are off by up to 5e-15, and each term of a combination brings its own error.
 DATA_ROUNDING = 4e-15
@@ -68,9 +75,9 @@ def select(gram: Gram, candidates: list[int], tol: float, *, determined: bool = 
             break
         bits = max(bits * 1.3, 2 * math.log2(reach * math.sqrt(squares.min())) + 66)
     exact = gram.exactly(candidates)
-    kept = by_rule = independent_columns(exact, tol)
+    kept = by_rule = _kept_by_flint(exact, tol)
     if determined and len(by_rule) < min(len(candidates), gram.n):
-        kept = independent_columns(exact, min(tol, 25 * DATA_ROUNDING))
+        kept = _kept_by_flint(exact, min(tol, 25 * DATA_ROUNDING))
     return KeptColumns([candidates[k] for k in kept], None, tol if kept == by_rule else DATA_ROUNDING)
 
 
@@ -92,3 +99,37 @@ def _is_proved(
     margins = tol**2 - found.remainders**2
     margins[found.kept] *= -1
     return bool((margins > doubt)[settled].all())
+
+
+def _kept_by_flint(gram: Fixed, tol: float) -> list[int]:
+    """R's rule, in integers for a ``tol`` of 0, and otherwise in balls of as many bits as it takes."""
+    entries = gram.integers()
+    if tol == 0:
+        echelon, _, rank = fmpz_mat(entries.tolist()).rref()
+        return [next(j for j, value in enumerate(row) if value) for row in echelon.tolist()[:rank]]
+    share, bits = from_float(tol) ** 2, 192
+    while True:
+        try:
+            with ctx.workprec(bits):
+                return _sweep(entries, [arb(share * square) for square in entries.diagonal()])
+        except ZeroDivisionError:  # FLINT's word for a ball that is too wide to divide by
+            bits *= 2
+
+
+def _sweep(schur: NDArray[np.object_], limits: list[arb]) -> list[int]:
+    """Settle the first half of the columns, take those kept out of the second half, and settle that."""
+    if len(schur) == 1:
+        pivot, limit = arb(schur[0, 0]), limits[0]
+        if limit == 0 or pivot < limit:
+            return []
+        if pivot >= limit or pivot.rad() < limit * 2.0**-100:  # a tie stays, as in R
+            return [0]
+        raise ZeroDivisionError
+    half = len(schur) // 2
+    kept = _sweep(schur[:half, :half], limits[:half])
+    rest = schur[half:, half:]
+    if kept:
+        across = arb_mat(schur[kept, half:].tolist())
+        explained = across.transpose() * arb_mat(schur[np.ix_(kept, kept)].tolist()).solve(across)
+        rest = np.array((arb_mat(rest.tolist()) - explained).tolist(), object)
+    return kept + [half + column for column in _sweep(rest, limits[half:])]

@@ -1,0 +1,1 @@
+"""Absorbed factors: their effects, and what those leave of the cross-products and of the rows."""

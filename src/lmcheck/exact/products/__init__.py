@@ -1,0 +1,1 @@
+"""The ways of forming cross-products. ``gram.py`` chooses among them."""

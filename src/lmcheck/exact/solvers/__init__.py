@@ -1,0 +1,1 @@
+"""The ways of solving normal equations, and of finding their rank. ``choice.py`` chooses a solver."""
