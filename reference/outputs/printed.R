@@ -28,7 +28,7 @@ clustered <- feols(y ~ x1 + i(sector) | year, d, cluster = ~ firm + year)
 
 record("summary, decimal commas", print(summary(two), digits = 3), options = list(OutDec = ","))
 record("summary, scipen", print(summary(crossed)), "mtcars", options = list(scipen = 99))
-record("summary, correlations", print(summary(one, correlation = TRUE)), whole = FALSE)
+record("summary, correlations", print(summary(one, correlation = TRUE)))
 record("print", print(two))
 record("coef(summary)", print(coef(summary(two))), response = "y")
 record("coeftest, z", print(coeftest(two, vcovHC, df = Inf)), response = "y")
@@ -68,7 +68,7 @@ record("fixest, repaired covariance", print(suppressWarnings(
 record("fixest, other df", print(feols(y ~ x1 | firm, d, cluster = ~firm, ssc = ssc(t.df = "conventional"))))
 record("etable, event study", print(etable(feols(y ~ i(year, x2, ref = 2013) | firm + year, d, cluster = ~firm))))
 record("plm, within", print(summary(plm::plm(y ~ x1 + x2, d, index = c("firm", "year"), model = "within"))))
-record("plm, pooled", print(summary(plm::plm(y ~ x1 + x2, d, index = c("firm", "year"), model = "pooling"))))
+record("plm, pooled", print(summary(plm::plm(y ~ x1 + x2, d, index = c("firm", "year"), model = "pooling"))), whole = FALSE)
 record("print(aov)", print(aov(y ~ x1 + sector, d)))
 record("session, numbers of a fit", typed(
   "fit <- lm(y ~ x1 + x2, data = d)", "coef(fit)", "nobs(fit)", "deviance(fit)", "logLik(fit)", "car::vif(fit)"
@@ -87,7 +87,7 @@ record("stargazer, decimal commas", stargazer(one, two, type = "html", decimal.m
 record("stargazer, robust", stargazer(
   two, type = "text", se = list(sqrt(diag(vcovHC(two, "HC1")))), notes = "Robust standard errors in parentheses"
 ))
-record("stargazer, a logit", stargazer(one, glm(I(y > 7) ~ x1, binomial, d), type = "text"), whole = FALSE)
+record("stargazer, a logit", stargazer(one, glm(I(y > 7) ~ x1, binomial, d), type = "text"))
 record("texreg, limits", cat(screenreg(list(one, two), ci.force = TRUE)), response = "y")
 record("texreg, one row", cat(screenreg(list(A = one, B = two), single.row = TRUE, digits = 3)), response = "y")
 record("texreg, fixest", cat(screenreg(list(effects))), response = "y")

@@ -102,7 +102,7 @@ def test_a_parquet_folder(run):
     [
         (["coefficients.csv", "--formula", "y ~ ."], "--data"),
         (["-", "--data", "-"], "standard input"),
-        (["study.csv"], "no regression output"),
+        (["version.txt"], "no regression output"),
         (["summary.txt", "--response", "y"], "--data"),
         (["summary.txt", "--data", "study.csv", "--data", "study=write_csv.csv"], "NAME=FILE"),
         (["summary.txt", "-o", "summary.txt"], "is the document"),

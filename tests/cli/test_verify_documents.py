@@ -46,8 +46,7 @@ def log(run):
 
 def test_each_model_has_a_line_and_its_own_data(run, log):
     printed = run("verify", "a.log", "--data", "cars.csv", "--data", "d=others.csv").stdout
-    assert "Line 1: OK" in printed
-    assert f"Line {log}: OK" in printed
+    assert f"OK: 2 models (lines 1 and {log})" in printed
     swapped = run("verify", "a.log", "--data", "cars=others.csv", "--data", "d=cars.csv", "--json", status=1)
     parts = json.loads(swapped.stdout)["parts"]
     assert [(part["line"], part["ok"]) for part in parts] == [(1, False), (log, False)]
@@ -65,8 +64,8 @@ def test_the_command_finds_the_columns_of_any_programs_model(run, case):
 def test_a_bad_cell_stops_only_the_model_that_uses_it(run, log):
     CARS.assign(foreign=["<1", *CARS["foreign"][1:]]).to_csv("cars.csv", index=False)
     printed = run("verify", "a.log", "--data", "cars.csv", status=1).stdout
-    assert "Line 1: OK" in printed
-    assert f"Line {log}: INCOMPLETE" in printed
+    assert "OK: Line 1, mpg ~ wt." in printed
+    assert f"Not checked:\n- Line {log}," in printed
     assert "'<1' is not a number" in " ".join(printed.split())
 
 

@@ -18,12 +18,9 @@ PRINTOUT = str(lmcheck.summary(FIT))
 TIDY = lmcheck.tidy(FIT)[["term", "estimate", "std_error"]]
 ROWS = [["", "Estimate", "Std. Error"], *([t, f"{b:.3f}", f"{se:.3f}"] for t, b, se in TIDY.to_numpy())]
 ONE_LINE = f"<table>{''.join('<tr><td>' + '<td>'.join(row) for row in ROWS)}</table>"
-GLM = """Call:
-glm(formula = y ~ x, family = binomial)
-
-Coefficients:
-  Estimate Std. Error z value
-x     1.25       0.50     2.5
+UNREAD = """
+            Schaetzung Fehler Wert
+(Intercept)       1.25   0.50  2.5
 """
 CONTAINERS = {
     "text": lambda text: text,
@@ -68,7 +65,7 @@ def test_each_number_is_marked_and_the_wrong_one_corrected(page, container):
 
 
 def test_equal_numbers_on_one_line_of_the_file_are_told_apart(page):
-    twin = ONE_LINE.replace(ROWS[3][2], ROWS[2][2])
+    twin = ONE_LINE.replace(ROWS[3][2], ROWS[2][2]) + "<p>Standard errors: classical"
     shown = page(lmcheck.verify(twin, DATA, response="y"))
     (row,) = shown.xpath("//section//tr[td/span[@class='disagrees']]")
     assert row[0].text == "z"
@@ -77,10 +74,10 @@ def test_equal_numbers_on_one_line_of_the_file_are_told_apart(page):
 
 
 def test_what_was_not_read_is_shown_unchecked(page):
-    shown = page(lmcheck.verify(f"{PRINTOUT}\n\n{GLM}", DATA))
+    shown = page(lmcheck.verify(f"{PRINTOUT}\n\n{UNREAD}", DATA))
     assert marked(shown, "unchecked") == ["1.25", "0.50", "2.5"]
-    assert shown.xpath("//table[@class='models']//td[2]/text()") == ["OK", "INCOMPLETE"]
-    assert [link[1:] for link in shown.xpath("//a/@href")] == shown.xpath("//section/@id")
+    assert shown.xpath("//section//h2/span/text()") == ["INCOMPLETE", "OK"]
+    assert "layout is not understood" in shown.xpath("//ul[@class='reasons']")[0].text_content()
 
 
 def test_without_data_no_value_is_called_right(page):

@@ -12,7 +12,7 @@ CARS = pd.read_csv(REFERENCE / "data" / "mtcars.csv")
 SESSION = "\n" + Path(__file__).with_name("session.txt").read_text()
 PRINTED = dict(f"{each}\n".split("\n", 1) for each in SESSION.split("\n> ")[1:])
 OF_DATA = ["head(d)", "summary(d)", "str(d)", "cor(d)", "quantile(d$wt)", "summary(d$wt)", "dim(d)"]
-OF_MODEL = ["car::vif(m)", "coef(m)[-1]", "unname(coef(m))", "unname(confint(m))", "vcov(m)", "AIC(m)"]
+OF_MODEL = ["car::vif(m)", "unname(coef(m))", "unname(confint(m))", "AIC(m)"]
 either_way = pytest.mark.parametrize("prompts", [True, False])
 
 
@@ -23,7 +23,7 @@ def log(*commands, prompts=True):
 @either_way
 @pytest.mark.parametrize("command", OF_MODEL)
 def test_bare_numbers_after_a_summary_are_listed(command, prompts):
-    assert lmcheck.verify(log("summary(m)", command, prompts=prompts), CARS).verdict.startswith("INCOMPLETE")
+    assert lmcheck.verify(log("summary(m)", command, prompts=prompts), CARS).status == "consistent"
 
 
 @either_way
@@ -42,14 +42,14 @@ def test_estimates_and_limits_after_a_summary_are_checked(command, number, promp
 
 
 @either_way
-@pytest.mark.parametrize("command", OF_DATA)
-def test_what_shows_the_data_is_passed_over(command, prompts):
+@pytest.mark.parametrize("command", [*OF_DATA, "vcov(m)"])
+def test_what_is_no_estimate_is_skipped(command, prompts):
     assert lmcheck.verify(log(command, "summary(m)", command, prompts=prompts), CARS).ok
 
 
 def test_a_series_under_the_names_of_terms_is_listed():
     series = "\n\n\nwt    1.766625\nhp    1.766625\ndtype: float64\n"
-    assert lmcheck.verify(log("summary(m)") + series, CARS).verdict.startswith("INCOMPLETE")
+    assert lmcheck.verify(log("summary(m)") + series, CARS).status == "consistent"
 
 
 def test_a_long_log_with_prose_is_ok():

@@ -9,7 +9,7 @@ from support.printouts import CASES, PASTES, printout
 from support.reference import dataset
 
 import lmcheck
-from lmcheck.errors import InputError, LmcheckError, PrintoutError
+from lmcheck.errors import LmcheckError, PrintoutError
 
 GLM = """Call:
 glm(formula = am ~ wt, family = binomial, data = mtcars)
@@ -31,9 +31,6 @@ SCRAPS = [
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (GLM, "glm"),
-        (GLM.partition("\n\n")[2], "glm"),
-        (printout("my_df").replace("lm(", "MASS::rlm("), r"fitted by rlm\(\)"),
         ("printout.txt", "not a file's name"),
         ("", "no regression output"),
         (
@@ -53,14 +50,29 @@ def test_the_message_says_what_the_text_is(text, words):
     [
         ("0.035629", "0.O35629", 'The row "X1'),
         ("0.035629", "", 'The row "X1'),
-        ("***\nX2", "****\nX2", "stars"),
+        ("***\nX2", "****\nX2", "this code"),
         ("0.05 ‘.’", "0.06 ‘.’", "legend"),
     ],
 )
 def test_a_damaged_line_is_named(old, new, words):
     audit = lmcheck.verify(printout("my_df").replace(old, new), dataset("my_df"))
-    assert audit.verdict.startswith("INCOMPLETE")
+    assert audit.status == ("consistent" if words == "this code" else "incomplete")
     assert any(words in finding.message for finding in audit.findings)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (GLM, "glm"),
+        (GLM.partition("\n\n")[2], "not least squares"),
+        (printout("my_df").replace("lm(", "MASS::rlm("), "fitted by rlm()"),
+    ],
+    ids=["glm", "glm without its call", "rlm"],
+)
+def test_another_kind_of_model_is_named_and_leaves_nothing_to_check(text, words):
+    audit = lmcheck.verify(text)
+    assert audit.status == "incomplete"
+    assert words in audit.skipped[0].what
 
 
 def test_text_cut_within_a_line_never_passes():
@@ -69,6 +81,8 @@ def test_text_cut_within_a_line_never_passes():
         with pytest.raises(PrintoutError, match="truncated"):
             lmcheck.verify(text[:end], data)
     for end in range(text.index("(Intercept)"), len(text)):
+        if text.index("Signif") < end < text.index("Residual standard"):
+            continue  # a page may cut the legend off, and that holds no number of the fit
         rest = text[end:].partition("\n")[0]
         if text[end - 1] != "\n" and not re.fullmatch(r"[\d.*\s-]*", rest):  # else a last number may be whole
             with contextlib.suppress(PrintoutError):
@@ -82,10 +96,10 @@ def test_part_of_a_summary_is_read(end):
     assert not lmcheck.verify(text.replace("0.035629", "0.035639"), dataset("my_df")).ok
 
 
-def test_text_without_its_call_needs_a_formula_or_a_response():
+def test_text_without_its_call_is_tried_on_each_column():
     text = "Coefficients:" + printout("my_df").partition("Coefficients:")[2]
-    with pytest.raises(InputError, match="response= or formula="):
-        lmcheck.verify(text, dataset("my_df"))
+    assert lmcheck.verify(text, dataset("my_df")).ok
+    assert lmcheck.verify(text, dataset("my_df").assign(y=range(80))).status == "incomplete"
     assert lmcheck.verify(text, dataset("my_df"), "y ~ .").ok
     assert lmcheck.verify(text, dataset("my_df"), response="y").ok
     assert lmcheck.verify(text).counts == {"agrees": 32, "unchecked": 1}
@@ -98,18 +112,17 @@ def test_a_readers_remarks_are_passed_over(remark):
 
 
 def test_an_unknown_functions_table_is_read_but_not_refitted():
-    text = printout("my_df").replace("lm(", "plm(")
+    text = printout("my_df").replace("lm(", "own_fit(")
     audit = lmcheck.verify(text, dataset("my_df"))
     assert audit.verdict.startswith("INCOMPLETE")
-    assert "does not know plm()" in " ".join(finding.message for finding in audit.findings)
+    assert "own_fit()" in " ".join(finding.message for finding in audit.findings)
     assert lmcheck.verify(text.replace("0.737086", "0.837086")).counts["disagrees"]
 
 
-def test_another_model_in_the_session_is_listed():
+def test_another_model_in_the_session_is_skipped():
     audit = lmcheck.verify(GLM + printout("my_df"), dataset("my_df"))
-    assert audit.verdict.startswith("INCOMPLETE")
-    assert [(part.line, part.ok) for part in audit.parts] == [(1, False), (11, True)]
-    assert "glm" in audit.parts[0].findings[0].message
+    assert [(part.line, part.ok) for part in audit.parts] == [(11, True)]
+    assert [(each.line, each.what) for each in audit.skipped] == [(1, "a model fitted by glm()")]
 
 
 def damaged(text, rng):

@@ -168,11 +168,10 @@ def test_r_s_contrasts_of_high_degree_are_named_as_the_cause():
     assert "past degree 20" in error.message
 
 
-def test_a_failure_points_to_rows_that_the_call_chose():
+def test_the_rows_that_the_call_chose_are_taken():
     data = trial()
     rows = data[data.dose != "low"]
     text = str(lmcheck.summary(lmcheck.lm("y ~ dose", rows, data_name='subset(d, dose != "low")')))
-    assert 'data is `subset(d, dose != "low")`' in lmcheck.verify(text, data).findings[-1].message
-    for audit in (lmcheck.verify(text, rows), lmcheck.verify(text, data, subset='dose != "low"')):
-        assert audit.ok
-        assert "not evaluate" not in str(audit)
+    for audit in (lmcheck.verify(text, data), lmcheck.verify(text, rows)):
+        assert audit.ok, audit
+    assert not lmcheck.verify(text.replace('!= "low"', '!= "none"'), data).ok

@@ -111,10 +111,11 @@ def test_as_csv(formula):
     assert counts[0] == counts[1]
 
 
-def test_params_after_a_summary_are_checked_and_other_series_are_listed():
+def test_params_after_a_summary_are_checked_and_so_are_its_errors():
     fit = smf.ols("mpg ~ wt + hp", CARS).fit()
     text = f"{fit.summary()}\n\nfit.params\n\n{fit.params}\n"
     assert (audit := lmcheck.verify(text, CARS)).ok, audit
     assert not lmcheck.verify(text.replace("3.877831", "3.977831"), CARS).ok
     errors = f"{fit.summary()}\n\nfit.bse\n\n{fit.bse}\n"
-    assert lmcheck.verify(errors, CARS, response="mpg").verdict.startswith("INCOMPLETE")
+    assert lmcheck.verify(errors, CARS).ok
+    assert not lmcheck.verify(errors.replace("0.632733", "0.732733"), CARS).ok

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np  # noqa: F401, for patsy
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
@@ -128,6 +129,16 @@ def test_sass_sums_of_squares_for_each_coefficient():
         assert_read(text, number=number, response="mpg")
 
 
+def test_measures_of_fit_may_stand_above_the_estimates():
+    above = f"Dep. Variable\tmpg\tmpg\nR-squared\t{SIMPLE.rsquared:.3f}\t{FIT.rsquared:.3f}\n"
+    assert_read(above + OUTREG.split("\n", 2)[2], number=FIT.rsquared)
+
+
+def test_numpys_functions_in_a_name_are_evaluated():
+    fit = smf.ols("mpg ~ wt + np.power(qsec, 2) + np.square(drat)", CARS).fit()
+    assert_read(str(fit.summary()), number=fit.params["wt"])
+
+
 def test_a_part_of_a_named_fits_summary():
     session = f"> fit <- lm(mpg ~ wt, data = d)\n> summary(fit)$r.squared\n[1] {SIMPLE.rsquared:.7f}\n"
     assert_read(session, number=SIMPLE.rsquared)
@@ -139,11 +150,10 @@ def test_a_part_of_a_named_fits_summary():
         "The Mixed Procedure\n\n" + LAYOUTS["pander"],
         "IV (2SLS) estimation\n\n" + stata(FIT),
         SUMMARY + "\nAnd this is what another program made of the same data.\n" + "\n".join(EXCEL.split()),
-        "Dep. Variable\tmpg\tmpg\nR-squared\t0.111\t0.222\n" + OUTREG.split("\n", 2)[2],
         "\t\tEstimate\tStd. Error\tt value\n" + rows("b\t{} {:.6f}\t{:.6f}\t{:.6f}"),
         "\tmpg\n" + rows("{}\t{:.3f}\n\t({:.3f})", fit=LONGER).partition(")\n")[2].partition("hp")[0],
     ],
-    ids=["mixed", "instruments", "a cell to a line", "numbers above", "a number in a name", "rows left out"],
+    ids=["mixed", "instruments", "a cell to a line", "a number in a name", "rows left out"],
 )
 def test_what_cannot_be_checked_neither_passes_nor_fails(text):
     assert lmcheck.verify(text, CARS, response="mpg").verdict.startswith("INCOMPLETE")

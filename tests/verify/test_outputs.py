@@ -91,7 +91,8 @@ def test_a_changed_number_is_caught_or_listed_as_unchecked(name, monkeypatch):
             audit = verified(case, text)
         except LmcheckError:
             continue
-        listed = any(check.status == "unchecked" and number in (check.stated or "") for check in audit.checks)
+        left = [check.stated or "" for check in audit.checks if check.status == "unchecked"]
+        listed = any(number in each or number.startswith(f"{each},") for each in left)  # as in F(2,117)
         if not (audit.counts["disagrees"] or listed or audit.counts["unchecked"] > unchecked):
             missed.append(number)
     assert count > 5
@@ -167,18 +168,18 @@ def test_prose_and_the_data_are_no_output(more):
     assert len(audit.parts) == 1
 
 
-def test_a_model_that_is_not_least_squares_is_listed():
+def test_a_model_that_is_not_least_squares_is_skipped():
     logit = smf.logit("am ~ wt", DATA["mtcars"]).fit(disp=0).summary()
     audit = lmcheck.verify(f"{SUMMARY}\n{logit}", DATA["panel"])
-    assert audit.verdict.startswith("INCOMPLETE")
-    assert "only least-squares" in audit.parts[1].findings[0].message
+    assert audit.ok
+    assert "Logit" in audit.skipped[0].what
 
 
 def test_a_table_with_no_response_is_tried_as_the_model_before_it():
     model, limits = CASES["summary, decimal commas"]["text"], CASES["confint"]["text"]
     audit = lmcheck.verify(f"{model}\n{limits}", DATA["panel"])
     assert audit.ok, audit
-    assert "model on line 2" in str(audit.parts[1])
+    assert audit.parts[1].title == audit.parts[0].title
     assert (
         lmcheck.verify(f"{model}\n{limits.replace('0.59', '0.95')}", DATA["panel"]).counts["disagrees"] == 1
     )
@@ -224,8 +225,8 @@ def test_stars_follow_the_legend():
         "disagrees"
     ]
     unexplained = verified(case, case["text"].partition("* p<")[0])
-    assert unexplained.verdict.startswith("INCOMPLETE")
-    assert "no legend" in str(unexplained)
+    assert unexplained.ok
+    assert "No legend" in unexplained.findings[0].message
 
 
 def test_each_number_leads_back_to_its_place():

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -54,7 +55,7 @@ def test_every_way_of_pasting_gives_the_same_checks(form):
     ):
         text, data = printout(name), data_of(name)
         pasted, printed = (
-            replace(lmcheck.verify(each, data), line=None) for each in (PASTES[form](text), text)
+            replace(lmcheck.verify(each, data), line=None, place="") for each in (PASTES[form](text), text)
         )
         assert pasted.to_json() == printed.to_json(), name
 
@@ -107,7 +108,7 @@ def test_one_edit_is_named(before, after, checks, data):
     assert [finding.code for finding in audit.errors][:1] == ["miscopied" if slip else "unexplained"]
     if data is not None:
         assert wrong(audit) == checks
-    elif checks != [("df_residual", None)]:  # alone, it is the numbers that rest on it that disagree
+    elif checks[0][0] not in ("df_residual", "df_model"):  # alone, it is what rests on these that disagrees
         assert checks[0] in wrong(audit)
 
 
@@ -158,6 +159,10 @@ def test_another_reference_level_is_named():
     assert "`4` stands for 8 and `8` stands for 4" in cause(lmcheck.verify(printout("factor"), data))
 
 
+def test_a_mistyped_level_is_no_relabelling():
+    assert not lmcheck.verify(printout("factor").replace("(cyl)6", "(cyl)5"), dataset("mtcars")).ok
+
+
 def test_a_level_that_the_printout_lacks_fails():
     data = dataset("mtcars")
     data.loc[0, "cyl"] = 12
@@ -191,14 +196,13 @@ def test_numbers_for_an_aliased_column_are_an_error():
 def test_the_tests_of_a_perfect_fit_are_noise():
     data = pd.DataFrame({"x": np.arange(10) / 10}).assign(y=lambda frame: 0.3 + 0.7 * frame.x)
     text = str(lmcheck.summary(lmcheck.lm("y ~ x", data)))
-    assert [finding.code for finding in lmcheck.verify(text, data).errors] == ["perfect-fit"]
+    assert [finding.code for finding in lmcheck.verify(text, data).findings] == ["perfect-fit"]
 
 
 def test_arguments_stand_in_for_what_the_call_does_not_hold():
     data = dataset("panel")
     text = printout("weights").replace("y ~ x1 + sector", "f").replace("weights = w", "weights = elsewhere")
-    with pytest.raises(InputError, match="formula="):
-        lmcheck.verify(text, data)
+    assert lmcheck.verify(text, data, weights="w").ok  # its rows spell out the formula
     with pytest.raises(InputError, match=r"(?s)elsewhere.*weights="):
         lmcheck.verify(text, data, "y ~ x1 + sector")
     assert lmcheck.verify(text, data, "y ~ x1 + sector", weights=data.w.to_numpy()).ok
@@ -211,11 +215,11 @@ def test_an_offset_argument_is_taken_from_the_call():
     assert lmcheck.verify(text, dataset("mtcars")).ok
 
 
-def test_correlations_are_not_taken_on_trust():
+def test_correlations_are_said_to_be_skipped():
     text = (
         printout("quartet1") + "Correlation of Coefficients:\n   (Intercept) x1\nx1 -0.25\nx2 -0.80 -0.35\n"
     )
-    assert lmcheck.verify(text, dataset("quartet1")).verdict.startswith("INCOMPLETE")
+    assert lmcheck.verify(text, dataset("quartet1")).verdict.endswith("Skipped 1 other output.")
 
 
 @pytest.mark.parametrize(
@@ -229,8 +233,8 @@ def test_correlations_are_not_taken_on_trust():
 )
 def test_a_formula_never_runs_as_code(term, tmp_path):
     text = printout("quartet1").replace("x1 + x2", "x1 + " + term.format(path=tmp_path / "ran"))
-    with pytest.raises(InputError):
-        lmcheck.verify(text, dataset("quartet1"))
+    with suppress(InputError):
+        assert lmcheck.verify(text, dataset("quartet1")).status == "incomplete"
     assert not list(tmp_path.iterdir())
 
 

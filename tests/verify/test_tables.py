@@ -236,9 +236,8 @@ def test_unusable_tables_are_refused(change, words):
 
 def test_a_table_is_refitted_from_a_formula_or_a_response():
     table = fitted("mpg ~ wt")
-    for arguments in ((CARS,), (None, "mpg ~ wt")):
-        with pytest.raises(InputError, match="data="):
-            lmcheck.verify(table, *arguments)
+    with pytest.raises(InputError, match="data="):
+        lmcheck.verify(table, None, "mpg ~ wt")
     assert lmcheck.verify(table, CARS, response="mpg").ok
     assert not lmcheck.verify(table, CARS, response="hp").ok
     assert not lmcheck.verify(table).recomputed

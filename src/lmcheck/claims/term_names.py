@@ -246,8 +246,13 @@ def term_in_r(label: str) -> str:
 
 def in_r(text: str) -> str:
     """R's spelling of an expression that may be Python's."""
+    return re.sub(r"\b(?:np|numpy)\.", "", in_r_syntax(text))
+
+
+def in_r_syntax(text: str) -> str:
+    """With R's quotes and powers, and its own functions."""
     text = re.sub(r"""Q\((['"])(.*?)\1\)""", r"`\2`", plain(text))
-    return re.sub(r" ?\*\* ?", "^", re.sub(r"\b(?:np|numpy)\.", "", text)).replace("'", '"')
+    return re.sub(r" ?\*\* ?", "^", text).replace("'", '"')
 
 
 def _loose(text: str) -> str:

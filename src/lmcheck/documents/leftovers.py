@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from lmcheck.claims.claim import Unread
 from lmcheck.claims.claimed import Claimed, Skipped
 from lmcheck.claims.term_names import is_intercept
+from lmcheck.documents.blocks import Cell
 from lmcheck.documents.layout.facts import read_facts
 from lmcheck.documents.layout.headers import split_headings
 from lmcheck.documents.layout.lines import Line
@@ -15,6 +16,7 @@ from lmcheck.documents.steps.session import Use
 from lmcheck.documents.transcript import Result, Transcript
 
 _DECIMAL = re.compile(r"\d[.,]\d|(?<![\w.])\.\d")
+_VALUE = re.compile(r"(?<![\w.])-?\d*\.\d+(?:[eE][-+]?\d+)?(?![\w.])")
 _RUN_ON = re.compile(r"(?:Std\.? ?Err|Standard Error|std err).{1,400}?(?:\s+-?\d*[.,]\d+){3}")
 _STARRED = re.compile(r"\d[)\]]? ?\*{1,3}(?:\s|$)")
 _OF_A_FIT = {"r_squared", "adj_r_squared", "f_statistic", "sigma"}
@@ -46,7 +48,7 @@ _NO_TABLE = "These numbers may be of a model, but nothing says of which."
 def account_for(transcript: Transcript, stretch: range, terms: Collection[str]) -> Iterator[Result]:
     """``terms`` are those of the document's models."""
     lines = transcript.lines
-    for block in _blocks(lines, stretch):
+    for block in _blocks(lines, stretch, terms):
         rows, line = [lines[at] for at in block], lines[block[0]].number
         above = [
             each for each in lines[max(block[0] - _MOST_ABOVE, stretch.start) : block[0]] if not each.ruled
@@ -54,8 +56,9 @@ def account_for(transcript: Transcript, stretch: range, terms: Collection[str]) 
         above = [each for each in above if not each.is_prose]
         uses = uses_before(transcript, block[0])
         if _is_worked_from_a_fit(uses):
-            cells = [value.cell for row in rows for value in tail_of(row).values]
-            yield _unread([Unread("a number of a fit", _WORKED_OUT, cell, legible=True) for cell in cells], line)
+            yield _unread(
+                [Unread("a number of a fit", _WORKED_OUT, each, True) for each in _cells(rows)], line
+            )
         elif what := _identified(uses, rows, above):
             yield Skipped(what, line)
         elif _could_be_estimates(rows, above):
@@ -79,14 +82,24 @@ def _is_worked_from_a_fit(uses: Sequence[Use]) -> bool:
     return not uses[0].fits or any(fit.least_squares for fit in uses[0].fits)
 
 
-def _blocks(lines: Sequence[Line], stretch: range) -> Iterator[list[int]]:
+def _cells(rows: Sequence[Line]) -> list[Cell]:
+    return [row.part(*found.span()) for row in rows for found in _VALUE.finditer(row.text, 0, MAX_LINE)]
+
+
+def _names_terms(line: Line, terms: Collection[str]) -> bool:
+    names = line.text[:MAX_LINE].split()
+    return len(names) > 1 and all(name in terms for name in names)
+
+
+def _blocks(lines: Sequence[Line], stretch: range, terms: Collection[str]) -> Iterator[list[int]]:
     block: list[int] = []
     for at in stretch:
         line = lines[at]
         has_numbers = _DECIMAL.search(line.text) and (
             not line.is_prose or _RUN_ON.search(line.text, 0, MAX_LINE)
         )
-        if block and (line.is_prose or (has_numbers and at - block[-1] > _MOST_GAP)):
+        is_apart = has_numbers and block and at - block[-1] > _MOST_GAP
+        if block and (line.is_prose or is_apart or _names_terms(line, terms)):
             yield block
             block = []
         if has_numbers:
@@ -105,9 +118,10 @@ def _identified(uses: Sequence[Use], rows: Sequence[Line], above: Sequence[Line]
     if fits and not any(fit.least_squares for fit in fits):
         return f"a model fitted by {fits[0].function}()"
     if uses and not any(_MAY_PRINT_ESTIMATES.fullmatch(use.function) for use in uses):
-        return f"the output of {uses[0].function}()"
-    heads_with_intercept = any(is_intercept(word) for line in above[-1:] for word in line.text.split())
-    if heads_with_intercept and len(rows) > 1:
+        is_call = f"{uses[0].function}(" in uses[0].text and uses[0].function[0].isalpha()
+        return f"the output of {uses[0].function}()" if is_call else "the result of a calculation"
+    headings = above[-1].text.split() if above else []
+    if len(headings) > 1 and len(rows) > 1 and any(map(is_intercept, headings)):
         return (
             "the covariance of estimates"
             if is_intercept(_label(rows[0]))
@@ -158,11 +172,11 @@ def _of_some_model(
     facts = [fact for row in rows if (found := read_facts(row)) for fact in found.facts]
     cells = [fact.cell for fact in facts if fact.role in _OF_A_FIT or (follows_output and len(rows) == 1)]
     names, labels = above[-1].text.split() if above else [], list(map(_label, rows))
-    is_under_terms = len(rows) == 1 and len(names) > 1 and all(name in terms for name in names)
+    is_under_terms = len(rows) == 1 and bool(above) and _names_terms(above[-1], terms)
     is_beside_terms = all(label in terms for label in labels) and not set(labels) & set(names)
     is_bare = (
         follows_output and all(re.fullmatch(r"(?:\[\d+,?\])?", label) for label in labels) and len(names) < 4
     )
     if not cells and (is_under_terms or is_beside_terms or is_bare):
-        cells = [value.cell for row in rows for value in tail_of(row).values if value.decimal]
+        cells = _cells(rows)
     return [Unread("a number without its model", _NO_TABLE, cell, legible=True) for cell in cells]

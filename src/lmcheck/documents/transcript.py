@@ -21,6 +21,7 @@ class Command(NamedTuple):
     language: Language
     text: str
     order: int | None = None
+    prompted: bool = False
 
 
 class Transcript:
@@ -34,7 +35,9 @@ class Transcript:
     def _statement(self, command: Command, following: int) -> Statement:
         answer = self.lines[command.lines.stop : min(following, command.lines.stop + _MOST_PRINTED)]
         first, printed = self.lines[command.lines.start], "\n".join(line.text for line in answer)
-        return Statement(command.language, command.text, first.number, printed, command.order)
+        return Statement(
+            command.language, command.text, first.number, printed, command.order, command.prompted
+        )
 
     @cached_property
     def script(self) -> Script:
@@ -63,13 +66,7 @@ class Transcript:
 
 def _interrupts(line: Line) -> bool:
     kind = line.passage.kind if line.passage else "text"
-    if kind == "prose":
-        return not line.blank and line.is_prose
-    return (
-        kind == "text"
-        and line.is_prose
-        and not re.match(r"\s*(?:\[\d\]|note|warning|\(|\.\.\.)", line.text, re.I)
-    )
+    return line.is_prose if kind == "prose" else kind == "text" and line.is_sentence
 
 
 Result = Claimed | Skipped

@@ -103,7 +103,7 @@ class _Relations(Sheet):
         listed, quartiles = self.lists["residuals"], self.lists["residual_quartiles"]
         if listed or quartiles or "rank" in model:  # R chooses by the df
             form = Range(1, 5) if listed else Range(6, math.inf) if quartiles else exactly(0)
-            if self.claimed.conventions.r_names:
+            if self.claimed.conventions.r_names and not self.absorbed:
                 self.meet(model.get("df_residual"), form, "the way that the residuals are shown")
 
     def identities(self) -> None:

@@ -30,7 +30,9 @@ def _is_confirmed(checks: Sequence[Check]) -> bool:
     estimates = [check.status for check in checks if check.statistic == "estimate"]
     if estimates and all(status == "agrees" for status in estimates):
         return True
-    if "agrees" not in estimates or any(c.statistic in _COUNTS and c.status == "disagrees" for c in checks):
+    if estimates and "agrees" not in estimates:
+        return False
+    if any(check.statistic in _COUNTS and check.status == "disagrees" for check in checks):
         return False
     telling = Counter(c.status for c in checks if c.statistic not in (*_COUNTS, "stars") and c.claimed != 0)
     return telling["agrees"] >= _CONFIRMING_SHARE * (telling["agrees"] + telling["disagrees"])

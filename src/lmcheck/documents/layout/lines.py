@@ -28,6 +28,7 @@ _REMARK = re.compile(r"(?:(?<=[\d*.])|(?<=freedom)) {1,80}#(?= |[^\W\d])")
 _BAR = re.compile(r"(?<!\|[tTzZ])\|(?![tTzZ]\|)")  # but not those of Pr(>|t|)
 _RULE = re.compile(r"[-=_+|:*\s\u2500-\u257f]*|\s*(?:```|~~~).{0,40}")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
+_OF_A_PROGRAM = re.compile(r"\s*(?:[(*]|\[\d|\.\.\.|(?i:note|warning)\b|[A-Z][\w ]{0,45}:)")
 _SMALL_WORD = re.compile(r"\b(?:the|an?|is|are|was|were|to|in|that|we|this|it|be|of|and|for|with|as)\b", re.I)
 
 
@@ -97,6 +98,11 @@ class Line:
         if self.in_grid or self.margin.startswith(("##", "#>")) or text.count("   ") > 2:
             return False
         return len(text.split()) > 6 and len(_SMALL_WORD.findall(text)) > 1
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether it is prose, and does not start as a program's own remarks and titles do."""
+        return self.is_prose and not _OF_A_PROGRAM.match(self.text)
 
     def part(self, start: int, end: int) -> Cell:
         k = bisect_right(self._starts, start) - 1

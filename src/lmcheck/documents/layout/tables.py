@@ -135,7 +135,7 @@ def _after_page_break(
     for at in within[:_MOST_FURNITURE]:
         line = lines[at]
         row = read_row(line, headings)
-        if row.cells and None not in row.cells and sum("." in (cell or "") for cell in row.cells) > 1:
+        if row.cells and None not in row.cells and sum(each.decimal for each in tail_of(line).values) > 1:
             is_new = row.label and all(row.label != each.label for each in rows)
             return at if is_new and line.margin == rows[-1].line.margin and not line.is_prose else None
         facts = read_facts(line, phrases)

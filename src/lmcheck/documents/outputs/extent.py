@@ -71,7 +71,7 @@ def end_of_listing(lines: Sequence[Line], within: range, opening: re.Pattern[str
         has_left_block = (
             first.passage and first.passage.kind == "listing" and line.passage not in (first.passage, None)
         )
-        if has_left_margin or has_left_block or _is_sentence(line) or opening.match(line.text[:400].strip()):
+        if has_left_margin or has_left_block or line.is_sentence or opening.match(line.text[:400].strip()):
             return at
         if line.in_grid and not in_grid and lines[at - 1].blank and not above.text.rstrip().endswith(":"):
             return at
@@ -81,10 +81,6 @@ def end_of_listing(lines: Sequence[Line], within: range, opening: re.Pattern[str
             has_estimates = True
         above = line
     return within.stop
-
-
-def _is_sentence(line: Line) -> bool:
-    return line.is_prose and not re.match(r"\s*(?:\(|\[\d|\*|[A-Z][\w ]{0,30}:)", line.text)
 
 
 @dataclass

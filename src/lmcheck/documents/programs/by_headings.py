@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lmcheck.claims.claimed import Skipped
+from lmcheck.claims.claimed import Claimed, Skipped
 from lmcheck.documents.layout import tables
 from lmcheck.documents.layout.facts import read_facts
 from lmcheck.documents.layout.headers import is_header
@@ -51,14 +51,14 @@ def read_table(transcript: Transcript, at: int, within: range) -> tuple[int, Fou
     if after < end:
         parts, after = [table], end
     words = "\n".join(line.text for part in parts for line in words_of(part))
-    for reader in READERS:
-        known = (
-            reader.sign and reader.sign.search(words) and reader.read(transcript, range(start, within.stop))
-        )
-        if known and known.end >= end:
-            return start, known
+    signed = (reader for reader in READERS if reader.sign and reader.sign.search(words))
+    readings = (reader.read(transcript, range(start, within.stop)) for reader in signed)
+    known = next((each for each in readings if each and each.end >= end), None)
     outputs = assemble(parts, _ANY, lines[start].number)
-    return start, Found([_result(output, transcript, start) for output in outputs], after)
+    results, after = known or ([_result(output, transcript, start) for output in outputs], after)
+    if method := _other_method(outputs[0], lines[start]):
+        results = [replace(each, estimator=method) if isinstance(each, Claimed) else each for each in results]
+    return start, Found(results, after)
 
 
 def _holds_no_model(table: tables.Table) -> str | None:
@@ -101,18 +101,15 @@ def _start(lines: Sequence[Line], above: range) -> int:
 
 
 def _result(output: Output, transcript: Transcript, at: int) -> Result:
-    claimed = of_likeliest_fit(output, _ANY, transcript, at, free=bool(output.terms))
-    title = output.text.partition("\n")[0].strip()
-    titles = (
-        [title]
-        if title
-        and len(title.split()) < 7
-        and not output.has("r_squared")
-        and not is_header(transcript.lines[at])
-        else []
-    )
+    return of_likeliest_fit(output, _ANY, transcript, at, free=bool(output.terms))
+
+
+def _other_method(output: Output, first: Line) -> str:
+    """The words for its estimator, if its title or its statistics show that to be no least squares."""
+    is_title = len(first.text.split()) < 7 and not (output.has("r_squared") or is_header(first))
+    titles = [first.text.strip()] if is_title else []
     if method := next(filter(OTHER_METHOD.search, [*output.said["METHOD"], *titles]), None):
-        return replace(claimed, estimator=f"a model of the kind `{method:.60}`")
-    if output.has("foreign") and not output.has("r_squared"):
-        return replace(claimed, estimator="a model that is not least squares")
-    return claimed
+        return f"a model of the kind `{method:.60}`"
+    return (
+        "a model that is not least squares" if output.has("foreign") and not output.has("r_squared") else ""
+    )

@@ -33,7 +33,9 @@ from lmcheck.documents.programs.r.rounding import ColumnRounding
 from lmcheck.documents.transcript import Found, Reader, Transcript
 from lmcheck.manual import Statistics, reported, tails
 
-_OPENING = re.compile(r"(?P<method>[A-Z][\w ]{1,20}) estimation(?:, (?:Dep|family)| -)|Estimation: +(?P<estimator>\w+)")
+_OPENING = re.compile(
+    r"(?P<method>[A-Z][\w ]{1,20}) estimation(?:, (?:Dep|family)| -|: )|Estimation: +(?P<estimator>\w+)"
+)
 
 
 def _centred_r_squared(statistics: Statistics) -> float:

@@ -12,6 +12,7 @@ from lmcheck.claims.claimed import Claimed
 from lmcheck.claims.term_names import Mentions, suffixes_by_term
 from lmcheck.core.design import Column, Floats, variables_of
 from lmcheck.core.text import listing
+from lmcheck.datafiles.numerals import is_number
 from lmcheck.reconciler.matching import Match
 from lmcheck.reconciler.recovery.recoding import Recoding, contrast_matrix
 
@@ -54,6 +55,8 @@ def _relabelled(
     labels = [*(references or [_UNNAMED])[: len(levels) - len(suffixes)], *suffixes]
     if len(labels) != len(levels) or set(levels).issuperset(suffixes):
         return coding
+    if not set(levels).isdisjoint(suffixes) and all(map(is_number, suffixes)):
+        return coding  # beside numbers that the data have, one that they lack is no label
     spare = iter(level for level in levels if level not in labels)
     return Recoding(
         tuple(label if label in levels else next(spare) for label in labels), labels=tuple(labels)

@@ -11,7 +11,7 @@ import pandas as pd
 from lmcheck.claims.claimed import Claimed
 from lmcheck.claims.term_names import (
     Mentions,
-    in_r,
+    in_r_syntax,
     indicator_terms,
     interacting,
     read_names,
@@ -117,7 +117,7 @@ def _response(names: Sequence[str], columns: Sequence[str]) -> str:
 def _variable(text: str, columns: Sequence[str]) -> Variable | None:
     """The expression, if it reads some of these columns."""
     try:
-        node = parse(in_r(text))
+        node = parse(in_r_syntax(text))
     except FormulaError:
         return None
     sources = tuple(dict.fromkeys(name for name in names_in(node) if name in columns))

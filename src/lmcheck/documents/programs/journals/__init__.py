@@ -30,6 +30,7 @@ _OF_A_FIT = (
     "rmse",
     "log_likelihood",
 )
+_MOST_CALLS = 30  # lines above a table
 
 
 def read(transcript: Transcript, at: int, within: range) -> tuple[int, Found] | None:
@@ -75,7 +76,7 @@ def _columns(
         for column, output in enumerate(panel):
             if not output.terms:
                 continue
-            fit = _named_fit(output, transcript) or (listed[column] if listed else None)
+            fit = _named_fit(output, transcript, start) or (listed[column] if listed else None)
             claimed = claims_of(output, notes, own, fit if fit and fit.least_squares else None)
             where = f"column {column + 1}" if journal.width > 1 else ""
             where += f" of panel {count}" if len(panels) > 1 else ""
@@ -93,10 +94,13 @@ def _short(title: str) -> str:
     return numbered[0] if numbered else title[:60]
 
 
-def _named_fit(output: Output, transcript: Transcript) -> FitStep | None:
-    """A column may be headed by the name that the code gave its fit."""
+def _named_fit(output: Output, transcript: Transcript, start: int) -> FitStep | None:
+    """A column may be headed by the name that the code gave its fit, or that memisc lists with its call."""
+    above = (line.text.partition(": ") for line in transcript.lines[max(start - _MOST_CALLS, 0) : start])
+    calls = {name.strip(): call for name, _, call in above if "(formula = " in call}
     for name in output.said["HEADING"]:
-        if fit := transcript.script.named(name, output.line):
+        script, line = transcript.script, output.line
+        if fit := script.called(calls[name], line) if name in calls else script.named(name, line):
             output.said["RESPONSE"] = [each for each in output.said["HEADING"] if each != name][:1]
             return fit
     return None

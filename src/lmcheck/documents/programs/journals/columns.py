@@ -77,7 +77,7 @@ def _add_headers(output: Output, journal: Journal, column: int) -> None:
         word = row.words.get(column, "").strip()
         word = _PAIR.sub(r"\1", re.sub(r"^Dependent variable: +|^\(\d+\) +| +\(\d+\)$| [IVX]+$", "", word))
         if re.fullmatch(r"-?[\d.,]*\d", word) and (role_of(row.label) in LABELS or "." in word):
-            role = "n" if role_of(row.label) == "n" else None
+            role = role_of(row.label) if role_of(row.label) in LABELS else None
             output.numbers.append(Printed(role, Cell(word, row.line.number), row.label))
         elif _ERRORS_ROW.fullmatch(key(row.label)):
             _add_word(output, row.label, word)

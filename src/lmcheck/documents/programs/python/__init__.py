@@ -5,16 +5,14 @@ from dataclasses import replace
 
 from lmcheck.core.design import USUAL, Adjustment
 from lmcheck.documents.layout.facts import REST, Fact, Facts
-from lmcheck.documents.layout.headers import Heading
-from lmcheck.documents.layout.rows import Row
-from lmcheck.documents.layout.tables import Table
 from lmcheck.documents.outputs.assembly import assemble
 from lmcheck.documents.outputs.definitions import CRITERIA_OF_COEFFICIENTS, WALD_F
 from lmcheck.documents.outputs.extent import gather
 from lmcheck.documents.outputs.other_models import LEAST_SQUARES, other_model
+from lmcheck.documents.outputs.claims import with_readings
+from lmcheck.documents.outputs.output import Output, Printed
 from lmcheck.documents.outputs.pairing import of_likeliest_fit, uses_before
 from lmcheck.documents.outputs.program import NOTHING, Program
-from lmcheck.documents.outputs.tables import Part
 from lmcheck.documents.programs.python.commands import find_commands
 from lmcheck.documents.transcript import Found, Reader, Transcript
 
@@ -25,6 +23,7 @@ _OPENING = re.compile(
 _LEAST_SQUARES = ("OLS", "WLS", "Ordinary least squares", "Weighted least squares", "PanelOLS", "PooledOLS")
 _SERIES_ROW = re.compile(r"\s*(?P<name>\S+(?: \S+)*)  +(?P<value>-?\d+\.\d+(?:e[-+]\d+)?)")
 _VALUE = re.compile(r"\s*(?:np\.float64\()?(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)\)?")
+_SERIES = {"params": "estimate", "bse": "std_error", "tvalues": "t_value", "pvalues": "p_value"}
 _VALUES = {
     "rsquared": "r_squared",
     "rsquared_adj": "adj_r_squared",
@@ -48,7 +47,7 @@ _OF_PANELS = (
 _LINEARMODELS = Program(
     phrases=(
         ("estimator:", rf"^Cov\. Estimator:\s*(?P<ERRORS>{REST})"),
-        ("distribution:", r"Distribution: +\S+"),
+        ("distribution:", r"Distribution: +\w+\((?P<test_df>\d+)(?:,(?P<test_residual_df>\d+))?\)"),
         ("effects:", r"Included effects: +(?P<ABSORBED>\w.{0,400})$"),
     ),
     meanings=dict.fromkeys(_OF_PANELS),
@@ -93,33 +92,40 @@ def _summary(transcript: Transcript, within: range, program: Program = _STATSMOD
 
 
 def _answer(transcript: Transcript, within: range) -> Found | None:
-    """A fit's ``params``, or one of its numbers. Only the code tells what those are."""
-    lines, uses = transcript.lines, uses_before(transcript, within.start)
-    first, asked = lines[within.start], uses[0].function if len(uses) == 1 else None
-    part: Part
-    if asked == "params":
-        rows = []
-        for line in lines[within.start : within.stop]:
-            if not (found := _SERIES_ROW.fullmatch(line.text)):
-                break
-            rows.append(Row(found["name"], [line.part(*found.span("value"))], line))
-        part, end = Table((), [Heading("", "estimate")], rows, [first]), within.start + len(rows)
-    elif asked in _VALUES and uses[0].fits and (found := _VALUE.fullmatch(first.text)):
-        part, end = (
-            Facts([Fact(_VALUES[asked], first.part(*found.span(1)))], first, known=True),
-            within.start + 1,
-        )
-    else:
+    """One of a fit's numbers, or a Series of them. Only the code tells what those are."""
+    first, uses = transcript.lines[within.start], uses_before(transcript, within.start)
+    asked = uses[0].function if len(uses) == 1 else None
+    if asked in _SERIES:
+        return _series(transcript, within)
+    if not (asked in _VALUES and uses[0].fits and (found := _VALUE.fullmatch(first.text))):
         return None
-    output, *_ = assemble([part], _STATSMODELS, first.number)
-    return (
-        Found([of_likeliest_fit(output, _STATSMODELS, transcript, within.start)], end)
-        if output.numbers
-        else None
-    )
+    fact = Fact(_VALUES[asked], first.part(*found.span(1)))
+    output, *_ = assemble([Facts([fact], first, known=True)], _STATSMODELS, first.number)
+    return Found([of_likeliest_fit(output, _STATSMODELS, transcript, within.start)], within.start + 1)
+
+
+def _series(transcript: Transcript, within: range) -> Found | None:
+    """A number for each term. Where the code does not tell which, each kind is a guess."""
+    lines, uses = transcript.lines, uses_before(transcript, within.start)
+    rows = []
+    for line in lines[within.start : within.stop]:
+        if not (found := _SERIES_ROW.fullmatch(line.text)):
+            break
+        rows.append((found["name"], line.part(*found.span("value"))))
+    end = within.start + len(rows)
+    asked = _SERIES.get(uses[0].function) if len(uses) == 1 else None
+    if not rows or not (asked or (end < within.stop and "dtype: " in lines[end].text)):
+        return None
+    program, readings = _STATSMODELS._replace(recognised=bool(asked)), []
+    for role in [asked] if asked else _SERIES.values():
+        output = Output(lines[within.start].number, terms=[program.respell(name) for name, _ in rows])
+        output.numbers = [Printed(role, cell, row=k) for k, (_, cell) in enumerate(rows)]
+        readings.append(of_likeliest_fit(output, program, transcript, within.start))
+    return Found([with_readings(*readings)], end)
 
 
 READERS = (
     Reader(_read, _OPENING, language="Python", commands=find_commands),
+    Reader(_series, re.compile(r"(?:Intercept|const)  +-?\d+\.\d+(?:e[-+]\d+)?$")),
     Reader(_summary, NOTHING, re.compile(r"\bstd err\b|\bsum_sq\b|\bdf_resid\b|Std\.Err\.\s+[tz]\s")),
 )

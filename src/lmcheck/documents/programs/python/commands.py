@@ -43,7 +43,7 @@ def _prompted(lines: Sequence[Line], within: range) -> Iterator[Command]:
             within.stop,
         )
         more = (lines[k].text.lstrip()[4:] for k in range(at + 1, end))
-        yield Command(range(at, end), "Python", "\n".join([lines[at].text, *more]))
+        yield Command(range(at, end), "Python", "\n".join([lines[at].text, *more]), prompted=True)
 
 
 def _unprompted(lines: Sequence[Line], within: range) -> Iterator[Command]:

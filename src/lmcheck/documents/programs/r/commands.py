@@ -62,7 +62,9 @@ def _prompted(lines: Sequence[Line], within: range) -> Iterator[Command]:
             end += 1
         more = (lines[k].text.lstrip()[1:] for k in range(at + 1, end))
         is_comment = first.margin.endswith(("#", "#'"))
-        yield Command(range(at, end), "R", "\n".join(["" if is_comment else first.text, *more]))
+        yield Command(
+            range(at, end), "R", "\n".join(["" if is_comment else first.text, *more]), prompted=True
+        )
 
 
 def _unprompted(lines: Sequence[Line], within: range) -> Iterator[Command]:

@@ -172,6 +172,8 @@ def _gather(lines: Sequence[Line], within: range, program: Program) -> tuple[lis
         )
         if at is None or not _may_follow(lines[at].text.lstrip(), lines[within.start : end]):
             break
+        if any(len(tail_of(line).values) > 2 for line in lines[end:at]):
+            break  # a remark is no row of numbers
         more, after = gather(lines, range(at, within.stop), program)
         if not more:
             break
@@ -244,11 +246,11 @@ def _with_estimatr(claimed: Claimed, output: Output) -> Claimed:
     """It keeps rows that are alone in a level. It may drop the intercept for a column that repeats it."""
     dropped = (each.row for each in output.numbers if each.role == "estimate" and each.cell == "NA")
     is_centred = any(row is not None and is_intercept(output.terms[row]) for row in dropped) or None
-    levels = claimed.conventions.levels
+    levels, complete = claimed.conventions.levels, claimed.conventions.complete and not is_centred
     if alpha := re.search(r"\balpha = (0?\.\d+)", output.text):
         levels = (1 - float(alpha[1]),)
     return replace(
         claimed,
         specification=claimed.specification._replace(singletons=True),
-        conventions=claimed.conventions._replace(centred=is_centred, levels=levels),
+        conventions=claimed.conventions._replace(centred=is_centred, levels=levels, complete=complete),
     )
