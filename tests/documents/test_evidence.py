@@ -85,6 +85,18 @@ def test_where_the_text_is_silent_any_usual_errors_pass_and_are_named(results, n
     assert any(name in finding.message for finding in audit.findings)
 
 
+def test_clusters_may_be_the_combinations_of_two_columns():
+    note = "Standard errors clustered by cyl^am."
+    cells = MODEL.fit(cov_type="cluster", cov_kwds={"groups": 10 * CARS.cyl + CARS.am}, use_t=True)
+    assert status(table(note, cells)) == "ok"
+    assert status(table(note, clustered("cyl"))) == "failed"
+
+
+def test_a_raised_two_is_a_square():
+    squared = table(results=smf.ols("mpg ~ wt + I(wt ** 2)", CARS).fit())
+    assert status(squared.replace("I(wt ** 2)", "wt²")) == "ok"
+
+
 def test_stars_without_a_legend_cannot_fail():
     bare = table().replace(LEGEND, "")
     assert status(bare) == "ok"

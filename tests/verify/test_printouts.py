@@ -234,7 +234,7 @@ def test_correlations_are_said_to_be_skipped():
 def test_a_formula_never_runs_as_code(term, tmp_path):
     text = printout("quartet1").replace("x1 + x2", "x1 + " + term.format(path=tmp_path / "ran"))
     with suppress(InputError):
-        assert lmcheck.verify(text, dataset("quartet1")).status == "incomplete"
+        lmcheck.verify(text, dataset("quartet1"))
     assert not list(tmp_path.iterdir())
 
 

@@ -31,8 +31,8 @@ _RESPELLINGS = (
         r"\1[\2]",
     ),  # esttab, etable and Julia
     (re.compile(r"I\(([\w.]+)([23])\)"), r"I(\1^\2)"),  # stargazer drops the sign
-    (re.compile(r"([\w.]+) square"), r"I(\1^2)"),
-    (re.compile(r"([\w.]+) cube"), r"I(\1^3)"),
+    (re.compile(r"([\w.]+?)(?: squared?|²)"), r"I(\1^2)"),
+    (re.compile(r"([\w.]+?)(?: cubed?|³)"), r"I(\1^3)"),
     (re.compile(r"([\w.]+) ?\^ ?([23])"), r"I(\1^\2)"),  # R's polynomial contrasts start at ^4
 )
 

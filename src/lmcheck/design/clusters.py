@@ -48,7 +48,7 @@ def _ways(groups: Any, total: int) -> list[Any]:
 def _codes(table: Dataset, design: Design, way: Any) -> Codes:
     name = way if isinstance(way, str) else "groups"
     try:
-        ids = identities(table.per_row(way))
+        ids = _identities(table, way)
     except EvaluationError as error:
         raise fault_in(name, error) from None
     if len(ids) != table.length:
@@ -61,3 +61,12 @@ def _codes(table: Dataset, design: Design, way: Any) -> Codes:
     if np.count_nonzero(np.bincount(codes, design.weights)) < 2:
         raise InputError(f"`{name}` puts every row in one cluster. Clustered errors need at least two.")
     return codes
+
+
+def _identities(table: Dataset, way: Any) -> Codes:
+    """As in fixest, ``a^b`` stands for the combinations of two columns."""
+    if not (isinstance(way, str) and "^" in way and way not in table.keys):
+        return identities(table.per_row(way))
+    first, second = (_identities(table, name.strip()) for name in way.split("^", 1))
+    combined: Codes = pd.factorize(first * (second.max() + 1) + second)[0]
+    return np.where((first < 0) | (second < 0), -1, combined)

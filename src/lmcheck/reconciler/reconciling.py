@@ -116,7 +116,7 @@ def _judged(claimed: Claimed, matched: Match, rtol: float | None) -> _Refitted:
     tolerance = default_rtol(claimed, matched.refit.statistics) if rtol is None else rtol
     case = conventions.adopt(claimed, matched, tolerance)
     if rtol is None and case.wrong:
-        case = _as_approximate(case, matched) or case
+        case = _as_approximate(claimed, matched, case) or case
     return _Refitted(evidence.without_assumed_faults(case), matched)
 
 
@@ -130,11 +130,11 @@ def _recomputed(refitted: _Refitted) -> Audit:
     return replace(audit, steps=tuple(matched.steps)) if matched.steps else audit
 
 
-def _as_approximate(case: Case, matched: Match) -> Case | None:
+def _as_approximate(claimed: Claimed, matched: Match, case: Case) -> Case | None:
     """The case at the tolerance of its solver, if it meets that, and the solver is why it is not exact."""
     if (approximation := case.claimed.approximation) is None:
         return None
-    loose = conventions.adopt(case.claimed, matched, approximation.rtol)
+    loose = conventions.adopt(claimed, matched, approximation.rtol)
     if loose.wrong or (why := approximation.confirm(case)) is None:
         return None
     message = (

@@ -14,8 +14,8 @@ MINUS_SIGNS = "\N{MINUS SIGN}\N{SOFT HYPHEN}\u2010\u2011\u2012\u2013\u2014\ufe63
 _SPACES = "\r\f\v\xa0\u2002\u2003\u2007\u2009\u202f\u200b\ufeff"
 # One character for one, so that a place in the plain text is a place in the document.
 _PLAIN = str.maketrans(
-    f"‘’“”\N{ASTERISK OPERATOR}²│{MINUS_SIGNS}{_SPACES}",
-    "''\"\"*2|" + "-" * len(MINUS_SIGNS) + " " * len(_SPACES),
+    f"‘’“”\N{ASTERISK OPERATOR}│{MINUS_SIGNS}{_SPACES}",
+    "''\"\"*|" + "-" * len(MINUS_SIGNS) + " " * len(_SPACES),
 )
 _THIN_THOUSANDS = re.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
 _MIDDLE_DOT = re.compile(r"(?<=\d)[·⋅∙](?=\d)")

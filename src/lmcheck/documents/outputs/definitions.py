@@ -13,7 +13,6 @@ from lmcheck.claims.term_names import is_intercept
 from lmcheck.core.design import CLASSICAL
 from lmcheck.exact.rows import Rows
 from lmcheck.manual import CATALOGUE, Statistics, panels, reported
-from lmcheck.manual.sandwich import cluster_count
 
 Definition = Callable[[Refit], Any]
 
@@ -216,7 +215,7 @@ def of_factor(role: str, label: str) -> Definition:
             covariance = refit.statistics.covariance
             ways = dict(zip(covariance.by, covariance.groups, strict=False))
             if label in ways:
-                return cluster_count(ways[label], refit.design.weights)
+                return len(np.unique(ways[label]))
             return _clusters(refit) if len(covariance.groups) == 1 else None
         labels = [factor.label.strip("`").casefold() for factor in refit.design.absorbed]
         if label.casefold() not in labels:

@@ -200,9 +200,6 @@ class _Sample:
     best: _Attempt
 
     def clustered(self, covariance: Covariance) -> Covariance:
-        """fixest writes the combinations of two columns as ``a^b``."""
-        by = (f"interaction({name.replace('^', ', ')})" if "^" in name else name for name in covariance.by)
-        covariance = replace(covariance, by=tuple(by))
         return with_clusters(covariance, self.search.model.drafter.frame, self.best.matched.refit.design)
 
     def _columns(self) -> Iterator[tuple[str, pd.Series]]:

@@ -26,7 +26,7 @@ _AFTER = re.compile(
     re.I,
 )
 _CLUSTERS = re.compile(
-    r"cluster\w* (?:by|at|on|within)(?: the)? (?!level)([\w.]*\w)(?:(?:,| and| &) (?!in |are |is |p\b)([\w.]*\w))?"
+    r"cluster\w* (?:by|at|on|within)(?: the)? (?!level)([\w.^]*\w)(?:(?:,| and| &) (?!in |are |is |p\b)([\w.]*\w))?"
     r"|clustered \(([\w.]+)(?: & ([\w.]+))?\)",
     re.I,
 )
@@ -74,9 +74,9 @@ class Notes(NamedTuple):
         return BRACKETED
 
     def level(self) -> str | None:
-        """Of the limits, such as "90%"."""
+        """Of the limits, such as "90% CI"."""
         found = re.search(r"\d\d(?:\.\d)? ?%(?= (?:conf|CI))", self.text, re.I)
-        return found and found[0]
+        return found and f"{found[0]} CI"
 
     def effects(self) -> list[str]:
         names = _EFFECTS.findall(_DENIED.sub("", self.text))
