@@ -35,3 +35,10 @@ def test_it_writes_a_file_or_json(run):
 )
 def test_bad_options_are_refused(run, options, message):
     assert message in run(*COMMAND, *options, status=2).stderr
+
+
+def test_a_report_takes_a_type_and_a_control(run):
+    model = (COMMAND[1], "mpg ~ factor(cyl) * factor(am)")
+    run("report", *model, "--type", "3", "--control", "cyl=4", "--section", "results", "-o", "r.md")
+    text = Path("r.md").read_text("utf-8")
+    assert all(words in text for words in ("Type III", "`cyl8 - cyl4`", "Dunnett"))

@@ -125,6 +125,8 @@ def test_a_fit_that_disagrees_does_not_pass_silently():
         ({"labels": {("wt", 3): "Three"}}, "`wt = 3`"),
         ({"labels": {"wt": "Size", "hp": "Size"}}, "both be shown as `Size`"),
         ({"keep": ["hpp"]}, "`hpp`.*nearest: `hp`"),
+        ({"labels": 3}, "as one list"),
+        ({"vcov": "HC1"}, r'update\(fit, cov_type="HC1"\)'),
         ({"keep": []}, "list of names"),
         ({"digits": 2.5}, "decimals"),
         ({"statistic": "se"}, "std_error"),

@@ -1,6 +1,7 @@
 """``fixed_effects``."""
 
 from lmcheck.api.audit import shown_fit
+from lmcheck.api.fingerprints import about
 from lmcheck.errors import InputError
 from lmcheck.fitting.fit import Fit
 from lmcheck.rtext.fixed_effects import FixedEffects, fixed_effects_table
@@ -17,4 +18,4 @@ def fixed_effects(model: Fit, *, digits: int = 4) -> FixedEffects:
         raise InputError("The model has no absorbed effects. Write them after a `|`, as in `y ~ x | firm`.")
     if not all(factor.keys for factor in fit.design.absorbed):
         raise InputError("This fit has not kept the names of its absorbed levels. Fit it with lmcheck.lm.")
-    return fixed_effects_table(fit.design, fit.statistics, digits)
+    return about([fit], fixed_effects_table(fit.design, fit.statistics, digits))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from lmcheck.api.audit import shown_fit, tested_fit
+from lmcheck.api.fingerprints import about
 from lmcheck.core.arguments import in_full, is_finite_number
 from lmcheck.design.equations import read_equations
 from lmcheck.errors import InputError
@@ -34,7 +35,7 @@ def hypothesis(
     fit = tested_fit(model, FittedTo(X=X, y=y, weights=weights))
     stated = [equation for text in texts for equation in read_equations(text, fit.design)]
     test = HypothesisTest.of(fit.design, fit.statistics, stated, restriction(fit.statistics, stated))
-    return replace(test, digits=digits, signif_stars=signif_stars)
+    return about([fit], replace(test, digits=digits, signif_stars=signif_stars))
 
 
 def t_test(
@@ -68,7 +69,7 @@ def t_test(
     name, value = combination(design, equation), float(equation.value or value)
     if list(equation.weights.values()) != [1]:
         estimate, std_error, test = combination_test(statistics, equation, value, alternative, name)
-        return CombinationTest(name, estimate, std_error, value, alternative, *test)
+        return about([fit], CombinationTest(name, estimate, std_error, value, alternative, *test))
     (column,) = equation.weights
     if statistics.aliased[column]:
         raise InputError(
@@ -76,6 +77,5 @@ def t_test(
             "lmcheck.audit names them; drop one and fit again."
         )
     estimate, std_error = float(statistics.estimate[column]), float(statistics.std_error[column])
-    return CoefficientTest(
-        name, estimate, std_error, value, alternative, *statistics.t_test(column, value, alternative)
-    )
+    test = statistics.t_test(column, value, alternative)
+    return about([fit], CoefficientTest(name, estimate, std_error, value, alternative, *test))

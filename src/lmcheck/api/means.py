@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lmcheck.api.audit import shown_fit
+from lmcheck.api.fingerprints import about
 from lmcheck.core.arguments import as_list, in_full
 from lmcheck.errors import InputError
 from lmcheck.explanations.variables import logarithm_of
@@ -39,7 +40,7 @@ def marginal_means(
     """
     fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     means = _means(fit, _factors(factor, "marginal_means"), by, at, average, None)
-    return means_table(means, _display(fit, level, digits, geometric=geometric))
+    return about([fit], means_table(means, _display(fit, level, digits, geometric=geometric)))
 
 
 def slopes(
@@ -63,7 +64,10 @@ def slopes(
     if variable is None:
         raise InputError('No variable is named. Give one, as in slopes(fit, "dose").')
     fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
-    return means_table(_means(fit, as_list(by), None, at, average, variable), _display(fit, level, digits))
+    return about(
+        [fit],
+        means_table(_means(fit, as_list(by), None, at, average, variable), _display(fit, level, digits)),
+    )
 
 
 def pairwise(
@@ -97,7 +101,10 @@ def pairwise(
     fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     means = _means(fit, _factors(factor, "pairwise"), by, at, average, slope_of)
     display = _display(fit, level, digits, geometric=geometric, standardised=standardised)
-    return comparison_table(comparisons(means, str(adjust).lower(), control=control, level=level), display)
+    return about(
+        [fit],
+        comparison_table(comparisons(means, str(adjust).lower(), control=control, level=level), display),
+    )
 
 
 def contrast(
@@ -132,7 +139,7 @@ def contrast(
     found = manual_contrasts.contrasts(means, contrasts, str(adjust).lower(), level)
     if geometric and (abs(found.weights.sum(axis=1)) > 1e-9 * abs(found.weights).sum(axis=1)).any():
         raise InputError("geometric gives ratios, so each contrast's weights must add up to 0.")
-    return contrast_table(found, display)
+    return about([fit], contrast_table(found, display))
 
 
 def _factors(factor: Any, function: str) -> list[Any]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, Never
 
 from lmcheck.api.audit import audit
+from lmcheck.api.fingerprints import fingerprints
+from lmcheck.api.keywords import refuse_keywords
 from lmcheck.core.arguments import as_list, as_names, check_level, is_finite_number, named_models
 from lmcheck.core.text import listing
 from lmcheck.errors import InputError, LmcheckError, UnsupportedModelError, warn
@@ -40,6 +42,7 @@ def table(
     X: Any = None,
     y: Any = None,
     weights: Any = None,
+    **unknown: Never,
 ) -> ModelTable:
     """Set models side by side for a paper. Print the result, or ``save`` it as .tex, .docx, .html or .md.
 
@@ -51,8 +54,15 @@ def table(
     the terms or coefficients to show, in its order. ``digits`` counts decimals. Below each estimate goes
     its ``statistic``: "std_error", "t_value", "p_value", "conf_int" at ``level``, or None. ``stars`` is
     False, or up to three p-values in place of 0.05, 0.01 and 0.001. ``measures`` are the last rows, and may
-    also be "adj_within_r_squared", "sigma", "log_likelihood", "aic" and "bic".
+    also be "adj_within_r_squared", "sigma", "log_likelihood", "aic" and "bic". Each column has its fit's
+    own standard errors, and any other keyword is an error.
     """
+    refuse_keywords("table", unknown)
+    if not isinstance(labels, Mapping | None):
+        raise InputError(
+            f"labels is a {type(labels).__name__}, not a dict from names to words. Give several models as "
+            "one list, as in table([small, large], {'wt': 'Weight'})."
+        )
     if not (isinstance(digits, Integral) and 1 <= digits <= _MOST_DIGITS):
         raise InputError(f"digits is {digits!r}. Give a number of decimals from 1 to {_MOST_DIGITS}.")
     if not (statistic is None or (isinstance(statistic, str) and statistic in STATISTICS)):
@@ -77,7 +87,7 @@ def table(
     ]
     expressions = (each for column in columns for each in column.expressions)
     check_labels(names, (column.fit.design for column in columns), expressions)
-    return ModelTable(columns, options)
+    return ModelTable(columns, options, fingerprints([column.fit for column in columns]))
 
 
 def _audited(name: str, model: Any, data: FittedTo, rtol: float | None) -> TabledModel:

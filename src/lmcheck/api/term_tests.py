@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lmcheck.api.audit import tested_fit
+from lmcheck.api.fingerprints import about
 from lmcheck.core.arguments import check_level
 from lmcheck.core.design import Design
 from lmcheck.errors import InputError, warn
@@ -54,7 +55,7 @@ def anova(
         if kind == 2 and (notes := untested(design, tests)):
             warn(" ".join(["The model has aliased columns.", *notes]))
         table = term_table(design, statistics, tests, kind)
-    return replace(table, digits=digits, signif_stars=signif_stars)
+    return about(fits, replace(table, digits=digits, signif_stars=signif_stars))
 
 
 def drop1(
@@ -72,7 +73,7 @@ def drop1(
     """
     fit = tested_fit(model, FittedTo(X=X, y=y, weights=weights))
     table = deletion_table(fit.design, fit.statistics, deletions(fit.design, fit.statistics))
-    return replace(table, digits=digits, signif_stars=signif_stars)
+    return about([fit], replace(table, digits=digits, signif_stars=signif_stars))
 
 
 def effect_sizes(
@@ -94,7 +95,7 @@ def effect_sizes(
     if not fit.design.terms:
         raise InputError("The model has no terms, so it has no effect sizes. Add a predictor.")
     sizes = manual.effect_sizes(fit.design, fit.statistics, kind, level)
-    return effect_size_table(fit.design, fit.statistics, sizes, kind, level, digits)
+    return about([fit], effect_size_table(fit.design, fit.statistics, sizes, kind, level, digits))
 
 
 def _sums_of_squares(type: int | str) -> int:

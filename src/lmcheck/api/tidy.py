@@ -27,7 +27,14 @@ _PER_MODEL = (
 def tidy(
     model: Any, level: float = 0.95, *, X: Any = None, y: Any = None, weights: Any = None
 ) -> pd.DataFrame:
-    """One row for each coefficient, with its test and confidence limits; NaN where it is aliased."""
+    """One row for each coefficient, with its test and confidence limits; NaN where it is aliased.
+
+    ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
+    does not keep its data.
+
+    The columns are ``term``, ``estimate``, ``std_error``, ``t_value``, ``p_value``, ``conf_low`` and
+    ``conf_high``.
+    """
     fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     tests = {name: getattr(fit.statistics, name) for name in ("estimate", "std_error", "t_value", "p_value")}
     lower, upper = fit.statistics.interval(level).T
@@ -35,14 +42,25 @@ def tidy(
 
 
 def glance(model: Any, *, X: Any = None, y: Any = None, weights: Any = None) -> pd.DataFrame:
-    """One row for the whole model, under R's definitions."""
+    """One row for the whole model, under R's definitions: R², sigma, F, the likelihood, AIC, BIC and counts.
+
+    ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
+    does not keep its data.
+    """
     fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     names = (*_PER_MODEL, "within_r_squared") if fit.design.absorbed else _PER_MODEL
     return pd.DataFrame([{name: getattr(fit.statistics, name) for name in names}])
 
 
 def augment(model: Any, *, X: Any = None, y: Any = None, weights: Any = None) -> pd.DataFrame:
-    """One row for each row of the fit, under the data's index: the variables, then fit and influence."""
+    """One row for each row of the fit, under the data's index: the variables, then fit and influence.
+
+    ``model`` is a fit from ``lm`` or from another library. Give ``X``, ``y`` and ``weights`` for one that
+    does not keep its data.
+
+    The columns added are ``fitted``, ``residual``, ``leverage``, ``standardised_residual`` and
+    ``cooks_distance``.
+    """
     fit = shown_fit(model, FittedTo(X=X, y=y, weights=weights))
     design, statistics = fit.design, fit.statistics
     measures = {

@@ -36,12 +36,6 @@ main.add_command(questions.fixed_effects)
 main.add_command(questions.diagnose)
 
 
-def _fit(data: str, formulas: tuple[str, ...], **settings: Any) -> list[Any]:
-    from lmcheck.cli.inputs import fit_file
-
-    return fit_file(data, formulas, **settings)
-
-
 @main.command(cls=options.SectionedCommand)
 @click.argument("data")
 @click.argument("formula")
@@ -60,7 +54,7 @@ def summary(data: str, formula: str, digits: int, as_json: bool, rtol: float, **
       lmcheck summary survey.xlsx 'log(`net income`) ~ age' --sheet 2024 --weights w
       lmcheck summary panel.dta 'y ~ x' --cluster firm --json
     """
-    (fit,) = fits = _fit(data, (formula,), **settings)
+    (fit,) = fits = options.fitted(data, (formula,), **settings)
     if as_json:
         result = {"coefficients": records(lmcheck.tidy(fit)), "statistics": records(lmcheck.glance(fit))[0]}
         finish(result, fits, rtol)
@@ -83,7 +77,7 @@ def audit(data: str, formula: str, as_json: bool, rtol: float, **settings: Any) 
       lmcheck audit cars.csv 'mpg ~ wt + hp'
       lmcheck audit cars.csv 'mpg ~ wt + hp' --cov-type HC3 --rtol 1e-10 --json
     """
-    (fit,) = _fit(data, (formula,), **settings)
+    (fit,) = options.fitted(data, (formula,), **settings)
     finish_audit(lmcheck.audit(fit, rtol=rtol), fit.design, as_json)
 
 
@@ -126,7 +120,7 @@ def anova(
         raise click.UsageError("These F tests are classical. For robust tests, use --type 2 or --type 3.")
     if kind not in ("1", "I") and len(formulas) > 1:
         raise click.UsageError("--type is for the terms of one model. Give one formula, or leave it out.")
-    fits = _fit(data, formulas, **settings)
+    fits = options.fitted(data, formulas, **settings)
     table = lmcheck.anova(*fits, type=kind)
     finish(
         {"anova": records(table.to_frame().reset_index(names="term"))} if as_json else str(table), fits, rtol
@@ -161,7 +155,7 @@ def explain(
       lmcheck explain cars.csv 'mpg ~ wt + hp'
       lmcheck explain cars.csv 'mpg ~ wt + hp' --statistic p_value --term wt
     """
-    (fit,) = fits = _fit(data, (formula,), **settings)
+    (fit,) = fits = options.fitted(data, (formula,), **settings)
     explanation = lmcheck.explain(fit, statistic=statistic, term=term, full=full)
     finish({"explanation": str(explanation)} if as_json else f"{explanation}\n\n", fits, rtol)
 
@@ -171,6 +165,15 @@ def explain(
 @click.argument("formulas", metavar="FORMULA...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", help="Ends in .html, .md, .tex, .docx or .json.")
 @click.option("--section", "sections", metavar="NAME", multiple=True, help="Only this one (repeatable).")
+@click.option("--type", "kind", type=_TYPES, metavar="N", help="Test the terms by Type 1, 2 (default) or 3.")
+@click.option(
+    "--control",
+    "controls",
+    metavar="FACTOR=LEVEL",
+    multiple=True,
+    callback=options.named_values,
+    help="Compare the other levels with this one, in place of all pairs (repeatable).",
+)
 @options.as_json
 @options.rtol
 @options.model
@@ -181,6 +184,8 @@ def report(
     formulas: tuple[str, ...],
     output: str | None,
     sections: tuple[str, ...],
+    kind: str | None,
+    controls: dict[str, list[str]],
     as_json: bool,
     rtol: float,
     **settings: Any,
@@ -188,18 +193,23 @@ def report(
     """Write a report on one model, or on several side by side.
 
     Without --output it is NAME-report.html in the current folder, after the data file's name, and an
-    existing file is not replaced.
+    existing file is not replaced. --control is for the last model.
 
     \b
     Examples:
       lmcheck report cars.xlsx 'mpg ~ wt + hp'
       lmcheck report cars.csv 'mpg ~ wt' 'mpg ~ wt + hp' -o cars.docx
+      lmcheck report trial.csv 'height ~ feed * water' --type 3 --control feed=none
     """
     from lmcheck.cli.paths import output_path
 
     path = output_path(output, data)
-    fits = _fit(data, formulas, **settings)
-    lmcheck.report(fits[0] if len(fits) == 1 else fits, path, sections=sections or None, rtol=rtol)
+    fits = options.fitted(data, formulas, **settings)
+    results: list[Any] = [lmcheck.anova(fit, type=kind) for fit in fits] if kind else []
+    for factor, levels in controls.items():  # in the last model, since the smaller ones may lack the factor
+        results.append(lmcheck.marginal_means(fits[-1], factor))
+        results += [lmcheck.pairwise(fits[-1], factor, control=level) for level in levels]
+    lmcheck.report(fits, path, results=results, sections=sections or None, rtol=rtol)
     finish({"report": os.fspath(path)} if as_json else f"Wrote {path}", fits, rtol)
 
 
@@ -260,7 +270,7 @@ def table(
     except ValueError:
         raise click.UsageError("Give --stars as p-values, such as 0.1,0.05,0.01, or as none.") from None
     path = output_path(output, data) if output else None
-    fits = _fit(data, formulas, **settings)
+    fits = options.fitted(data, formulas, **settings)
     result = lmcheck.table(
         dict(zip(names, fits, strict=True)) if names else fits,
         dict(label.split("=", 1) for label in labels),

@@ -4,9 +4,12 @@ import copy
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from lmcheck.fitting.fit import Fit
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 _MODEL, _FILE = "Model", "Data file (needed only when a message asks)"
@@ -62,6 +65,18 @@ def _fraction(ctx: click.Context, parameter: click.Parameter, value: float | Non
     if value is not None and not 0 <= value < 1:
         raise click.BadParameter(f"{value} is not from 0 up to 1.")
     return value
+
+
+def named_values(
+    ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> dict[str, list[Any]]:
+    values: dict[str, list[Any]] = {}
+    for setting in given:
+        name, equals, text = setting.partition("=")
+        if not (name and equals):
+            raise click.BadParameter(f"write {setting!r} as NAME=VALUE, such as dose=2.")
+        values.setdefault(name.strip(), []).append(text.strip())
+    return values
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
@@ -148,6 +163,13 @@ def for_printout(command: click.Command) -> click.Command:
             )
             command.params.append(twin)
     return command
+
+
+def fitted(data: str, formulas: Sequence[str], **settings: Any) -> list["Fit"]:
+    """The models that these options describe."""
+    from lmcheck.cli.inputs import fit_file  # which --help does without
+
+    return fit_file(data, formulas, **settings)
 
 
 def covariance_arguments(cov_type: str | None, cluster: Sequence[str], maxlags: int | None) -> dict[str, Any]:

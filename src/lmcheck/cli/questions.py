@@ -14,16 +14,6 @@ _ADJUSTMENTS = click.Choice(
 )
 
 
-def _settings(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, list[Any]]:
-    values: dict[str, list[Any]] = {}
-    for setting in given:
-        name, equals, text = setting.partition("=")
-        if not (name and equals):
-            raise click.BadParameter(f"write {setting!r} as NAME=VALUE, such as dose=2.")
-        values.setdefault(name.strip(), []).append(text.strip())
-    return values
-
-
 def _contrasts(ctx: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> Any:
     """A family's name, one for each factor, or weights by name. None if there are none."""
     if not any("=" in text for text in given):
@@ -51,7 +41,11 @@ def _number(text: str) -> float:
 @click.argument("factors", metavar="FACTOR...", nargs=-1, required=True)
 @click.option("--by", metavar="NAME", multiple=True, help="Within each level of this (repeatable).")
 @click.option(
-    "--at", metavar="NAME=VALUE", multiple=True, callback=_settings, help="A value to use (repeatable)."
+    "--at",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=options.named_values,
+    help="A value to use (repeatable).",
 )
 @click.option("--slope-of", metavar="NAME", help="The slopes of this numeric variable, in place of means.")
 @click.option("--pairs", is_flag=True, help="Compare each pair of levels too.")
@@ -110,11 +104,9 @@ def means(
       lmcheck means trial.csv 'height ~ feed * start' feed --slope-of start --control none
       lmcheck means trial.csv 'height ~ feed' feed --contrast 'fed - control=1/2,-1,1/2'
     """
-    from lmcheck.cli.inputs import fit_file
-
     if geometric and slope_of:
         raise click.UsageError("--geometric is for means, not for slopes. Leave one of the two out.")
-    (fit,) = fits = fit_file(data, (formula,), **settings)
+    (fit,) = fits = options.fitted(data, (formula,), **settings)
     shared: dict[str, Any] = {
         "at": at,
         "level": level,
@@ -153,9 +145,7 @@ def diagnose(data: str, formula: str, alpha: float, as_json: bool, rtol: float, 
       lmcheck diagnose cars.csv 'mpg ~ wt + hp'
       lmcheck diagnose cars.csv 'mpg ~ wt + hp' --alpha 0.01 --json
     """
-    from lmcheck.cli.inputs import fit_file
-
-    (fit,) = fits = fit_file(data, (formula,), **settings)
+    (fit,) = fits = options.fitted(data, (formula,), **settings)
     found = lmcheck.diagnose(fit, alpha=alpha)
     finish({"diagnostics": records(found.to_frame().reset_index())} if as_json else str(found), fits, rtol)
 
@@ -179,9 +169,7 @@ def effect_sizes(
     Examples:
       lmcheck effect-sizes trial.csv 'height ~ feed * water + start' --level 0.9
     """
-    from lmcheck.cli.inputs import fit_file
-
-    (fit,) = fits = fit_file(data, (formula,), **settings)
+    (fit,) = fits = options.fitted(data, (formula,), **settings)
     table = lmcheck.effect_sizes(fit, level, type=kind)
     finish(
         {"effect_sizes": records(table.to_frame().reset_index(names="term"))} if as_json else str(table),
@@ -207,8 +195,6 @@ def fixed_effects(data: str, formula: str, as_json: bool, rtol: float, **setting
     Examples:
       lmcheck fixed-effects panel.csv 'y ~ x | firm + year' --json
     """
-    from lmcheck.cli.inputs import fit_file
-
-    (fit,) = fits = fit_file(data, (formula,), **settings)
+    (fit,) = fits = options.fitted(data, (formula,), **settings)
     table = lmcheck.fixed_effects(fit)
     finish({"fixed_effects": records(table.to_frame())} if as_json else str(table), fits, rtol)

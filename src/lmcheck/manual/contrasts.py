@@ -107,7 +107,8 @@ def _family(family: str, axis: Axis) -> Named:
         pairs = list(combinations(range(count), 2))
     else:
         raise InputError(
-            f"There are no contrasts called {family!r}. Use 'poly', 'consecutive' or 'pairwise'."
+            f"There are no contrasts called {family!r}. Use 'poly', 'consecutive' or 'pairwise'; "
+            "or, to compare with a control, lmcheck.pairwise with control=."
         )
     names, single = cell_names([axis], {axis.name: axis.labels}), np.eye(count)
     return {f"{names[i]} - {names[j]}": single[i] - single[j] for i, j in pairs}

@@ -7,6 +7,7 @@ SECTIONS = (
     "equation",
     "summary",
     "interpretation",
+    "results",
     "term_tests",
     "means",
     "diagnostics",

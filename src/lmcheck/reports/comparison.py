@@ -6,6 +6,7 @@ from functools import partial
 from lmcheck.core.text import printable
 from lmcheck.manual.nesting import nested_tests, same_response
 from lmcheck.reports.reported import ReportedModel
+from lmcheck.reports.results import Result, result_blocks
 from lmcheck.reports.table import ModelTable
 from lmcheck.reports.table_rows import USUAL_MEASURES, TabledModel, TableOptions
 from lmcheck.writing.blocks import Aside, Block, Definitions, table
@@ -16,17 +17,23 @@ _number = partial(tabulated, zeros=True)
 _MEASURES = (*USUAL_MEASURES, "sigma", "aic", "bic")
 
 
-def comparison_blocks(subjects: Sequence[ReportedModel]) -> list[Block]:
+def comparison_blocks(subjects: Sequence[ReportedModel], own: Sequence[ModelTable | Result]) -> list[Block]:
+    """The caller's ``own`` tables and tests take the place of the usual ones."""
     key = Definitions(
         tuple((Prose(printable(subject.name)), Prose(name(subject.formula))) for subject in subjects)
     )
-    models = [TabledModel(subject.name, subject.fit, subject.audit) for subject in subjects]
-    side_by_side = ModelTable(models, TableOptions(subjects[0].labels, measures=_MEASURES))
-    blocks: list[Block] = [key, side_by_side.block]
+    tables = [each for each in own if isinstance(each, ModelTable)]
+    tests = [each for each in own if not isinstance(each, ModelTable)]
+    blocks: list[Block] = [key, *(each.block for each in tables or [_usual_table(subjects)])]
     if not all(same_response(subjects[0].design, subject.design) for subject in subjects):
         note = "The models differ in rows, response or weights, so their R², AIC and BIC are not comparable."
         blocks.append(Aside(Prose(note)))
-    return [*blocks, *_test_blocks(subjects)]
+    return [*blocks, *(result_blocks(tests) or _test_blocks(subjects))]
+
+
+def _usual_table(subjects: Sequence[ReportedModel]) -> ModelTable:
+    models = [TabledModel(subject.name, subject.fit, subject.audit) for subject in subjects]
+    return ModelTable(models, TableOptions(subjects[0].labels, measures=_MEASURES))
 
 
 def _test_blocks(subjects: Sequence[ReportedModel]) -> list[Block]:

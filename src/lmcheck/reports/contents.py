@@ -2,12 +2,15 @@
 
 import textwrap
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 from lmcheck.core.text import counted, listing, printable
 from lmcheck.reports import analyses, audits
 from lmcheck.reports.comparison import comparison_blocks
 from lmcheck.reports.provenance import provenance_blocks
 from lmcheck.reports.reported import ReportedModel
+from lmcheck.reports.results import Result, replaced_sections, result_blocks
+from lmcheck.reports.table import ModelTable
 from lmcheck.writing.blocks import (
     Aside,
     Block,
@@ -24,15 +27,25 @@ from lmcheck.writing.prose import Prose, name
 _FORMULA_ROOM = 130  # characters under a heading
 
 
-def compose(subjects: Sequence[ReportedModel], sections: Collection[str], title: str) -> Document:
-    """One model's sections are the document's. Several models get a section each, after their comparison."""
+def compose(
+    subjects: Sequence[ReportedModel],
+    sections: Collection[str],
+    title: str,
+    shared: Sequence[ModelTable | Result],
+) -> Document:
+    """One model's sections are the document's. Several models get a section each, after their comparison.
+
+    ``shared`` are the caller's own results that are about several models.
+    """
     opening = _verdicts(subjects) if "verdict" in sections else []
     if len(subjects) == 1:
         subtitle = name(_abridged(subjects[0])) + f" · {counted(subjects[0].statistics.n, 'row')}"
-        return Document(Prose(printable(title)), Prose(subtitle), opening, _sections(subjects[0], sections))
-    parts = [Section(Prose("Comparison"), comparison_blocks(subjects))] if "comparison" in sections else []
+        return Document(Prose(printable(title)), Prose(subtitle), opening, _sections(subjects[0]))
+    parts = []
+    if "comparison" in sections:
+        parts.append(Section(Prose("Comparison"), comparison_blocks(subjects, shared)))
     for subject in subjects:
-        if own := _sections(subject, sections):
+        if own := _sections(subject):
             parts.append(Section(Prose(printable(subject.name)), [Prose(name(_abridged(subject))), *own]))
     return Document(Prose(printable(title)), Prose(counted(len(subjects), "model")), opening, parts)
 
@@ -56,20 +69,32 @@ def _equation(subject: ReportedModel) -> list[Block]:
 
 def _verdicts(subjects: Sequence[ReportedModel]) -> list[Block]:
     several = len(subjects) > 1
-    blocks: list[Block] = [audits.verdict(each.audit, each.name if several else "") for each in subjects]
-    makers = listing(dict.fromkeys(printable(subject.audit.source) for subject in subjects))
-    note = (
-        f"lmcheck recomputed the fit in exact arithmetic and compared it with that of {makers}. "
-        "This checks the calculation, not whether the model suits the data."
-    )
+    blocks: list[Block] = [_verdict(each, each.name if several else "") for each in subjects]
+    note = "This checks the calculation, not whether the model suits the data."
+    if makers := dict.fromkeys(printable(each.audit.source) for each in subjects if each.fit.borrowed):
+        done = "lmcheck recomputed the fit in exact arithmetic and compared it with that of"
+        note = f"{done} {listing(makers)}. {note}"
+    if any(subject.results for subject in subjects):
+        note += " The tables under Results are worked out from lmcheck's fit, and not checked a second time."
     if any(subject.audit.counts["disagrees"] for subject in subjects):
         note += " Where the two differ, this report gives the recomputed number."
     return [*blocks, Aside(Prose(note))]
 
 
-def _sections(subject: ReportedModel, chosen: Collection[str]) -> list[Section]:
+def _verdict(subject: ReportedModel, label: str) -> Callout:
+    """Whoever called ``lm`` never saw the library that it is checked against, and so is told of it."""
+    audit, verdict = subject.audit, audits.verdict(subject.audit, label)
+    if subject.fit.borrowed:
+        return verdict
+    twice = f"This model was fitted twice: by lmcheck in exact arithmetic, and by the {audit.source} library."
+    return replace(verdict, text=Prose(f"{twice} {verdict.text.marked}"))
+
+
+def _sections(subject: ReportedModel) -> list[Section]:
     """One with nothing to say is left out."""
-    written = ((title, write(subject)) for key, (title, write) in _PER_MODEL.items() if key in chosen)
+    written = (
+        (title, write(subject)) for key, (title, write) in _PER_MODEL.items() if key in subject.sections
+    )
     return [Section(Prose(title), blocks) for title, blocks in written if blocks]
 
 
@@ -82,6 +107,14 @@ def _caveat(subject: ReportedModel) -> list[Block]:
         f"The audit found fault with this fit ({codes}). Read its findings before you quote this paragraph."
     )
     return [Callout("caution", Prose("Caution"), Prose(text))]
+
+
+def _interpretation(subject: ReportedModel) -> list[Block]:
+    blocks = [*_caveat(subject), *subject.interpretation().paragraphs]
+    if replaced_sections(subject.results):
+        note = "Any tests of terms here are of Type II, and any comparisons Tukey's, whatever Results holds."
+        blocks.append(Aside(Prose(note)))
+    return blocks
 
 
 def _plots(subject: ReportedModel) -> list[Block]:
@@ -111,10 +144,8 @@ def _plots(subject: ReportedModel) -> list[Block]:
 _PER_MODEL: dict[str, tuple[str, Callable[[ReportedModel], Sequence[Block]]]] = {
     "equation": ("Equation", _equation),
     "summary": ("Summary", lambda subject: [Listing.of(subject.summary())]),
-    "interpretation": (
-        "Interpretation",
-        lambda subject: [*_caveat(subject), *subject.interpretation().paragraphs],
-    ),
+    "interpretation": ("Interpretation", _interpretation),
+    "results": ("Results", lambda subject: result_blocks(subject.results)),
     "term_tests": ("Term tests", analyses.term_test_blocks),
     "means": ("Means", analyses.means_blocks),
     "diagnostics": ("Diagnostics", analyses.diagnostic_blocks),

@@ -13,6 +13,8 @@ from lmcheck.reconciler.storage import to_json_number
 from lmcheck.reports import analyses
 from lmcheck.reports.provenance import Provenance
 from lmcheck.reports.reported import ReportedModel
+from lmcheck.reports.results import Result, result_record
+from lmcheck.reports.table import ModelTable
 from lmcheck.writing.blocks import Step, Tabular
 
 FORMAT, VERSION = "lmcheck-report", 1
@@ -32,12 +34,17 @@ _IN_SUMMARY = (
 )
 
 
-def as_json(subjects: Sequence[ReportedModel], sections: Collection[str], title: str) -> bytes:
+def as_json(
+    subjects: Sequence[ReportedModel],
+    sections: Collection[str],
+    title: str,
+    shared: Sequence[ModelTable | Result],
+) -> bytes:
     record: dict[str, Any] = {"format": FORMAT, "version": VERSION, "title": title}
     record["ok"] = all(subject.audit.ok for subject in subjects)
     record["models"] = [
         {"name": subject.name, "formula": subject.formula, "ok": subject.audit.ok}
-        | {section: write(subject) for section, write in _WRITERS.items() if section in sections}
+        | {section: write(subject) for section, write in _WRITERS.items() if section in subject.sections}
         for subject in subjects
     ]
     if "comparison" in sections:
@@ -46,7 +53,16 @@ def as_json(subjects: Sequence[ReportedModel], sections: Collection[str], title:
             | {key: _plain(value) for key, value in test._asdict().items()}
             for smaller, larger, largest, test in nested_tests(subjects)
         ]
-    return (json.dumps(record, indent=2, allow_nan=False) + "\n").encode()
+    if shared:
+        record["results"] = [_plain(_shared_record(result)) for result in shared]
+    return (json.dumps(record, indent=2, allow_nan=False, default=str) + "\n").encode()
+
+
+def _shared_record(result: ModelTable | Result) -> dict[str, Any]:
+    if not isinstance(result, ModelTable):
+        return result_record(result)
+    rows = result.to_frame().reset_index().to_dict("records")
+    return {"title": "Models side by side", "details": [], "rows": rows, "notes": result.block.notes}
 
 
 def _plain(value: Any) -> Any:
@@ -110,6 +126,7 @@ _WRITERS: dict[str, Callable[[ReportedModel], Any]] = {
     "equation": lambda subject: str(subject.equation()),
     "summary": _summary,
     "interpretation": lambda subject: str(subject.interpretation()),
+    "results": lambda subject: _plain(list(map(result_record, subject.results))),
     "term_tests": lambda subject: _plain(analyses.term_test_record(subject)),
     "means": lambda subject: _plain(analyses.means_record(subject)),
     "diagnostics": lambda subject: _plain(analyses.diagnostic_record(subject)),

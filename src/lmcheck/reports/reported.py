@@ -1,6 +1,6 @@
 """One model of a report, with the content that every format draws on."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from lmcheck.manual.diagnostics import diagnose
 from lmcheck.manual.means import Means
 from lmcheck.manual.term_tests import term_tests
 from lmcheck.reconciler import Audit
+from lmcheck.reports.results import Result
 from lmcheck.rtext.diagnosis import Diagnosis
 from lmcheck.rtext.summary import Summary
 from lmcheck.writing.prose import Prose
@@ -32,6 +33,8 @@ class ReportedModel:
     audit: Audit
     alpha: float
     labels: Mapping[Any, str]
+    sections: Collection[str]
+    results: Sequence[Result]  # the caller's own
 
     @property
     def design(self) -> Design:

@@ -1,7 +1,7 @@
 """Models side by side, in each format."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -24,7 +24,10 @@ SUFFIXES = (".tex", ".docx", ".html", ".md", ".txt")
 class ModelTable:
     """What ``lmcheck.table`` returns. It prints as text, and a notebook shows it as a table."""
 
-    def __init__(self, models: Sequence[TabledModel], options: TableOptions) -> None:
+    def __init__(
+        self, models: Sequence[TabledModel], options: TableOptions, fingerprints: tuple[Hashable, ...] = ()
+    ) -> None:
+        self.fingerprints = fingerprints  # of its fits
         names, designs = Names(options.labels), {model.name: model.fit.design for model in models}
         terms = term_rows(designs, names, options.keep)
         panels = [

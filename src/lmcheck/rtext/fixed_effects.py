@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lmcheck.core.design import AbsorbedFactor, Codes, Design
-from lmcheck.core.text import counted
+from lmcheck.core.text import counted, quoted
 from lmcheck.manual import Statistics
 from lmcheck.manual.fixed_effects import AbsorbedEffects, absorbed_effects
 from lmcheck.rtext.notebook import TextTable
@@ -28,6 +28,8 @@ class FixedEffects(TablePrintout):
     digits: int
 
     def __getitem__(self, factor: str) -> pd.Series:
+        if factor not in self.effects:
+            raise KeyError(f"The model absorbs {quoted(self.effects)}, not `{factor}`.")
         return self.effects[factor].copy()
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,8 +1,8 @@
 """Tests of what a user states of the coefficients: car's ``linearHypothesis``, and one t test."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -96,9 +96,10 @@ class CoefficientTest:
     t_value: float
     df: float
     p_value: float
+    fingerprints: tuple[Hashable, ...] = field(default=(), kw_only=True, repr=False, compare=False)
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame([vars(self)])
+        return pd.DataFrame([vars(self)]).drop(columns="fingerprints")
 
     def __str__(self) -> str:
         t = f"{self.t_value:.5g}"

@@ -2,7 +2,8 @@
 
 import html
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from numbers import Integral
 
 import pandas as pd
@@ -42,8 +43,11 @@ class Printout(ABC):
         return "<pre>" + html.escape(str(self).strip("\n")) + "</pre>"
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class TablePrintout(Printout):
     """A printout that is one table, which a notebook shows as a table."""
+
+    fingerprints: tuple[Hashable, ...] = field(default=(), kw_only=True)  # of the fits that it is about
 
     @abstractmethod
     def text_table(self) -> TextTable:
