@@ -83,7 +83,9 @@ lines = (
     json.dumps(each, ensure_ascii=False)
     for each in (*from_r["cases"], *from_python(), *from_pspp(), *imitated)
 )
-others = json.dumps(from_r["others"], ensure_ascii=False, indent=0)  # outputs that are of no least-squares fit
+others = json.dumps(
+    from_r["others"], ensure_ascii=False, indent=0
+)  # outputs that are of no least-squares fit
 cases = ",\n".join(lines)
 Path("reference/outputs.json").write_text(
     f'{{"versions": {json.dumps(versions)}, "others": {others}, "cases": [\n{cases}\n]}}\n', encoding="utf-8"

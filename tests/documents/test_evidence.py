@@ -72,13 +72,17 @@ def test_the_clusters_that_are_stated_bind(note):
     assert status(table(note, clustered("gear"))) == "failed"
 
 
-@pytest.mark.parametrize("note", ["Robust standard errors in parentheses.", "White standard errors in parentheses."])
+@pytest.mark.parametrize(
+    "note", ["Robust standard errors in parentheses.", "White standard errors in parentheses."]
+)
 def test_robust_errors_that_are_stated_bind(note):
     assert status(table(note, MODEL.fit(cov_type="HC1", use_t=True))) == "ok"
     assert status(table(note)) != "ok"
 
 
-@pytest.mark.parametrize(("results", "name"), [(MODEL.fit(cov_type="HC3", use_t=True), "HC3"), (clustered("gear"), "gear")])
+@pytest.mark.parametrize(
+    ("results", "name"), [(MODEL.fit(cov_type="HC3", use_t=True), "HC3"), (clustered("gear"), "gear")]
+)
 def test_where_the_text_is_silent_any_usual_errors_pass_and_are_named(results, name):
     audit = lmcheck.verify(table("Standard errors in parentheses.", results), CARS)
     assert audit.ok
@@ -107,7 +111,9 @@ def test_stars_without_a_legend_cannot_fail():
 @pytest.mark.parametrize("name", OTHERS)
 @pytest.mark.parametrize("data", [PANEL, None], ids=["data", "alone"])
 def test_what_is_identified_is_skipped_and_never_refitted(name, data):
-    audit = lmcheck.verify(f"{SUMMARY}\n\nAnd then there was another analysis of the data.\n\n{OTHERS[name]}", data)
+    audit = lmcheck.verify(
+        f"{SUMMARY}\n\nAnd then there was another analysis of the data.\n\n{OTHERS[name]}", data
+    )
     assert audit.ok, audit
     assert len(audit.parts) == 1
     assert audit.skipped
@@ -140,7 +146,9 @@ def test_any_minus_and_a_middle_dot_are_read(minus):
 
 def test_an_error_after_a_plus_or_minus_sign_is_read():
     results = MODEL.fit()
-    rows = (f"| {term} | {results.params[term]:.3f} ± {results.bse[term]:.3f} |" for term in results.params.index)
+    rows = (
+        f"| {term} | {results.params[term]:.3f} ± {results.bse[term]:.3f} |" for term in results.params.index
+    )
     text = "\n".join(["| | mpg |", "|---|---|", *rows, "| N | 32 |"])
     assert status(text) == "ok"
     assert status(text.replace("0.753", "0.573")) == "failed"
@@ -171,9 +179,15 @@ def test_a_table_that_names_no_response_is_tried_on_each_column():
 
 
 def test_a_relation_that_most_rows_of_an_unknown_table_fail_does_not_convict():
-    odds = "term  estimate  std.error  statistic\na  2.718  0.500  2.000\nb  7.389  0.500  4.000\nc  1.649  0.250  2.000"
+    odds = (
+        "term  estimate  std.error  statistic\na  2.718  0.500  2.000\nb  7.389  0.500  4.000\nc  "
+        "1.649  0.250  2.000"
+    )
     assert status(odds, None) == "incomplete"
-    slip = "term  estimate  std.error  statistic\na  1.000  0.500  2.000\nb  2.000  0.500  4.000\nc  0.900  0.250  2.000"
+    slip = (
+        "term  estimate  std.error  statistic\na  1.000  0.500  2.000\nb  2.000  0.500  4.000\nc  "
+        "0.900  0.250  2.000"
+    )
     assert status(slip, None) == "failed"
 
 

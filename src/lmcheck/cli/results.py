@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 import lmcheck
-from lmcheck.cli.terminal import AGREES, DISAGREES, show, with_options
+from lmcheck.cli.terminal import AGREES, DISAGREES, show
 
 if TYPE_CHECKING:
     from lmcheck.core.design import Design
@@ -71,7 +71,7 @@ def finish_audit(
         _show_verdict(audit)
         if rows and rows["used"] < rows["total"]:
             show(_dropped(rows))
-        show(with_options(audit).removeprefix(f"{audit.verdict}\n"))
+        show(str(audit).removeprefix(f"{audit.verdict}\n"))
     _exit(list(_COLOURS).index(audit.status) < list(_COLOURS).index(fail_on))
 
 

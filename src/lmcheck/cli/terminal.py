@@ -3,7 +3,6 @@
 import gc
 import io
 import os
-import re
 import sys
 import warnings
 from typing import Any
@@ -15,7 +14,6 @@ from lmcheck.errors import LmcheckError, LmcheckWarning
 
 AGREES, DISAGREES, BAD_INPUT, INTERNAL_ERROR = range(4)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
-_KEYWORD = re.compile(r'(?<=\s)(?:(data|formula|response|weights|subset)=(?=[\s.,:])|cov_type="(HC\d)")')
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
@@ -25,11 +23,6 @@ def show(text: object, *, colour: str | None = None, err: bool = False) -> None:
     if colour and not os.environ.get("NO_COLOR"):
         plain = click.style(plain, fg=colour, bold=True)  # click drops it unless this is a terminal
     click.echo(plain, nl=not plain.endswith("\n"), err=err)
-
-
-def with_options(message: object) -> str:
-    """A remedy that names keywords of the API, with the command's options in their place."""
-    return _KEYWORD.sub(lambda found: f"--{found[1]}" if found[1] else f"--cov-type {found[2]}", str(message))
 
 
 class Program(click.Group):
@@ -77,7 +70,7 @@ def _explain_failure(error: BaseException) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         return _PIPE_CLOSED
     if isinstance(error, LmcheckError | OSError):
-        show(f"Error: {with_options(error)}", err=True)
+        show(f"Error: {error}", err=True)
         return BAD_INPUT
     if isinstance(error, MemoryError):
         show("Error: out of memory. `lmcheck verify` takes a Parquet folder of any size.", err=True)

@@ -31,7 +31,8 @@ _MAY_PRINT_ESTIMATES = re.compile(
     r"|stargazer|\w+reg|etable|modelsummary|summary\$coef\w*|\$coef\w*"
 )
 _OF_A_FIT_IN_CODE = re.compile(
-    r"\b(?:coef|coefficients|confint|vif|[AB]IC|logLik|nobs|deviance|sigma)\(|\$(?:coef|r\.sq|adj\.r|sigma|fstat)"
+    r"\b(?:coef|coefficients|confint|vif|[AB]IC|logLik|nobs|deviance|sigma)\(|\$(?:coef|r\.sq"
+    r"|adj\.r|sigma|fstat)"
     r"|\.(?:params|bse|[tp]values|rsquared\w*|conf_int)\b"
 )
 _MOST_GAP = 3  # lines without numbers, within one block
@@ -76,7 +77,9 @@ def _unread(unread: Sequence[Unread], line: int) -> Claimed:
 
 
 def _is_worked_from_a_fit(uses: Sequence[Use]) -> bool:
-    """Whether the last command takes numbers from what may be a least-squares fit, and does more than print them."""
+    """Whether the last command takes numbers from what may be a least-squares fit, and does more than print
+    them.
+    """
     if not uses or not _OF_A_FIT_IN_CODE.search(uses[0].text):
         return False
     return not uses[0].fits or any(fit.least_squares for fit in uses[0].fits)

@@ -141,7 +141,10 @@ def _with_earlier_models(models: Sequence[Claimed]) -> Iterator[Claimed]:
         if told.formula or told.response:
             earlier[terms] = claimed
         elif terms and (model := earlier.get(terms)) and told.absorbed == model.specification.absorbed:
-            doubt = f"It names no response, and was tried as the model on line {model.line:,}. Pass formula=."
+            doubt = (
+                f"It names no response, and was tried as the model on line {model.line:,}. Pass "
+                "formula= (--formula)."
+            )
             guess = model.specification._replace(uncertain=doubt)
             readings = [claimed, *claimed.otherwise]
             first, *rest = (replace(each, specification=guess, title=model.title) for each in readings)

@@ -67,7 +67,10 @@ def _failure(part: "Audit", with_file: bool) -> str:
 def _agreeing(parts: Sequence["Audit"], with_files: bool) -> Iterator[str]:
     for status in ("ok", "consistent"):
         if same := [part for part in parts if part.status == status]:
-            yield f"{status.upper()}: {name_of(same[0], with_files) if len(same) == 1 else _group(same, with_files)}."
+            yield (
+                f"{status.upper()}: "
+                f"{name_of(same[0], with_files) if len(same) == 1 else _group(same, with_files)}."
+            )
 
 
 def _group(parts: Sequence["Audit"], with_files: bool) -> str:

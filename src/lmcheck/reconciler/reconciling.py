@@ -162,11 +162,11 @@ def _by_one_another(claimed: Claimed, rtol: float | None, why: Unread | None = N
         other = relate(reading, rtol)
         if merit(other[0]) > merit(checks):
             best, (checks, findings) = reading, other
-    checks, findings, is_settled = evidence.without_doubtful_faults(best, checks, findings)
+    kept, reasons, is_settled = evidence.without_doubtful_faults(best, checks, findings)
     if why:
         best = replace(best, unread=(why, *best.unread))
-        findings = [finding for finding in findings if finding.severity == "error"]
-    audit = _audit(best, checks, findings, rtol, recomputed=False)
+        reasons = [finding for finding in reasons if finding.severity == "error"]
+    audit = _audit(best, kept, reasons, rtol, recomputed=False)
     return replace(audit, title=claimed.title, source=claimed.source, complete=audit.complete and is_settled)
 
 

@@ -70,7 +70,10 @@ def _section(excerpt: Excerpt, document: MarkedDocument, with_file: bool, may_fo
     named = excerpt.parts[0]
     if len(excerpt.parts) > 1:
         named = replace(named, title=named.title.partition(", column")[0])
-    heading = f'<h2>{_text(name_of(named, with_file))} <span class="{audits.tone(worst)}">{worst.status.upper()}</span></h2>'
+    heading = (
+        f"<h2>{_text(name_of(named, with_file))} <span "
+        f'class="{audits.tone(worst)}">{worst.status.upper()}</span></h2>'
+    )
     verdicts = [block_markup(audits.verdict(part), 2) for part in excerpt.parts if part.status == "failed"]
     remarks = dict.fromkeys(block_markup(block, 2) for block in _remarks(excerpt))
     body = "\n".join([*verdicts, *shown, *remarks, *_steps(excerpt)])
@@ -92,7 +95,10 @@ def _remarks(excerpt: Excerpt) -> Iterator[Block]:
 def _steps(excerpt: Excerpt) -> Iterator[str]:
     if steps := dict.fromkeys(step for part in excerpt.parts for step in part.steps):
         listed = _text("\n".join(steps))
-        yield f'<details><summary>The steps that it rests on</summary><pre class="remarks">{listed}</pre></details>'
+        yield (
+            "<details><summary>The steps that it rests on</summary><pre "
+            f'class="remarks">{listed}</pre></details>'
+        )
 
 
 def _table(grid: Grid, rows: Sequence[ExcerptRow], document: MarkedDocument) -> str:

@@ -10,7 +10,8 @@ from lmcheck.documents.layout.headings import LABELS, role_of
 from lmcheck.documents.layout.lines import Line
 from lmcheck.documents.layout.tokens import MAX_LINE, NUMBER, UNDEFINED
 
-# A few of a phrase's letters in lower case, which are quicker to look for, and its pattern. In that, <role> is
+# A few of a phrase's letters in lower case, which are quicker to look for, and its pattern. In that, <role>
+# is
 # a number and (?P<ROLE>...) is text. Whatever else a phrase holds claims nothing.
 Phrase = tuple[str, str]
 

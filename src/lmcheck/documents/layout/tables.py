@@ -100,7 +100,7 @@ def _body(
         elif _LEGEND.match(line.text):
             break
         elif row.cells:
-            is_another = row.damaged and rows and (titles or _LABELLED.match(line.text))
+            is_another = bool(row.damaged and rows and (titles or _LABELLED.match(line.text)))
             has_ended = is_another or _is_past_end(row, phrases, apart=bool(blanks and rows))
         else:
             is_title = of_estimates and (len(row.label.split()) <= 4 or _runs_on(line, rows))

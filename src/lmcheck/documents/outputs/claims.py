@@ -155,8 +155,8 @@ def _other_readings(claimed: Claimed, output: Output, errors: Errors) -> Iterato
     if not claimed.terms and any("3" in each.table for each in output.numbers):
         yield replace(claimed, specification=told._replace(summed=True))
     if told.weighted and not told.weights:
-        lacking = "The fit is weighted, and the output does not say by what. Pass weights=."
+        lacking = "The fit is weighted, and the output does not say by what. Pass weights= (--weights)."
         yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))
     elif claimed.terms and not conventions.complete and output.has("df_model", "df_residual"):
-        lacking = "Its df show that the table leaves out some coefficients. Pass formula=."
+        lacking = "Its df show that the table leaves out some coefficients. Pass formula= (--formula)."
         yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))

@@ -53,7 +53,7 @@ class Coefficients:
             return Meaning("p_value", name=role)
         if role in LIMITS and (level := level_of(heading)) and level != self.level:
             return Meaning(role, definitions.limit(level, role), f"other_{role}")
-        return self.meanings[role] if role in self.meanings else definitions.meaning_of(role)
+        return self.meanings[role] if role and role in self.meanings else definitions.meaning_of(role)
 
 
 def _columns(pairs: Pairs) -> Iterator[tuple[str | None, Pairs]]:

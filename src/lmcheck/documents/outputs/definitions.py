@@ -156,7 +156,7 @@ OF_STEP = {
 def meaning_of(role: str | None) -> Meaning | None:
     if role in MEANINGS:
         return MEANINGS[role]._replace(name=MEANINGS[role].name or role)
-    return Meaning(role) if role in CATALOGUE else None
+    return Meaning(role) if role and role in CATALOGUE else None
 
 
 def either(stated: Stated, definitions: Sequence[Definition]) -> Definition:

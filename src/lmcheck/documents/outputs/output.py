@@ -35,7 +35,8 @@ class Output:
     text: str = ""  # its titles, headings, labels and notes
     terms: list[str] = field(default_factory=list)
     numbers: list[Printed] = field(default_factory=list)
-    # What it says in words, by role: RESPONSE, FORMULA, ABSORBED, WEIGHTS, ERRORS, CLUSTERS, METHOD and so on.
+    # What it says in words, by role: RESPONSE, FORMULA, ABSORBED, WEIGHTS, ERRORS, CLUSTERS, METHOD and so
+    # on.
     said: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     omitted: set[int] = field(default_factory=set)  # rows that only hold a place
     earlier: Sequence[str] = ()  # the terms of the model before it, where a table numbers several

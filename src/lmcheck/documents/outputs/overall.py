@@ -37,14 +37,14 @@ def model_claims(
         else:
             meaning = _meaning(printed.role, number.stated, program, robust=robust)
         if meaning and CATALOGUE[meaning.statistic].per == "model":
-            definition = either(number.stated, meaning.choices) if meaning.choices else meaning.definition
-            yield claim_of(meaning.statistic, [number], name=meaning.name, definition=definition)
+            chosen = either(number.stated, meaning.choices) if meaning.choices else meaning.definition
+            yield claim_of(meaning.statistic, [number], name=meaning.name, definition=chosen)
         else:
             unknown.append(printed)
 
 
 def _meaning(role: str | None, stated: Stated, program: Program, *, robust: bool) -> Meaning | None:
-    if role in program.meanings and (robust or role not in F_TEST or not program.meanings[role]):
+    if role and role in program.meanings and (robust or role not in F_TEST or not program.meanings[role]):
         return program.meanings[role]
     statistic = "f_p_value" if role == "f_stars" else role
     if statistic in F_TEST and robust:  # F may or may not be robust as well

@@ -79,7 +79,9 @@ def _as_shown(
     is_whole = claimed.conventions.complete or told.formula or told.predictors
     if program.recognised and told.response and is_whole:
         return claimed
-    doubt = "Its model is a guess from the names of its rows. If the data are right, pass formula=."
+    doubt = (
+        "Its model is a guess from the names of its rows. If the data are right, pass formula= (--formula)."
+    )
     return claimed_by(output, program, told._replace(uncertain=doubt), errors, complete=complete)
 
 
@@ -91,5 +93,8 @@ def _may_be(fit: FitStep, shown: Specification) -> bool:
 
 
 def _as_guess(fit: FitStep) -> FitStep:
-    doubt = f"It may be of the model on line {fit.line:,}, but the code does not settle that. Pass formula=."
+    doubt = (
+        f"It may be of the model on line {fit.line:,}, but the code does not settle that. Pass "
+        "formula= (--formula)."
+    )
     return replace(fit, specification=fit.specification._replace(uncertain=doubt))

@@ -6,9 +6,11 @@ from lmcheck.claims.claim import Specification
 from lmcheck.claims.term_names import is_intercept, term_in_r
 from lmcheck.documents.outputs.output import Output, Printed
 
-_NO_RESPONSE = "The output does not name its response. Pass response= or formula=."
-_GAPPED = "Its terms are not all known, as some rows are left out or cannot be read. Pass formula=."
-_NO_TERMS = "The output does not list the model's terms. Pass formula=."
+_NO_RESPONSE = "The output does not name its response. Pass response= (--response)."
+_GAPPED = (
+    "Its terms are not all known, as some rows are left out or cannot be read. Pass formula= (--formula)."
+)
+_NO_TERMS = "The output does not list the model's terms. Pass formula= (--formula)."
 
 
 def specification_of(output: Output) -> Specification:

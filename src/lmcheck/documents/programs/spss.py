@@ -20,7 +20,8 @@ _OTHER_TABLES = {
     "Residuals Statistics": "predictions",
 }
 _OPENING = re.compile(
-    rf"(?P<other>{'|'.join(_OTHER_TABLES)})\W?[a-d,]{{0,3}}$|Model Summary \(\S.*\)$|Tests of Between-Subjects"
+    rf"(?P<other>{'|'.join(_OTHER_TABLES)})\W?[a-d,]{{0,3}}$|Model Summary \(\S.*\)$|Tests of "
+    r"Between-Subjects"
 )
 _ANY_TITLE = re.compile(
     rf"{_OPENING.pattern}|(?:Model Summary|ANOVA|Coefficients|Regression)\W?[a-d,]{{0,3}}$"

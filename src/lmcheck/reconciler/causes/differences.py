@@ -92,7 +92,7 @@ def other_rows(case: Case) -> list[Finding]:
     message = (
         f"{case.correction()}{case.claimed.source.capitalize()} comes from other rows: it was fitted to "
         f"{n:,.0f}, and the data give {statistics.n:,} after {case.refit.design.n_missing:,} incomplete ones "
-        "are dropped. Give the same rows, or pass the filter as subset=."
+        "are dropped. Give the same rows, or pass the filter as subset= (--subset)."
     )
     return _unless_contradictory(case, message, case.open)
 

@@ -21,7 +21,7 @@ def _what_agrees(case: Case) -> str:
         advice = case.claimed.advice or "The results object may have been altered: fit again, and audit that."
         return f"No known cause fits. {advice}"
     if case.claimed.specification.weighted and case.refit.design.weights is None:
-        return "The fit is said to be weighted, and no weights are known. Pass weights=."
+        return "The fit is said to be weighted, and no weights are known. Pass weights= (--weights)."
     if case.wrong == case.wrong_among(("n_missing",)):
         return (
             "The fit itself agrees, so the data differ only in rows that are incomplete: give the data as "

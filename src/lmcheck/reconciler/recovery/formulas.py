@@ -38,7 +38,8 @@ class NoColumnError(InputError):
     @classmethod
     def of(cls, terms: Sequence[str]) -> "NoColumnError":
         return cls(
-            f"The data have no column for {quoted(terms)}. Add or rename the columns, or pass formula=."
+            f"The data have no column for {quoted(terms)}. Add or rename the columns, or pass "
+            "formula= (--formula)."
         )
 
 
@@ -96,9 +97,11 @@ def _with_each_response(claimed: Claimed, frame: Any) -> Iterator[str]:
 
 def _refuse_many_dummies(names: Sequence[str], frame: Any) -> None:
     if is_partitioned(frame):
-        raise InputError("With data in partitions, pass the dummies in formula=.")
+        raise InputError("With data in partitions, pass the dummies in formula= (--formula).")
     if sum(pd.Series(Dataset(frame).column(name.strip("`"))).nunique() for name in names) > _MOST_DUMMIES:
-        raise InputError(f"Its effects have more than {_MOST_DUMMIES} levels. Pass the dummies in formula=.")
+        raise InputError(
+            f"Its effects have more than {_MOST_DUMMIES} levels. Pass the dummies in formula= (--formula)."
+        )
 
 
 def _column(name: str, columns: Sequence[str]) -> str | None:

@@ -15,7 +15,9 @@ def with_rows_repeated(frame: Any, weights: Any) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame):
         raise InputError("Frequency weights need the data in memory, as a pandas frame.")
     if isinstance(weights, str) and weights.strip() not in frame:
-        raise InputError(f"The frequency weights, `{weights}`, are no column. Pass their values as weights=.")
+        raise InputError(
+            f"The frequency weights, `{weights}`, are no column. Pass their values as weights= (--weights)."
+        )
     given = pd.Series(frame[weights.strip()] if isinstance(weights, str) else weights).astype(object)
     counts = pd.to_numeric(given.where(given.notna(), 0), errors="coerce").to_numpy(float)
     if len(counts) != len(frame) or not np.all((counts >= 0) & (counts == np.floor(counts))):

@@ -237,7 +237,10 @@ class Given:
     def _hint(self, told: Specification, columns: Sequence[str]) -> str:
         for role in ("weights", "subset"):
             if getattr(self, role) is None and (unknown := _not_columns(getattr(told, role), columns)):
-                return f" The {role} of the fit rest on {quoted(unknown)}: pass their values as {role}=."
+                return (
+                    f" The {role} of the fit rest on {quoted(unknown)}: pass their values as "
+                    f"{role}= (--{role})."
+                )
         return ""
 
 

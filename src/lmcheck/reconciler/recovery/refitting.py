@@ -160,7 +160,7 @@ def _chosen_rows(claimed: Claimed) -> list[Finding]:
     data = claimed.specification.data or ""
     message = (
         f"The Call's data is `{data:.200}`, which lmcheck does not evaluate. "
-        "Give the rows that it chose, or pass its condition as subset=."
+        "Give the rows that it chose, or pass its condition as subset= (--subset)."
     )
     return [note(message)] if set(data) & set("([") else []
 

@@ -18,7 +18,8 @@ from lmcheck.documents.steps.session import FitStep
 from lmcheck.documents.transcript import Found, Transcript
 
 _DESCRIBES_DATA = re.compile(
-    r"summary stat|descriptive|\bbalance\b|correlations?\b|characteristics|\bmeans?\b|standard deviation|\bs\.?d\b",
+    r"summary stat|descriptive|\bbalance\b|correlations?\b|characteristics|\bmeans?\b|standard "
+    r"deviation|\bs\.?d\b",
     re.I,
 )
 _OF_A_FIT = (

@@ -22,7 +22,9 @@ from lmcheck.documents.programs.fixest import FIXEST_PROGRAM, with_unprinted_set
 from lmcheck.documents.programs.journals.notes import Notes
 from lmcheck.documents.steps.session import FitStep
 
-_A_GUESS = "A table does not show all of its model, so that was guessed from its rows. Pass formula=."
+_A_GUESS = (
+    "A table does not show all of its model, so that was guessed from its rows. Pass formula= (--formula)."
+)
 
 
 class _StargazerRounding(Rounding):
@@ -56,7 +58,9 @@ _SIGNS = (
 
 
 def claims_of(output: Output, notes: Notes, own: Specification, fit: FitStep | None) -> Claimed:
-    """``own`` is what the document tells of any model at this place, and ``fit`` the one that the code suggests."""
+    """``own`` is what the document tells of any model at this place, and ``fit`` the one that the code
+    suggests.
+    """
     program = next((program for sign, program in _SIGNS if sign.search(output.text)), _ANY)
     shown = specification_of(output)._replace(preparation=own.preparation, uncertain=_A_GUESS)
     specifications = list(_specifications(output, shown))
@@ -92,7 +96,10 @@ def _specifications(output: Output, told: Specification) -> Iterator[Specificati
     if not told.absorbed and (groups := output.first("GROUPS")):
         yield told._replace(absorbed=(groups,), singletons=True)
     elif not (told.absorbed or has_constant):
-        lacking = "It shows no constant, so it may leave out effects or other coefficients. Pass formula=."
+        lacking = (
+            "It shows no constant, so it may leave out effects or other coefficients. Pass "
+            "formula= (--formula)."
+        )
         yield told._replace(gapped=True, lacking=lacking)
 
 

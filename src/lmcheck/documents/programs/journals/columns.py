@@ -72,7 +72,7 @@ def _without_section(row: JournalRow) -> JournalRow:
 
 
 def _add_headers(output: Output, journal: Journal, column: int) -> None:
-    responses = []
+    responses: list[str] = []
     for row in journal.headers:
         word = row.words.get(column, "").strip()
         word = _PAIR.sub(r"\1", re.sub(r"^Dependent variable: +|^\(\d+\) +| +\(\d+\)$| [IVX]+$", "", word))

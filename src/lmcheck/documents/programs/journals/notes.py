@@ -26,7 +26,8 @@ _AFTER = re.compile(
     re.I,
 )
 _CLUSTERS = re.compile(
-    r"cluster\w* (?:by|at|on|within)(?: the)? (?!level)([\w.^]*\w)(?:(?:,| and| &) (?!in |are |is |p\b)([\w.]*\w))?"
+    r"cluster\w* (?:by|at|on|within)(?: the)? (?!level)([\w.^]*\w)(?:(?:,| and| &) (?!in |are |is "
+    r"|p\b)([\w.]*\w))?"
     r"|clustered \(([\w.]+)(?: & ([\w.]+))?\)",
     re.I,
 )

@@ -6,10 +6,10 @@ from dataclasses import replace
 from lmcheck.core.design import USUAL, Adjustment
 from lmcheck.documents.layout.facts import REST, Fact, Facts
 from lmcheck.documents.outputs.assembly import assemble
+from lmcheck.documents.outputs.claims import with_readings
 from lmcheck.documents.outputs.definitions import CRITERIA_OF_COEFFICIENTS, WALD_F
 from lmcheck.documents.outputs.extent import gather
 from lmcheck.documents.outputs.other_models import LEAST_SQUARES, other_model
-from lmcheck.documents.outputs.claims import with_readings
 from lmcheck.documents.outputs.output import Output, Printed
 from lmcheck.documents.outputs.pairing import of_likeliest_fit, uses_before
 from lmcheck.documents.outputs.program import NOTHING, Program

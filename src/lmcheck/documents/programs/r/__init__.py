@@ -21,7 +21,8 @@ _OTHER_MODELS = {
 }
 _NO_MODELS = {
     r"Analysis of Deviance Table$|Quantile Regression Analysis of|Likelihood ratio test$"
-    r"|Type (?:I|II|III) Analysis of Variance Table with|Type I+ (?:Repeated|MANOVA)|Error: [\w:]+$": "tests of another kind",
+    r"|Type (?:I|II|III) Analysis of Variance Table with|Type I+ (?:Repeated|MANOVA)"
+    r"|Error: [\w:]+$": "tests of another kind",
     r"(?:Start|Step): +AIC=|Single term additions": "a search among models",
     r"Encompassing test$|(?:Cox|J) test$|Granger causality test$": "tests of another kind",
     r"Simultaneous (?:Tests for|Confidence)|Tukey multiple comparisons|Linear Hypotheses:": "comparisons",
@@ -30,7 +31,8 @@ _NO_MODELS = {
 _OPENING = re.compile(
     r"(?P<call>Call: *(?:$|[\w.:]+\()|(?:lm|(?:rms::)?ols)\(formula = )"
     r"|(?P<excerpt>(?:Weighted )?Residuals:|Residual standard error: |Multiple R-squared: )"
-    r"|(?P<tests>Analysis of Variance Table$|(?:Anova|Analysis of Deviance) Table \(|Single term deletions$|Wald test$"
+    r"|(?P<tests>Analysis of Variance Table$|(?:Anova|Analysis of Deviance) Table \(|Single term "
+    r"deletions$|Wald test$"
     r"|Linear hypothesis test:?$|[tz] test of coefficients)"
     r"|(?P<vector>\(Intercept\)(?:\s+[^\s\d.-]\S*)*$)"
     rf"|(?P<other>{'|'.join([*_OTHER_MODELS, *_NO_MODELS])})"

@@ -28,7 +28,8 @@ R = Program(
         ("residuals:", r"^(?:Weighted )?Residuals: (?P<RESIDUALS>.+)"),
         (
             "f-stat",
-            r"(?:Wald )?F-statistic ?(?:\(proj\.? model\))?: *<f_statistic> on <df_model> and <df_inference> DF",
+            r"(?:Wald )?F-statistic ?(?:\(proj\.? model\))?: *<f_statistic> on <df_model> and "
+            r"<df_inference> DF",
         ),
         ("errors:", r"^Standard errors: (?P<ERRORS>.{1,200}?)(?:, t on <t_df> DF)?$"),
         ("effects:", r"Fixed effects: +(?P<ABSORBED>[\w`][^\t]{0,400})$"),
@@ -80,11 +81,13 @@ FELM = R._replace(
         ),
         (
             "(proj model)",
-            r"^Multiple R-squared\(proj model\): <within_r_squared> +Adjusted R-squared: <adj_within_r_squared>",
+            r"^Multiple R-squared\(proj model\): <within_r_squared> +Adjusted R-squared: "
+            r"<adj_within_r_squared>",
         ),
         (
             "(full model",
-            r"^F-statistic\(full model(?:, \*iid\*)?\): ?<full_f> on <full_df> and <df_residual> DF, p-value: <full_p>",
+            r"^F-statistic\(full model(?:, \*iid\*)?\): ?<full_f> on <full_df> and <df_residual> "
+            r"DF, p-value: <full_p>",
         ),
         *R.phrases,
     ),

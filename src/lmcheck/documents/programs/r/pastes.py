@@ -20,7 +20,8 @@ _HEADINGS = _spaced(rf"(?<!\S)(?:(?:{_HEADING})(?: |$)){{1,4}}")
 _TITLE = _spaced(r"No Coefficients|Coefficients:(?: \(\d{1,9} not defined because of singularities\))?")
 _RESIDUALS = _spaced(r"(?:Weighted )?Residuals:")
 _AFTER_TABLE = _spaced(
-    r"(?<!\S)-(?:--(?!\S)|-?(?= Signif))|Signif\. codes|Standard errors:|Fixed effects:|Residual standard error|Call:"
+    r"(?<!\S)-(?:--(?!\S)|-?(?= Signif))|Signif\. codes|Standard errors:|Fixed effects:|Residual "
+    r"standard error|Call:"
 )
 _SENTENCE = _spaced(
     r" ?(?:-(?:--?)?(?!\S)|Signif\. codes:(?: \S+){9,12}? 1(?:e\+00)?(?!\S)"

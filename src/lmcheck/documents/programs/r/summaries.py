@@ -87,7 +87,10 @@ def read_excerpt(transcript: Transcript, within: range) -> Found | None:
 
 
 def _is_whole(output: Output) -> bool:
-    """Whether its table has every coefficient. The df of F show if some were cut out, which is then listed."""
+    """Whether its table has every coefficient.
+
+    The df of F show if some were cut out, which is then listed.
+    """
     tested = next(
         (int(each.cell) for each in output.numbers if each.role == "df_model" and each.cell.isdigit()), 0
     )
@@ -125,7 +128,7 @@ def _printed_fit(lines: Sequence[Line], within: range) -> tuple[list[Part], int]
     ):
         return None
     found = read_named_vector(lines, range(shown[1], within.stop), "estimate")
-    return found and ([found[0]], found[1])
+    return None if found is None else ([found[0]], found[1])
 
 
 def _printed_terms(lines: Sequence[Line], within: range) -> tuple[list[Part], int] | None:

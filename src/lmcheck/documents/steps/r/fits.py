@@ -43,7 +43,8 @@ _LEAST_SQUARES = {
     "ols": "formula data weights subset ...",
 }
 _OTHER_FITS = re.compile(
-    r"(?!agg|visreg|screenreg|texreg|htmlreg|merge|gg|plot)(?:.*(?:gl[ms]|ga[ml]|rob|reg|mer|lme|nls|[ol]git|tobit|pois|negbin).*"
+    r"(?!agg|visreg|screenreg|texreg|htmlreg|merge|gg|plot)(?:.*(?:gl[ms]|ga[ml]|rob|reg|mer|lme"
+    r"|nls|[ol]git|tobit|pois|negbin).*"
     r"|rlm|rq|iv.*|polr|coxph|multinom|lrm|lqs|loess|pgmm|systemfit|feNmlm|femlm|manova)"
 )
 _OF_TIME_SERIES = ("dynlm", "tslm")
@@ -104,7 +105,7 @@ def described(
     if formula and any(isinstance(part, Call) and part.function == "Error" for part in walk(formula)):
         fit = replace(fit, least_squares=False)
     if not is_known:
-        lacking = f"lmcheck does not know {function}(). If that is least squares, pass formula=."
+        lacking = f"lmcheck does not know {function}(). If that is least squares, pass formula= (--formula)."
         fit = _told(fit, formula=None, gapped=True, lacking=lacking)
     with reader.at(origin):
         frame, told = surroundings(reader, fit.specification, data)
@@ -134,7 +135,8 @@ def _specification(node: Call, given: dict[str, Node], formula: Node | None) -> 
         weights=texts.get("weights"),
         offset=texts.get("offset"),
         contrasts={each.name: label(each.value) for each in listed if each.name and each.value},
-        lacking=f"The Call, {label(node):.200}, does not spell out its formula. Pass it as formula=.",
+        lacking=f"The Call, {label(node):.200}, does not spell out its formula. Pass it as formula= "
+        "(--formula).",
     )
 
 
@@ -241,7 +243,10 @@ def _plm(
     effects = {"time": index[1:2], "twoways": index[:2]}.get(effect, index[:1])
     if len(effects) != 1 + (effect == "twoways"):
         return _told(
-            fit, formula=None, gapped=True, lacking="The Call does not name its index. Pass formula=."
+            fit,
+            formula=None,
+            gapped=True,
+            lacking="The Call does not name its index. Pass formula= (--formula).",
         )
     return _told(_absorbing(fit, formula, terms, effects), singletons=True, gapped=False)
 

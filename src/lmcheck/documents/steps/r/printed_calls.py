@@ -54,7 +54,7 @@ def called(session: Session, text: str, line: int, shown: Sequence[FitStep]) -> 
 def _unreadable(session: Session, text: str, line: int) -> FitStep:
     function = re.split(r"\W*\(", text.rpartition("::")[2] if "::" in text[:20] else text, maxsplit=1)[0]
     fit, _ = _alone(session, Call(function, ()), line)
-    lacking = f"The Call cannot be read, so pass formula=. It is `{text:.200}`."
+    lacking = f"The Call cannot be read, so pass formula= (--formula). It is `{text:.200}`."
     preparation = session.preparation_at(line, None) if session.statements else None
     return replace(fit, specification=fit.specification._replace(lacking=lacking, preparation=preparation))
 
