@@ -203,6 +203,14 @@ def test_statas_conditions_choose_the_rows(rows, kept):
     assert not lmcheck.verify(text.replace(rows, ""), DATA["panel"]).ok
 
 
+def test_the_second_line_of_a_call_is_no_command():
+    text = CASES["plm, within"]["text"]
+    call = text[text.index("plm::plm(") : text.index("Balanced")]
+    wrapped = text.replace(call, 'plm(formula = y ~ x1 + x2, data = d,\n    index = "firm")\n\n')
+    assert lmcheck.verify(f"library(plm)\n{wrapped}", DATA["panel"]).counts["agrees"] > 20
+    assert not lmcheck.verify(text.partition("N = 120")[2]).counts["disagrees"]
+
+
 def test_a_number_asked_of_a_named_fit_is_checked():
     session = "> fit <- lm(y ~ x1, data = d)\n> AIC(fit)\n[1] 523.09\n"  # as R has it
     assert lmcheck.verify(session, DATA["panel"]).ok

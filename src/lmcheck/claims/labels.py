@@ -61,7 +61,7 @@ def label_of(statistic: str) -> str:
 
 def subject(statistic: str, term: str | None) -> str:
     """The opening of a sentence about one number."""
-    label = label_of(statistic)
+    label = "number of observations" if statistic == "n" else label_of(statistic)
     opening = label if label[0].isupper() else f"The {label}"
     if term is None:
         return opening

@@ -77,9 +77,7 @@ def _unread(unread: Sequence[Unread], line: int) -> Claimed:
 
 
 def _is_worked_from_a_fit(uses: Sequence[Use]) -> bool:
-    """Whether the last command takes numbers from what may be a least-squares fit, and does more than print
-    them.
-    """
+    """Whether the last command works on the numbers of what may be a least-squares fit."""
     if not uses or not _OF_A_FIT_IN_CODE.search(uses[0].text):
         return False
     return not uses[0].fits or any(fit.least_squares for fit in uses[0].fits)
@@ -171,7 +169,7 @@ def _follows_output(transcript: Transcript, stretch: range, at: int) -> bool:
 def _of_some_model(
     rows: Sequence[Line], above: Sequence[Line], terms: Collection[str], *, follows_output: bool
 ) -> list[Unread]:
-    """Labelled measures of fit, numbers by the names of a model's terms, and bare ones just after its output."""
+    """Labelled measures of fit, numbers by the names of terms, and bare ones just after an output."""
     facts = [fact for row in rows if (found := read_facts(row)) for fact in found.facts]
     cells = [fact.cell for fact in facts if fact.role in _OF_A_FIT or (follows_output and len(rows) == 1)]
     names, labels = above[-1].text.split() if above else [], list(map(_label, rows))

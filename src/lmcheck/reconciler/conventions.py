@@ -160,7 +160,7 @@ def notes(case: Case) -> list[Finding]:
     """What had to be taken on the source's behalf, and what could not be."""
     claimed, conventions, found = case.claimed, case.claimed.conventions, []
     if not conventions.covariances:
-        remedy = "" if claimed.first_hand else " Pass cov_type= and cov_kwds=, with data in memory."
+        remedy = "" if claimed.first_hand else " Pass cov_type= (--cov-type), with data in memory."
         message = (
             f"The standard errors are {conventions.errors or 'of an unknown kind'}, which lmcheck cannot "
             "recompute from what it is told, so they and the tests are unchecked. It can do HC0 to HC3, "

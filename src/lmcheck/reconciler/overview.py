@@ -51,7 +51,7 @@ def reasons_not_checked(parts: Sequence["Audit"], with_files: bool) -> Iterator[
         for reason in dict.fromkeys(finding.message for finding in part.reasons()):
             holders.setdefault(reason, []).append(part)
     for reason, held in holders.items():
-        yield name_of(held[0], with_files) if len(held) == 1 else _group(held, with_files), reason
+        yield _group(held, with_files), reason
 
 
 def skipped_kinds(skipped: Sequence[Skipped]) -> str:
@@ -67,13 +67,12 @@ def _failure(part: "Audit", with_file: bool) -> str:
 def _agreeing(parts: Sequence["Audit"], with_files: bool) -> Iterator[str]:
     for status in ("ok", "consistent"):
         if same := [part for part in parts if part.status == status]:
-            yield (
-                f"{status.upper()}: "
-                f"{name_of(same[0], with_files) if len(same) == 1 else _group(same, with_files)}."
-            )
+            yield f"{status.upper()}: {_group(same, with_files)}."
 
 
 def _group(parts: Sequence["Audit"], with_files: bool) -> str:
+    if len(parts) == 1:
+        return name_of(parts[0], with_files)
     places = list(dict.fromkeys(filter(None, (place_of(part, with_files) for part in parts))))
     if places and all(place.startswith("line ") for place in places[1:]) and len(places) > 1:
         places = [

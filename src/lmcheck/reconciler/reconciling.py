@@ -104,7 +104,7 @@ def _on_best_frame(
 
 
 def _is_settled(case: Case, first: Claimed) -> bool:
-    """Whether no other reading could do better: nothing is wrong, and the estimates and errors are checked."""
+    """Whether no reading could do better: nothing is wrong, and the estimates and errors are checked."""
     has_errors = case.claimed.conventions.covariances or not first.conventions.covariances
     is_placed = not any(
         check.statistic == "estimate" and check.status == "unchecked" for check in case.checks

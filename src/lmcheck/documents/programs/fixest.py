@@ -44,9 +44,7 @@ def _centred_r_squared(statistics: Statistics) -> float:
 
 
 def _adjusted(count: str, statistics: Statistics) -> float:
-    """Adjusted R² for one way of counting the effects: the free ones, or as for the errors, or all their
-    levels.
-    """
+    """Adjusted R², counting the free effects, or those that the errors count, or all their levels."""
     if count == "nominal":
         every_level = replace(CLASSICAL, adjustment=FIXEST._replace(parameters="all"))
         statistics = statistics.under(covariance=every_level)

@@ -1,4 +1,4 @@
-"""Tables with a model in each column, as journals print them and stargazer, esttab and their like write them."""
+"""Tables with a model in each column, as journals print them, and stargazer and esttab write them."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -68,15 +68,14 @@ def _prompted(lines: Sequence[Line], within: range) -> Iterator[Command]:
 
 
 def _unprompted(lines: Sequence[Line], within: range) -> Iterator[Command]:
-    at, above = within.start, ""
+    at, above, unclosed = within.start, "", 0  # brackets of a Call that R printed
     while at < within.stop:
-        line = lines[at]
-        end = (
-            None
-            if line.margin or above.endswith("Call:")
-            else _end_of_statement(lines, range(at, within.stop))
-        )
-        if end:
+        line, end = lines[at], None
+        if not line.blank and (unclosed > 0 or above.endswith("Call:") or line.text.startswith("Call:")):
+            unclosed = max(unclosed, 0) + line.text.count("(") - line.text.count(")")
+        elif line.blank:
+            unclosed = 0
+        elif not line.margin and (end := _end_of_statement(lines, range(at, within.stop))):
             texts = ("" if each.margin.startswith("#") else each.text.strip() for each in lines[at:end])
             yield Command(range(at, end), "R", "\n".join(texts))
         above = line.text.strip() or above
