@@ -23,7 +23,7 @@ from lmcheck.reconciler.display import paragraph
 from lmcheck.sources import snapshots
 from lmcheck.sources.libraries import FittedTo, shared_out
 from lmcheck.testing.judgement import Allow, Judgement, allowed_codes
-from lmcheck.testing.verdicts import conclude, held_to, stated, tolerance, trusted
+from lmcheck.testing.verdicts import conclude, given_rtol, held_to, tolerance, trusted
 
 __tracebackhide__ = __unittest = True
 
@@ -47,7 +47,9 @@ def assert_verified(
     """
     allowed = allowed_codes(allow)
     conclude(
-        "assert_verified", Judgement(audit(model, stated(rtol), X=X, y=y, weights=weights), allowed), model
+        "assert_verified",
+        Judgement(audit(model, given_rtol(rtol), X=X, y=y, weights=weights), allowed),
+        model,
     )
 
 

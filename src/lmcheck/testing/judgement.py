@@ -75,7 +75,8 @@ class Judgement:
             excused = {code for _, codes in self._excuses for code in codes}
             return sorted(self.allowed & (excused | {finding.code for finding in self.audit.errors}))
         left = {code for _, codes in self._excuses if not codes & self.allowed for code in codes}
-        left -= {UNCHECKED} if self.status == "failed" else set()
+        if self.status == "failed":
+            left.discard(UNCHECKED)
         return sorted(left | {finding.code for finding in self.errors})
 
     def describe(self, opening: str = "") -> str:

@@ -18,7 +18,7 @@ from lmcheck.testing.listener import LISTENER
 __tracebackhide__ = __unittest = True
 
 
-def stated(rtol: float | None) -> float | None:
+def given_rtol(rtol: float | None) -> float | None:
     """The caller's tolerance, or else the ini file's."""
     if rtol is None and (listener := LISTENER.get()) is not None:
         rtol = listener.rtol
@@ -27,7 +27,7 @@ def stated(rtol: float | None) -> float | None:
 
 def tolerance(rtol: float | None) -> float:
     """That, or else the default."""
-    return DEFAULT_RTOL if (rtol := stated(rtol)) is None else rtol
+    return DEFAULT_RTOL if (rtol := given_rtol(rtol)) is None else rtol
 
 
 def conclude(kind: str, judgement: Judgement, model: Any, *, opening: str = "", closing: str = "") -> None:
@@ -60,7 +60,7 @@ def trusted(
     allowed = allowed_codes(allow)
     if isinstance(model, Fit) and not model.borrowed:
         return Trusted(as_fit(model, data), set(), [])
-    whole = audit(model, stated(rtol), **data)
+    whole = audit(model, given_rtol(rtol), **data)
     judgement = Judgement(whole.only(matters), allowed)
     if judgement.status in ("failed", "incomplete"):
         opening = f"The numbers that {judgement.audit.source} gives for this fit are not verified."

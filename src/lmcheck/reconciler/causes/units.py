@@ -28,7 +28,7 @@ class _Amount(NamedTuple):
     meaning: str = ""
 
     def __str__(self) -> str:
-        return f"{self.value:.9g}" + (self.meaning and f" ({self.meaning})")
+        return f"{self.value:.9g} ({self.meaning})" if self.meaning else f"{self.value:.9g}"
 
 
 _SAME = _Amount(1.0)
@@ -61,7 +61,9 @@ def _with_shift(predictors: Predictors, factors: Factors, x: Predictor) -> Itera
         units = (*_CONVERSIONS, *(10.0**power for power in range(1, 10)))
         known |= {math.log(unit): f"the logarithm of {unit:.9g}" for unit in units}
         known |= {-math.log(unit): f"the logarithm of 1/{unit:.9g}" for unit in units}
-    span = before and probe.statistics and _shift(predictors.case, before, probe.statistics, step)
+    if before is None or probe.statistics is None:
+        return
+    span = _shift(predictors.case, before, probe.statistics, step)
     if span and (shift := _simplest(span, known)):
         yield _variant(predictors, factors, (x, shift))
 
@@ -88,9 +90,10 @@ def _times(factor: _Amount) -> str:
 def _rescalings(predictors: Predictors) -> list[Factors]:
     """The response as it is, or as the slopes or the intercept show it; and each predictor as is left."""
     case, y, found = predictors.case, predictors.response, []
-    ratios, telling = _ratios(case), (varying(case), {*case.statistics.estimable} - {*varying(case)})
-    spans = (_overlap(ratios[j] for j in columns if j in ratios) for columns in telling)
-    for outer in filter(None, dict.fromkeys([_SAME, *(span and _factor(span, y) for span in spans)])):
+    ratios, slopes = _ratios(case), varying(case)
+    constants = [column for column in case.statistics.estimable if column not in slopes]
+    spans = (_overlap(ratios[j] for j in columns if j in ratios) for columns in (slopes, constants))
+    for outer in filter(None, dict.fromkeys([_SAME, *(_factor(span, y) for span in spans if span)])):
         factors = {y: outer, **{x: _own_factor(x, ratios, outer.value) for x in predictors.each}}
         changed = {x: factor for x, factor in factors.items() if factor and factor != _SAME}
         if all(factors.values()) and len(changed) <= _MOST_CHANGED:
@@ -131,7 +134,10 @@ def _ratios(case: Case) -> dict[int, Span]:
 
 
 def _shift(case: Case, before: Statistics, after: Statistics, step: float) -> Span | None:
-    """What shift gives the claims, by how far one ``step`` moves each estimate. The last moves in a line."""
+    """The shifts that give the claims, by how far ``step`` moves each estimate.
+
+    The last columns come first: among powers, only the highest that moves does so in proportion to the shift.
+    """
     span, moves = None, after.estimate - before.estimate
     for j, (low, high) in sorted(_claimed(case, "estimate").items(), reverse=True):
         if abs(moves[j]) > 1e-9 * (abs(before.estimate[j]) + before.sigma * before.unit_error[j]):
@@ -157,7 +163,9 @@ def _factor(span: Span, variable: Predictor) -> _Amount | None:
     known = dict.fromkeys(_CONVERSIONS, "")
     spread = {variable.values.std(ddof=1): "its standard deviation"} if len(variable.values) > 1 else {}
     inverse = _simplest((1 / span[1], 1 / span[0]), known | spread)
-    choices = [_simplest(span, known), inverse and inverse._replace(value=1 / inverse.value)]
+    choices = [_simplest(span, known)]
+    if inverse is not None:
+        choices.append(inverse._replace(value=1 / inverse.value))
     return min(filter(None, choices), key=lambda choice: choice.tuned, default=None)
 
 

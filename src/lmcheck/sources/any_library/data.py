@@ -53,4 +53,4 @@ def absorbed_factor(label: str, levels: Any) -> AbsorbedFactor:
 
 def nominal_effects(factors: Sequence[AbsorbedFactor]) -> int:
     """The effects that these factors would have if no two of them overlapped in more than their mean."""
-    return sum(factor.size - 1 for factor in factors) + bool(factors)
+    return 1 + sum(factor.size - 1 for factor in factors) if factors else 0

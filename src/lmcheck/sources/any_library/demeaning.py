@@ -28,7 +28,11 @@ class Demeaning:
 
     @property
     def approximation(self) -> Approximation:
-        return Approximation(APPROXIMATE_RTOL, lambda case: (found := self._confirmed(case)) and found[0])
+        return Approximation(APPROXIMATE_RTOL, self._cause)
+
+    def _cause(self, case: Case) -> str | None:
+        found = self._confirmed(case)
+        return None if found is None else found[0]
 
     def stopped_early(self, case: Case) -> list[Finding]:
         if (found := self._confirmed(case)) is None:

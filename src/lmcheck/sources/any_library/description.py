@@ -35,8 +35,9 @@ def describe(data: FittedData, statistics: Statistics, formula: FittedFormula | 
         terms = [_quoted(column.name) for column in columns if column.parts]
         if constant is None and not data.absorbed:
             terms.insert(0, "0")
-        effects = " + ".join(_quoted(factor.label) for factor in data.absorbed)
-        text = f"{_quoted(data.response_name)} ~ {' + '.join(terms) or '1'}{effects and f' | {effects}'}"
+        text = f"{_quoted(data.response_name)} ~ {' + '.join(terms) or '1'}"
+        if data.absorbed:
+            text += " | " + " + ".join(_quoted(factor.label) for factor in data.absorbed)
     else:
         variables = {code: _variable(code, formula, data) for code in formula.factors}
         columns = [

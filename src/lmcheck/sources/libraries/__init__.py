@@ -37,9 +37,7 @@ def unknown_model(model: Any) -> UnsupportedModelError:
 
 
 def given(data: FittedTo) -> list[str]:
-    """The keywords that have a value. Any others that were gathered with them are mistakes."""
-    for keyword in data.keys() - FittedTo.__annotations__.keys():
-        raise TypeError(f"Got an unexpected keyword argument {keyword!r}.")
+    """The keywords that have a value."""
     return [keyword for keyword, value in data.items() if value is not None]
 
 
@@ -82,7 +80,6 @@ def shared_out(data: FittedTo, models: Sequence[Any]) -> list[FittedTo]:
 
 def read_model(model: Any, data: FittedTo) -> list[Claimed]:
     """What a fit claims of each of its models."""
-    given(data)
     if (source := _source_of(model)) is None:
         raise unknown_model(model)
     claimed = source.read(model, data)

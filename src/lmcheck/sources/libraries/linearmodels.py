@@ -192,6 +192,11 @@ def _data(model: Any, columns: Any, factors: dict[str, Any], kept: Any) -> Fitte
     )
 
 
+def _effects_counted(data: FittedData, *, beside_constant: bool) -> int:
+    effects = nominal_effects(data.absorbed)
+    return effects - 1 if effects and beside_constant else effects
+
+
 def _frame(data: Any) -> Any:
     return data.dataframe if hasattr(data, "dataframe") else data.pandas
 
@@ -209,7 +214,7 @@ def _panel(results: Any) -> _Reading:
         }
     data = _data(model, model.exog.dataframe, factors, model.not_null)
     width, constant = len(data.names), bool(model.has_constant)
-    effects = max(nominal_effects(data.absorbed) - constant, 0)
+    effects = _effects_counted(data, beside_constant=constant)
     # Whether the errors count the effects is the caller's choice, and PooledOLS may be given any number.
     counted = estimator._extra_df
     if factors and counted:
@@ -239,7 +244,7 @@ def _cross_section(results: Any) -> _Reading:
         data = replace(data, X=np.hstack([data.X, absorbed]), names=names)
     untested = next((j for j in range(width) if np.ptp(data.X[:, j]) == 0), None)
     constant = untested is not None if absorbing else bool(model.has_constant)
-    effects = max(nominal_effects(data.absorbed) - constant, 0)
+    effects = _effects_counted(data, beside_constant=constant)
     parameters = width + effects + count
     ways = _ways(estimator)
     nested = len(factors) == 1 and ways and all(is_nested(data.absorbed[0].codes, way) for way in ways)

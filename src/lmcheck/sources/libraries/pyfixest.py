@@ -273,7 +273,7 @@ def _covariance(reading: _FeolsReading) -> Covariance | str:
     adjustment = Adjustment(
         _COUNTED[ssc["k_fixef"]], nominal=True, clusters=clusters, observations=observations
     )
-    if kind in ("iid", ""):  # the second has no coefficients
+    if kind in ("iid", ""):  # a fit with no coefficients names none
         return Covariance("classical", adjustment=adjustment)
     if kind in ("hetero", "HC1", "HC2", "HC3"):
         return Covariance("HC1" if kind == "hetero" else kind, corrected=True, adjustment=adjustment)
@@ -367,7 +367,7 @@ def _model_claims(reading: _FeolsReading) -> Iterator[Claim]:
         return 1 - (1 - r_squared) * null_df / df if df else math.nan
 
     def overall(refit: Refit) -> float:
-        return adjusted(centred_r_squared(refit), n - (not fit._drop_intercept), refit)
+        return adjusted(centred_r_squared(refit), n if fit._drop_intercept else n - 1, refit)
 
     def within(refit: Refit) -> float:
         return adjusted(refit.statistics.within_r_squared, n - effects, refit)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -236,7 +236,8 @@ def _sizes_if_exact(statistics: Statistics) -> Floats:
     """With no noise, a coefficient of 0 has no error to be judged by: only the size that it could have."""
     total = statistics.under(intercept=True).total_ss
     exact = statistics.residual_ss <= 1e-12 * total or not total
-    return np.nan_to_num(statistics.unit_error * statistics.response_length * exact)
+    sizes = np.nan_to_num(statistics.unit_error * statistics.response_length)
+    return sizes if exact else np.zeros_like(sizes)
 
 
 def _shared_effects(case: Case) -> list[Finding]:
@@ -252,9 +253,15 @@ def _shared_effects(case: Case) -> list[Finding]:
     return [Finding("aliased", "note", message)]
 
 
+class _Fault(NamedTuple):
+    code: Code
+    cause: str
+    remedy: str
+
+
 def _approximate(response: _Response, case: Case) -> str | None:
-    found = _fault(response, case)
-    return found and found[1]
+    fault = _fault(response, case)
+    return None if fault is None else fault.cause
 
 
 def _solver(response: _Response, case: Case) -> list[Finding]:
@@ -264,8 +271,8 @@ def _solver(response: _Response, case: Case) -> list[Finding]:
     return case.error(code, f"{cause} {faults.plainest_correction(case, case.open)}{remedy}", case.open)
 
 
-def _fault(response: _Response, case: Case) -> tuple[Code, str, str] | None:
-    """The code, cause and remedy of what the solver does to these data, if that is what was claimed."""
+def _fault(response: _Response, case: Case) -> _Fault | None:
+    """What the solver does to these data, if that is what was claimed."""
     statistics, again = case.statistics, response.again
     claimed, repeated = response.estimates(response.estimator), response.estimates(again)
     if not response.is_sparse and again.rank_ != response.estimator.rank_:
@@ -276,16 +283,16 @@ def _fault(response: _Response, case: Case) -> tuple[Code, str, str] | None:
     miss = np.max(np.abs(repeated - right) / scales, where=scales > 0, initial=0.0)
     if not response.is_sparse and again.rank_ + bool(again.fit_intercept) < statistics.rank:
         reach = 1e-2 if response.is_single else case.rtol
-        return ("ill-conditioned", *_cut_off(case, again, response.is_single)) if gap <= reach else None
+        return _cut_off(case, again, response.is_single) if gap <= reach else None
     if not gap <= 5 * miss:  # rounding differs with the layout of X, so it is repeated only in size
         return None
     if response.is_sparse:
         return _stopped_short(case, again, response.is_single)
     if response.is_single:
         cause = "The fit ran in float32, which holds about 7 digits."
-        return "low-precision", cause, "Convert X with astype('float64') before fitting."
+        return _Fault("low-precision", cause, "Convert X with astype('float64') before fitting.")
     cause, remedy = faults.scaling_fault(case)
-    return "ill-conditioned", f"scikit-learn lost digits because {cause}.", remedy
+    return _Fault("ill-conditioned", f"scikit-learn lost digits because {cause}.", remedy)
 
 
 def _unlike_units(case: Case, estimator: Any) -> tuple[float, str]:
@@ -298,19 +305,21 @@ def _unlike_units(case: Case, estimator: Any) -> tuple[float, str]:
     return ratio, f"`{names[widest]}` varies {number(ratio, 2)} times as widely as `{names[narrowest]}`"
 
 
-def _stopped_short(case: Case, estimator: Any, single: bool) -> tuple[Code, str, str]:
+def _stopped_short(case: Case, estimator: Any, single: bool) -> _Fault:
     tol, (ratio, units) = getattr(estimator, "tol", _DEFAULT_TOL), _unlike_units(case, estimator)
     cause = f"On sparse input scikit-learn iterates, and it stopped short of the solution (tol={tol:g})"
     if ratio > 1e3:
-        return "ill-conditioned", f"{cause}, as {units}.", "Put a MaxAbsScaler before it in a Pipeline."
-    return (
+        return _Fault(
+            "ill-conditioned", f"{cause}, as {units}.", "Put a MaxAbsScaler before it in a Pipeline."
+        )
+    return _Fault(
         "low-precision",
         f"{cause}.",
         f"Pass tol=1e-12{' in float64' if single else ''}, or fit X.toarray().",
     )
 
 
-def _cut_off(case: Case, estimator: Any, single: bool) -> tuple[str, str]:
+def _cut_off(case: Case, estimator: Any, single: bool) -> _Fault:
     rank = case.statistics.rank - bool(estimator.fit_intercept)
     least = float(estimator.singular_[rank - 1] / estimator.singular_[0])
     ratio, units = _unlike_units(case, estimator)
@@ -326,7 +335,7 @@ def _cut_off(case: Case, estimator: Any, single: bool) -> tuple[str, str]:
         f"singular value is {number(least, 2)} of the greatest."
     )
     remedy = listing([*remedies, "fit with lmcheck.lm"], last="or")
-    return cause, f"{capitalised(remedy)}."
+    return _Fault("ill-conditioned", cause, f"{capitalised(remedy)}.")
 
 
 def _overwritten(response: _Response, case: Case) -> list[Finding]:
