@@ -53,7 +53,7 @@ class Reader:
     def __init__(self, plain):
         self.plain, self.design, self.data = plain, plain.design, plain.data
         self.anywhere = {name: [self.data[name].sample(random_state=len(name)).item()] for name in self.data}
-        self.shown_pairs, self.expected_coefficients = 0, 0
+        self.shown_pairs, self.expected_coefficients, self.interactions_shown = 0, 0, 0
 
     def read(self, sentence):
         text = self.with_setting(sentence[0].lower() + sentence[1:].removesuffix("."))
@@ -180,6 +180,7 @@ class Reader:
         (high, low), (after, before) = self.ends(slope or gap), self.ends(change)
         row = self.row(high, after) - self.row(low, after) - self.row(high, before) + self.row(low, before)
         self.check(row, brackets, size, direction)
+        self.interactions_shown += 1
 
     @reads(
         r"the (?:coefficient of (.+?)|(\w+) trend over the levels of o)(, which .+,)? (?:was"
@@ -284,7 +285,7 @@ class Reader:
             columns += own if read == said else []
             above += own if read > said else []
         assert self.f_test(columns, above, *test) == (article == "an")
-        self.shown_pairs = 0
+        self.shown_pairs = self.interactions_shown = 0
 
     @reads(r"a (weighted)?.+ regression of .+ was fitted to (\d+) observations \((.+)\)")
     def read_model(self, weighted, count, left_out):
@@ -326,6 +327,17 @@ class Reader:
     def read_nothing_detected(self):
         assert not self.is_detected
 
+    @reads(r"together they did show an association, which the data cannot assign to any one")
+    def read_only_together(self):
+        t = self.plain.estimate / np.sqrt(self.plain.covariance.diagonal())
+        assert self.is_detected
+        assert np.abs(t[self.design.intercept :]).max() < stats.t.ppf(0.975, self.plain.df)
+
+    @reads(r"those (\d+) comparisons have no correction for their number")
+    def read_uncorrected(self, count):
+        assert int(count) == self.interactions_shown
+        self.interactions_shown = 0
+
     @reads(r"the model has no term for (.+) alone, so this one may stand in for that too")
     def read_missing_margin(self, names):
         assert set(names_in(names)) == set(self.design.variables) - set(self.design.terms)
@@ -363,6 +375,14 @@ def read(plain, text):
 def test_every_sentence_is_true(formula, kind):
     plain = PlainFit.of(formula, kind)
     read(plain, str(lmcheck.interpret(plain.fit)))
+
+
+def test_predictors_that_count_only_together_are_not_all_dismissed():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.normal(size=40), "e": rng.normal(size=40)})
+    data = data.assign(z=data.x + rng.normal(0, 0.02, 40), y=data.x + data.e)
+    for formula, is_said in (("y ~ x + z", True), ("e ~ x + z", False), ("y ~ x", False)):
+        assert ("Together they did" in str(lmcheck.interpret(lmcheck.lm(formula, data)))) == is_said
 
 
 def test_any_wrong_number_or_direction_would_be_caught():

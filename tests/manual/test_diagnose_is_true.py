@@ -106,7 +106,7 @@ def test_what_is_said_of_overlap(case):
     is_aliased = len(plain.kept) < len(plain.design.names)
     assert ("cannot estimate all" in check.reading) == is_aliased
     assert check.flagged == (is_aliased or max(apart.values(), default=1) ** 2 > 10)
-    bounds = re.findall(rf"(the factor is )?at most {N}, which is for `(.+?)`", check.reading)
+    bounds = re.findall(rf"(With the interactions[^.]*?)?at most {N}, which is for `(.+?)`", check.reading)
     for crossed, bound, term in bounds:
         factors = everything if crossed else apart
         assert_allclose(factors[term], max(factors.values()))
@@ -245,6 +245,30 @@ def test_durbin_watson_is_that_of_lmtest():
         lmcheck.diagnose(lmcheck.lm("mpg ~ wt + hp", dataset("mtcars"))).to_frame().loc["serial_correlation"]
     )
     assert_allclose([check.statistic, check.p_value], [1.362399272951, 0.02067633999656], 1e-9)
+
+
+def test_durbin_watson_over_many_blocks_of_rows(monkeypatch):
+    plain = PlainFit.of("y ~ x + z + d", "weights")
+    at_once = lmcheck.diagnose(plain.fit).to_frame().p_value["serial_correlation"]
+    for size in (1, 2, 25):
+        monkeypatch.setattr("lmcheck.manual.independence.block_size", lambda _, size=size: size)
+        assert_allclose(lmcheck.diagnose(plain.fit).to_frame().p_value["serial_correlation"], at_once)
+
+
+def test_groups_are_offered_as_a_cause_of_like_neighbours_only_if_they_hold_neighbours():
+    data = repeated_measures(0, 3)
+    table = lmcheck.diagnose(lmcheck.lm("y ~ x", data.assign(y=data.y + data.index / 20))).to_frame()
+    assert table.flagged[["serial_correlation", "clustering"]].all()
+    assert "groups below" not in table.reading["serial_correlation"]
+
+
+def test_a_bend_that_one_row_may_make_is_told_from_one_that_many_do():
+    x = np.linspace(0, 1, 40)
+    for y, is_doubted in ((x + 3 * (x == 1), True), (4 * x**2, False)):
+        fit = lmcheck.lm("y ~ x", {"x": x, "y": y + np.sin(np.arange(40) * 2) / 5})
+        reading = lmcheck.diagnose(fit).readings["curvature"]
+        assert reading.startswith("The response bends")
+        assert ("influential rows" in reading) == is_doubted
 
 
 def test_hc3_is_not_advised_where_it_is_undefined():

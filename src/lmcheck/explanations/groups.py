@@ -97,6 +97,8 @@ class GroupSentences:
                 effect = Phrase("interaction", what, f"{what} was", after, setting)
                 change = change.times(1 / span)._replace(is_interaction=True)
                 sentences.append(self._result(effect, change, effect.unchanged))
+        if len(sentences) > 1:
+            sentences.append(f"Those {len(sentences)} comparisons have no correction for their number.")
         return sentences
 
     def _grid(self, variable: Variable, by: Sequence[Variable], others: Sequence[Variable]) -> Means | None:

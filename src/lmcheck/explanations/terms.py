@@ -47,6 +47,8 @@ class TermSentences:
                 shared += self._group(columns)
         if undetected:
             shared.append(self._undetected(undetected))
+        if len(undetected) == self.statistics.df_model > 1 and self.statistics.f_p_value < self.alpha:
+            shared.append("Together they did show an association, which the data cannot assign to any one.")
         return paragraphs
 
     def _order(self, columns: list[int]) -> int:

@@ -17,7 +17,7 @@ from lmcheck.manual.collinearity import largest_inflation
 from lmcheck.manual.conditioning import fits_perfectly
 from lmcheck.manual.estimability import Aliasing, submodel
 from lmcheck.manual.hypothesis import coefficients_test
-from lmcheck.manual.independence import durbin_watson_p_value, group_test, residual_ranks
+from lmcheck.manual.independence import durbin_watson_p_value, group_test, joins_neighbours, residual_ranks
 from lmcheck.manual.influence import RowInfluence
 from lmcheck.manual.statistics import FTest, Statistics
 from lmcheck.manual.term_tests import containing_terms, term_tests
@@ -62,6 +62,7 @@ class Grouping(NamedTuple):
     name: str
     groups: int
     is_allowed_for: bool  # whether each group lies within one of the fit's clusters
+    joins_neighbours: bool
 
 
 class Diagnostics(NamedTuple):
@@ -174,10 +175,10 @@ def influential_rows(rows: RowInfluence) -> tuple[Diagnostic, Influence]:
     in_own_errors = np.nan_to_num(classical / s.std_error[s.estimable], nan=1.0)
     shifts, dfbetas = np.zeros((2, len(s.residuals)))
     for block in rows.blocks():
-        sizes = np.nan_to_num(np.abs(rows.shifts(block)))
-        shifts[block] = (sizes * in_own_errors).max(axis=1)
+        sizes = np.abs(rows.shifts(block).T, order="C")  # NumPy finds the largest quickest down columns
+        shifts[block] = np.fmax.reduce(sizes * in_own_errors[:, None], initial=0.0)
         with np.errstate(divide="ignore", invalid="ignore"):
-            dfbetas[block] = sizes.max(axis=1) / rows.sigma_ratio[block]
+            dfbetas[block] = np.fmax.reduce(sizes, initial=0.0) / rows.sigma_ratio[block]
     too_far = (np.fmax(shifts, dfbetas) > LARGE_SHIFT) | (s.cooks_distance > LARGE_COOKS_DISTANCE)
     moving = sorted(np.flatnonzero(too_far).tolist(), key=lambda row: -shifts[row])
 
@@ -224,7 +225,7 @@ def clustering(
         is_allowed_for = any(is_nested(codes, way) for way in ways)
         is_coarser = not is_allowed_for and any(is_nested(way, codes) for way in ways)
         if not is_coarser and (test := group_test(statistics, ranks(), codes)):
-            found[Grouping(name, test.groups, is_allowed_for)] = test
+            found[Grouping(name, test.groups, is_allowed_for, joins_neighbours(codes))] = test
     if not found:
         return Diagnostic(), []
     p_values = {one: min(1.0, len(found) * math.exp(test.log_p_value)) for one, test in found.items()}

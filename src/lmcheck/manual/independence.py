@@ -1,13 +1,17 @@
 """Tests of whether the rows' errors are independent: along the order of the rows, and within groups."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from lmcheck.core.design import Codes, Floats
+from lmcheck.exact.basis import block_size
 from lmcheck.manual import tails
 from lmcheck.manual.statistics import Statistics
+
+FEW_CLUSTERS = 20  # below which cluster-robust errors tend to be too small
 
 
 class GroupTest(NamedTuple):
@@ -34,20 +38,32 @@ def _weights(statistics: Statistics) -> Floats:
     return np.ones(len(statistics.given_rows)) if weights is None else weights
 
 
-def _orthonormal_columns(statistics: Statistics) -> Floats:
-    """Q, for the rows that have weight."""
-    weights = _weights(statistics)
-    used = np.flatnonzero(weights)
-    return np.asarray(statistics.coordinates(used) * np.sqrt(weights[used, None]))
+def _orthonormal_blocks(statistics: Statistics) -> Iterator[Floats]:
+    """Q, for the rows that have weight, in blocks that stay in the cache. Each repeats the row before it."""
+    weights, width = statistics.given_rows.weights, len(statistics.estimable)
+    Q = np.empty((0, width))
+    for block in statistics.given_rows.blocks(block_size(width)):
+        rows = statistics.coordinates(block)
+        if weights is not None:
+            rows = (rows * np.sqrt(weights[block, None]))[weights[block] > 0]
+        Q = np.concatenate([Q[-1:], rows])
+        yield Q
 
 
 def _moments(statistics: Statistics) -> tuple[float, float]:
     """The statistic is e'Ae / e'e, where A = D'D and D takes successive differences, and e = (I - QQ')y."""
     n, df = statistics.n, statistics.df_residual
-    DQ = np.diff(_orthonormal_columns(statistics), axis=0)
-    AQ, QAQ = np.diff(DQ, axis=0, prepend=0, append=0), DQ.T @ DQ
+    width = len(statistics.estimable)
+    QAQ, last, squares_of_AQ = np.zeros((width, width)), np.zeros((1, width)), 0.0
+    for Q in _orthonormal_blocks(statistics):
+        DQ = np.diff(Q, axis=0)
+        QAQ += DQ.T @ DQ
+        DQ = np.concatenate([last, DQ])
+        AQ, last = np.diff(DQ, axis=0), DQ[-1:]
+        squares_of_AQ += float(np.vdot(AQ, AQ))
+    squares_of_AQ += float(np.vdot(last, last))
     trace = 2 * (n - 1) - np.trace(QAQ)
-    trace_of_square = 2 * (3 * n - 4) - 2 * np.vdot(AQ, AQ) + np.vdot(QAQ, QAQ)
+    trace_of_square = 2 * (3 * n - 4) - 2 * squares_of_AQ + np.vdot(QAQ, QAQ)
     return float(trace / df), float(2 * (trace_of_square - trace**2 / df) / (df * (df + 2)))
 
 
@@ -56,16 +72,21 @@ def _moments_with_effects(statistics: Statistics) -> tuple[float, float]:
 
     Of several, the one that joins neighbours most stands for all. The variance is that of a large sample.
     """
-    df, weights, Q = statistics.df_residual, _weights(statistics), _orthonormal_columns(statistics)
+    df, weights = statistics.df_residual, _weights(statistics)
     used = weights > 0
     shares = []
     for codes in statistics.given_rows.absorbed:
         levels = codes[used]
         roots = np.sqrt(weights[used] / np.bincount(codes, weights)[levels])
         shares.append((roots[1:] * roots[:-1]) @ (levels[1:] == levels[:-1]))
-    neighbours = np.vdot(Q[1:], Q[:-1]) + max(shares)
+    neighbours = sum(np.vdot(Q[1:], Q[:-1]) for Q in _orthonormal_blocks(statistics)) + max(shares)
     ends = statistics.leverage_complement[used][[0, -1]].sum()
     return float(2 + (2 * neighbours - ends) / df), 4 / (df + 2)
+
+
+def joins_neighbours(groups: Codes) -> bool:
+    """Whether most rows are in the same group as the next."""
+    return bool(np.mean(groups[1:] == groups[:-1]) >= 0.5)
 
 
 def residual_ranks(statistics: Statistics) -> Floats:

@@ -14,6 +14,7 @@ from lmcheck.core.design import Design
 from lmcheck.core.text import counted, number, plural, quoted, rows_named
 from lmcheck.manual import Statistics
 from lmcheck.manual.diagnostics import LARGE_INFLATION, Diagnostic, Diagnostics, interactions
+from lmcheck.manual.independence import FEW_CLUSTERS, joins_neighbours
 from lmcheck.rtext.layout import WIDTH
 from lmcheck.rtext.numbers import format_p_values
 from lmcheck.rtext.printout import Printout
@@ -31,7 +32,6 @@ CHECKS = {
     "clustering": ("Groups of rows", "F for the residuals' ranks"),
 }
 _MANY_DF = 100  # from here, skewed or long-tailed errors have little effect on tests
-_FEW_CLUSTERS = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,14 +136,22 @@ class Diagnosis(Printout):
         """HC errors take the rows to be independent, so they are no remedy where the rows seem not to be."""
         if self.found.checks["clustering"].flagged or self.found.checks["serial_correlation"].flagged:
             return (
-                "The rows also seem to depend on each other (see below), so the remedy must allow for both, "
-                "as clustered and Newey-West errors do."
+                "A transformed response may even it out. The rows may also depend on each other (see below), "
+                "and the errors must then allow for both, as clustered and Newey-West errors do."
             )
         kind = "HC1" if self.found.influence.pinned_rows else "HC3"  # which is undefined at leverage 1
         return (
             f'If the rows are independent, fit with cov_type="{kind}" or transform the response. If they '
             "come in groups, cluster the errors."
         )
+
+    @property
+    def _unless_one_row(self) -> str:
+        """One stray row is enough to fail a test of shape, and the remedy is then another."""
+        checks = self.found.checks
+        if checks["outliers"].flagged or self.found.influence.moving_rows:
+            return " But first see whether the outlying or influential rows account for it."
+        return ""
 
     def _undefined(self, check: Diagnostic) -> str:
         """Why the test of some added columns has no result."""
@@ -162,7 +170,7 @@ class Diagnosis(Printout):
             return "There is no clear sign that a straight line misses a bend."
         return (
             f"The response bends with {quoted(check.terms) or 'the numeric predictors'}, so one slope does "
-            "not hold over the whole range. Try poly(), ns() or a logarithm."
+            f"not hold over the whole range. Try poly(), ns() or a logarithm.{self._unless_one_row}"
         )
 
     def _non_additivity(self, check: Diagnostic) -> str:
@@ -174,7 +182,7 @@ class Diagnosis(Printout):
             return "There is no clear bend in the residuals along the fitted values."
         return (
             "The residuals bend along the fitted values, so the model misses some of the response's shape "
-            "on this scale. Try a transformed response, a curve or an interaction."
+            f"on this scale. Try a transformed response, a curve or an interaction.{self._unless_one_row}"
         )
 
     def _outliers(self, check: Diagnostic) -> str:
@@ -183,11 +191,13 @@ class Diagnosis(Printout):
         chance = "normal errors of one variance make likely (Bonferroni)"
         if not check.flagged:
             return f"It is that of {self._rows(check.rows)}, and no larger than {chance}. {self._row_naming}"
+        spread = ", though the changing spread may account for it"
         return (
             f"The fit misses {self._rows(check.rows)} by more than {chance}. Without "
             f"{self._rows(check.rows[:1])}, the residual standard error would be "
             f"{number(self.found.sigma_without_outlier)}, not {number(self.statistics.sigma)}. Check the "
-            f"data for a mistake. {self._row_naming}"
+            f"data for a mistake{spread if self.found.checks['breusch_pagan'].flagged else ''}. "
+            f"{self._row_naming}"
         )
 
     def _influence(self, check: Diagnostic) -> str:
@@ -213,7 +223,7 @@ class Diagnosis(Printout):
                 f"The fit leans heavily on {self._rows(found.moving_rows)}. Without "
                 f"{self._rows([change.row])}, the coefficient of `{names[change.column]}` would be "
                 f"{number(change.estimate)}, not {number(self.statistics.estimate[change.column])}: a shift "
-                f"of {number(change.shift, 2)} {errors}. Check the data, and report the results both ways."
+                f"of {change.shift:,.2f} {errors}. Check the data, and report the results both ways."
             )
         else:
             sentences.append(
@@ -237,7 +247,7 @@ class Diagnosis(Printout):
         )
         if statistics.df_inference >= _MANY_DF:
             return f"{found} that usually does little to the tests, but prediction intervals suffer."
-        return f"{found} p-values and intervals are only rough."
+        return f"{found} p-values and intervals may be only rough."
 
     def _serial_correlation(self, check: Diagnostic) -> str:
         if math.isnan(check.statistic):
@@ -247,10 +257,10 @@ class Diagnosis(Printout):
         found, covariance = "Neighbouring rows have residuals that are alike.", self.statistics.covariance
         if covariance.kind == "HAC":
             return f"{found} Newey-West errors allow for that, up to {counted(covariance.lags, 'lag')}."
-        if any(np.mean(way[1:] == way[:-1]) >= 0.5 for way in covariance.groups):
+        if any(map(joins_neighbours, covariance.groups)):
             return f"{found} The fit's errors allow for that within each cluster, but not between clusters."
         remedy = 'For repeated measures, cluster the errors by unit; for one series, use cov_type="HAC".'
-        if self.found.checks["clustering"].flagged and not self.found.groupings[0].is_allowed_for:
+        if self.found.checks["clustering"].flagged and self.found.groupings[0].joins_neighbours:
             remedy = "The groups below may account for it."
         return (
             f"{found} If their order is one of time, place or subject, the rows depend on each other, and "
@@ -267,11 +277,11 @@ class Diagnosis(Printout):
         if not check.flagged:
             names = quoted(grouping.name for grouping in self.found.groupings)
             return f"There is no clear sign that rows are alike within the groups of {names}."
-        name, count, is_allowed_for = self.found.groupings[0]
+        name, count, is_allowed_for, _ = self.found.groupings[0]
         found = f"The residuals are alike within the {count:,} groups of `{name}`."
         if is_allowed_for:
             return f"{found} The fit's clustered errors allow for that."
-        few = ", though so few clusters give only rough errors" if count < _FEW_CLUSTERS else ""
+        few = ", though so few clusters give only rough errors" if count < FEW_CLUSTERS else ""
         too = " too" if self.statistics.covariance.groups else ""
         return (
             f"{found} If those are subjects, sites or periods, the rows depend on each other: the standard "
@@ -319,8 +329,8 @@ class Diagnosis(Printout):
                 sentences.append(f"Judge {quoted(shared)} with the other terms made from the same variable.")
         if interactions(self.design) and most != most_apart:
             sentences.append(
-                f"With the interactions, the factor is at most {most}, which is for `{widest}`. That depends "
-                "on the coding, and on where each variable's 0 lies."
+                f"With the interactions, overlap widens the {errors} by a factor of at most {most}, which is "
+                f"for `{widest}`. That depends on the coding, and on where each variable's 0 lies."
             )
         if self.design.absorbed:
             sentences.append("Overlap with the absorbed effects is not counted.")

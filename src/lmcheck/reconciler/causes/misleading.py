@@ -8,10 +8,10 @@ from lmcheck.claims.term_tables import tests_of
 from lmcheck.core.design import Codes, Floats
 from lmcheck.core.findings import Finding
 from lmcheck.core.text import counted, number, quoted
+from lmcheck.manual.independence import FEW_CLUSTERS
 from lmcheck.manual.sandwich import cluster_count
 from lmcheck.manual.term_tests import containing_terms
 
-_FEW_CLUSTERS = 20
 _FEW_TREATED = 3
 
 
@@ -29,7 +29,7 @@ def weak_clusters(case: Case) -> list[Finding]:
             "rows. Name the clusters, such as the entities of a panel."
         )
     way, count = covariance.groups[counts.index(min(counts))], min(counts)
-    if count < _FEW_CLUSTERS:
+    if count < FEW_CLUSTERS:
         return _note(
             f"There are only {count} clusters. With so few, cluster-robust errors tend to be too small, and "
             "their tests reject too often. Confirm them by a wild cluster bootstrap."

@@ -49,7 +49,7 @@ def kept_singletons(case: Case, data: FittedData) -> list[Finding]:
     return [
         note(
             f"The fit keeps {counted(count, 'row')} that an effect fits exactly, being alone in its level. "
-            f"R's fixest and Stata's reghdfe drop such rows, which changes n, and can change robust errors."
+            "R's fixest and Stata's reghdfe drop such rows, which changes n, and can change robust errors."
         )
     ]
 
