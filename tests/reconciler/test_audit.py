@@ -32,7 +32,8 @@ def test_format_version_1_opens_whole():
     audit = Audit.from_json(VERSION_1)
     assert audit.checks[0] == Check("log_likelihood", None, -math.inf, -16.5, "disagrees")
     assert audit.findings == (Finding("zero-weights", "error", "Drop those rows."),)
-    assert json.loads(audit.to_json()) | {"verdict": "FAILED"} == json.loads(VERSION_1)
+    added = {"status": "failed", "complete": False}
+    assert json.loads(audit.to_json()) | {"verdict": "FAILED"} == json.loads(VERSION_1) | added
 
 
 @pytest.mark.parametrize("text", [VERSION_1.replace('"version": 1', '"version": 2'), "{}", "[", "3"])

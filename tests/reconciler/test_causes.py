@@ -286,7 +286,8 @@ def test_one_rule_decides_a_perfect_fit(noise, perfect):
         warnings.simplefilter("always")
         text = str(lmcheck.summary(fit))
     audits = lmcheck.audit(fit), lmcheck.audit(smf.ols("y ~ x", data).fit()), lmcheck.verify(text, data)
-    assert [bool(caught), *("perfect-fit" in {e.code for e in a.errors} for a in audits)] == [perfect] * 4
+    assert [bool(caught), *("perfect-fit" in {f.code for f in a.findings} for a in audits)] == [perfect] * 4
+    assert [a.ok for a in audits] == [not perfect, not perfect, True]  # a document's numbers are right
 
 
 def test_a_conditioned_fit_says_what_a_plain_one_gets_wrong():

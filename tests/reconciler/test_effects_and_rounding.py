@@ -176,8 +176,9 @@ def test_two_fits_differ_by_a_fault_that_the_audit_names(d):
 def test_a_fit_demeaned_by_hand_is_recognised_on_either_side(d, effects, words):
     by_hand = smf.ols("y ~ 0 + x1 + x2", demeaned(d, *effects.split(" + "))).fit()
     absorbed = lmcheck.lm(f"y ~ x1 + x2 | {effects}", d)
-    assert words in difference(by_hand, absorbed)
-    assert words in difference(absorbed, by_hand)
+    for message in (difference(by_hand, absorbed), difference(absorbed, by_hand)):
+        assert words in message
+        assert message.count("error [") == 1
 
 
 def test_another_count_and_another_factor_with_clusters_that_are_not_named(d):

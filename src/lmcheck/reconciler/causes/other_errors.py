@@ -1,10 +1,11 @@
 """The estimates agree, and another covariance or other tests give the rest."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice
+from typing import NamedTuple
 
 from lmcheck.claims.claim import TERM_TESTS
 from lmcheck.claims.claimed import Case
@@ -28,6 +29,12 @@ _ROBUST = (Covariance("HC1"), Covariance("HC3"), Covariance("HC0"), Covariance("
 _MOST_LAGS, _MOST_PAIRS = 24, 15
 
 
+class _Trial(NamedTuple):
+    what: str
+    remedy: str
+    checks: list[Check]
+
+
 def _limits(multiple: float) -> dict[str, Callable[[Refit], Floats]]:
     return {
         "conf_low": lambda refit: refit.statistics.estimate - multiple * refit.statistics.std_error,
@@ -44,11 +51,21 @@ _MISREADINGS: dict[str, tuple[str, dict[str, Callable[[Refit], Floats]]]] = {
 }
 
 
-def other_errors(case: Case, data: Surroundings | None, known: Sequence[Covariance] = ()) -> list[Finding]:
-    """``known`` covariances, which the claims are said to have, are tried first."""
+def other_errors(case: Case, data: Surroundings | None) -> list[Finding]:
+    return _first_confirmed(case, _trials(case, data))
+
+
+def known_errors(case: Case, covariance: Covariance) -> list[Finding]:
+    """The claims are of a fit that has this covariance."""
+    checks = case.under(case.statistics.under(covariance=covariance))
+    remedy = "Fit both with the same kind of error."
+    return _first_confirmed(case, [_Trial(_described(covariance, case), remedy, checks)])
+
+
+def _first_confirmed(case: Case, trials: Iterable[_Trial]) -> list[Finding]:
     if case.wrong_among(("estimate",)) or not case.wrong_among(TERM_TESTS):
         return []
-    for what, remedy, checks in _trials(case, data, known):
+    for what, remedy, checks in trials:
         # A table of robust errors is often pasted into a summary, whose F then stays as it was.
         kept = [
             before if before.status == "agrees" and before.statistic not in TERM_TESTS else after
@@ -67,26 +84,21 @@ def other_errors(case: Case, data: Surroundings | None, known: Sequence[Covarian
     return []
 
 
-def _trials(
-    case: Case, data: Surroundings | None, known: Sequence[Covariance]
-) -> Iterator[tuple[str, str, list[Check]]]:
+def _trials(case: Case, data: Surroundings | None) -> Iterator[_Trial]:
     statistics = case.statistics
     own = statistics.covariance
-    for covariance in known:
-        checks = case.under(statistics.under(covariance=covariance))
-        yield _described(covariance, case), "Fit both with the same kind of error.", checks
     for what, (remedy, definitions) in _MISREADINGS.items():
         if case.wrong_among(definitions):
             claims = [
                 c._replace(definition=definitions.get(c.statistic, c.definition)) for c in case.claimed.claims
             ]
-            yield what, remedy, case.under(statistics, claims)
+            yield _Trial(what, remedy, case.under(statistics, claims))
     for covariance in islice(_covariances(case, data), affordable(case)):
         formed = statistics if covariance is own else statistics.under(covariance=covariance)
         if gives(case, formed, ("std_error", "t_value")):
             for tests in _tests(covariance, statistics):
                 checks = case.under(formed.tested_as(tests))
-                yield _described(tests, case), _remedy(case, tests, data), checks
+                yield _Trial(_described(tests, case), _remedy(case, tests, data), checks)
 
 
 def _covariances(case: Case, data: Surroundings | None) -> Iterator[Covariance]:

@@ -62,12 +62,10 @@ def misrounded(case: Case, least: int) -> list[Finding]:
     for how, gives in _MISROUNDINGS.items():
         numbers = ((case.checks[place], unit) for place, unit in written.items())
         if all(gives(c.claimed, c.recomputed, unit, _slack(case) * abs(c.recomputed)) for c, unit in numbers):
-            message = (
-                f"{case.correction()}The numbers were {how}: that gives "
-                f"{'it' if len(case.open) == 1 else f'all {len(case.open):,} that differ'}. Round each once, "
-                "to the nearest."
-            )
-            return case.error("miscopied", message, case.open)
+            count = len(case.open)
+            which = {1: "it", 2: "both that differ"}.get(count, f"all {count:,} that differ")
+            cause = f"The numbers were {how}: that gives {which}. Round each once, to the nearest."
+            return case.error("miscopied", f"{case.correction()}{cause}", case.open)
     return []
 
 

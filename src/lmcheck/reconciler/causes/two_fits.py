@@ -14,7 +14,7 @@ from lmcheck.core.findings import Finding
 from lmcheck.core.text import listing, quoted
 from lmcheck.errors import LmcheckError
 from lmcheck.manual import Statistics
-from lmcheck.reconciler.causes.other_errors import other_errors
+from lmcheck.reconciler.causes.other_errors import known_errors
 
 
 def other_options(case: Case, theirs: Refit) -> list[Finding]:
@@ -22,7 +22,7 @@ def other_options(case: Case, theirs: Refit) -> list[Finding]:
     design, covariance = case.refit.design, theirs.statistics.covariance
     if len(theirs.design.response) != len(design.response) or case.statistics.rows is None:
         return []
-    if found := other_errors(case, None, known=[covariance]):
+    if found := known_errors(case, covariance):
         return found
     options = _options(theirs.design, design)
     for size in range(1, len(options) + 1):
