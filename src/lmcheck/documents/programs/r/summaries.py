@@ -78,6 +78,8 @@ def read_excerpt(transcript: Transcript, within: range) -> Found | None:
     )
     if not is_summary:  # a maker of tables may have rewritten the names
         output.terms, program = list(map(in_common_form, output.terms)), program._replace(r_names=False)
+    if "Total Sum of Squares" in output.text:  # plm's, whose effects only its Call would show
+        program = R._replace(meanings={"adj_r_squared": None}, recognised=False)
     end = _note_damage(output, program, lines, range(end, within.stop))
     free = bool(output.terms) and not is_summary and "Coefficients:" not in output.text
     return Found(
@@ -95,7 +97,7 @@ def _is_whole(output: Output) -> bool:
         (int(each.cell) for each in output.numbers if each.role == "df_model" and each.cell.isdigit()), 0
     )
     if tested <= sum(not is_intercept(term) for term in output.terms):
-        return output.has("sigma", "r_squared") and not output.has("total_ss")  # plm's may have effects
+        return output.has("sigma", "r_squared")
     if output.terms and not (output.elided or output.damaged or output.said["ABSORBED"]):
         reason = "The df of F show that some rows of the table are left out. Compare it with its source."
         output.unread.append(Unread("rows that are left out", reason, legible=True))
