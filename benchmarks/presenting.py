@@ -2,8 +2,9 @@
 
 python benchmarks/presenting.py [--quick] [--parts table commands] [--sizes SIZE ...]
 
-Times are of the processor. In a session, each table is of three new fits, and includes their audits, for which
-statsmodels fits them again. A command's time is that of the whole process, which also reads and fits the data.
+Times are of the processor. In a session, each table is of three new fits, and includes their audits, for
+which statsmodels fits them again. A command's time is that of the whole process, which also reads and fits
+the data. Python must be able to keep its bytecode, or each process compiles SciPy and pandas afresh.
 """
 
 import argparse

@@ -13,6 +13,7 @@ from support import faulty_fits
 
 import lmcheck
 from lmcheck.errors import InputError, LmcheckWarning, UnsupportedModelError
+from lmcheck.reports.table_rows import MEASURES
 
 MARKUP = r"""<b>50% & $x_1$ \bye {a|b} *c* [d] "é" ~^# --"""
 
@@ -152,6 +153,40 @@ def test_models_that_cannot_share_a_table_are_named(cars, small, tmp_path):
 
 
 @pytest.fixture(scope="module")
+def varied(cars):
+    return [
+        lmcheck.lm("mpg ~ wt * factor(am) + I(wt^2)", cars, cov_type="HC1"),
+        lmcheck.lm("log(mpg) ~ wt + hp | gear", cars, weights="qsec", **clustered("carb")),
+        lmcheck.lm("mpg ~ wt | gear", cars, **clustered("cyl", "carb")),
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::lmcheck.LmcheckWarning")
+@pytest.mark.parametrize("suffix", [".tex", ".docx", ".html", ".md", ".txt"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"stars": (0.1, 0.05, 0.01), "measures": list(MEASURES)},
+        {"statistic": "t_value", "stars": False},
+        {"statistic": "p_value"},
+        {"statistic": "conf_int", "level": 0.9},
+    ],
+)
+def test_verify_passes_what_table_writes(cars, varied, options, suffix, tmp_path):
+    audit = lmcheck.verify(lmcheck.table(varied, **options).save(tmp_path / f"table{suffix}"), cars)
+    assert audit.ok, str(audit)
+    assert len(audit.parts) == 3
+
+
+@pytest.mark.filterwarnings("ignore::lmcheck.LmcheckWarning")
+@pytest.mark.parametrize("row", ["Clusters (cyl)", "df of the tests", "Observations", "Within R²"])
+def test_verify_fails_a_changed_row(cars, varied, row):
+    text = str(lmcheck.table(varied))
+    changed = re.sub(rf"(?m)^({re.escape(row)} .*)\d$", r"\g<1>9", text)
+    assert lmcheck.verify(changed, cars).status == "failed"
+
+
+@pytest.fixture(scope="module")
 def marked_up(awkward):
     return lmcheck.table({"[" + MARKUP: awkward}, {"a<b & {c}_%": MARKUP})
 
@@ -173,6 +208,7 @@ def test_the_fragment_needs_only_booktabs(small, tmp_path):
     (tmp_path / "paper.tex").write_text(paper)
     subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, input=b"", check=True)
     text = subprocess.run(["pdftotext", "-layout", "paper.pdf", "-"], cwd=tmp_path, capture_output=True)
+    assert r"$^{**}$~p~\textless{}~0.01" in (tmp_path / "table.tex").read_text("utf-8")
     assert re.search(r"\[<b>50% & \$x.1\$ \\bye \{a\|b\}.*−3.878", text.stdout.decode())
 
 

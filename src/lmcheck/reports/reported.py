@@ -3,13 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lmcheck.core.design import Design
 from lmcheck.explanations import Explanation, Interpretation, equation
 from lmcheck.explanations.margins import Margins
 from lmcheck.explanations.variables import Names
-from lmcheck.fitting.fit import Fit
 from lmcheck.fitting.groupings import groupings
 from lmcheck.manual import FTest, Statistics
 from lmcheck.manual.comparisons import Comparisons, comparisons
@@ -22,6 +21,9 @@ from lmcheck.rtext.diagnosis import Diagnosis
 from lmcheck.rtext.summary import Summary
 from lmcheck.writing.prose import Prose
 
+if TYPE_CHECKING:
+    from lmcheck.fitting.fit import Fit
+
 _MOST_FACTORS = 6  # and as many pairs of them
 _MOST_COMPARED = 40  # means
 
@@ -29,7 +31,7 @@ _MOST_COMPARED = 40  # means
 @dataclass(frozen=True, eq=False)
 class ReportedModel:
     name: str
-    fit: Fit
+    fit: "Fit"
     audit: Audit
     alpha: float
     labels: Mapping[Any, str]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Hashable, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -74,7 +75,8 @@ class ModelTable:
 
     def to_frame(self) -> pd.DataFrame:
         """The same cells unrounded: a column for each model, and a row for each label and statistic."""
-        index, values, label = [], [], ""
+        index, label = [], ""
+        values: list[Sequence[Any]] = []
         for row in self._rows:
             label = row.label or label
             index += [(label, statistic) for statistic in row.values]

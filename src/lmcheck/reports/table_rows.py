@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,14 @@ from lmcheck.core.design import Covariance, Floats
 from lmcheck.core.text import counted, listing
 from lmcheck.design.calls import LmCall
 from lmcheck.explanations.variables import Names
-from lmcheck.fitting.fit import Fit
 from lmcheck.fitting.origins import call_of, cluster_names, offset_of
 from lmcheck.manual import Statistics
 from lmcheck.manual.sandwich import cluster_count
 from lmcheck.reconciler import Audit
 from lmcheck.reports.table_terms import TermRow, called
+
+if TYPE_CHECKING:
+    from lmcheck.fitting.fit import Fit
 
 MEASURES = {
     "n": "Observations",
@@ -52,7 +54,7 @@ class TableOptions:
 @dataclass(frozen=True, eq=False)
 class TabledModel:
     name: str
-    fit: Fit
+    fit: "Fit"
     audit: Audit
 
     @cached_property
@@ -238,7 +240,7 @@ def measure_rows(models: Sequence[TabledModel], options: TableOptions) -> Iterat
         if all(value is None for value in values):
             continue
         if key == "n":
-            cells = list(map(_count, map(float, filter(None, values))))
+            cells = [_count(each.n) for each in fitted]
         else:
             scales = [value if key == "sigma" and value else 1.0 for value in values]
             decimals = _decimals(scales, options.digits)

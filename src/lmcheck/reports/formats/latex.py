@@ -228,7 +228,7 @@ def _starred(text: str) -> str:
 def _on_point(cell: str, widest: DecimalCell) -> str:
     """Centred, with signs and stars hanging outside, and unseen zeros for the digits that it lacks."""
     if not (number := DecimalCell.of(cell)):
-        return _starred(with_minus_signs(cell))
+        return cell and _starred(with_minus_signs(cell))
     before, after = (
         rf"\phantom{{{zeros}}}" if (zeros := "0" * room.count("0")) else "" for room in number.padding(widest)
     )
