@@ -13,7 +13,7 @@ _CHARACTERS = {"|": "|", "+": "+", "-(": "{", ")-": "}", "S|": "$", "'g": "`"}
 _ALIGNMENTS = {"ralign": str.rjust, "lalign": str.ljust, "center": str.center, "centre": str.center}
 _COMMAND = re.compile(r"^\. +[a-z]", re.MULTILINE)
 _PROMPT = re.compile(r"\. | +\d+\. [^|]")
-_HEADING = re.compile(r" +(?:name|log): ")
+_UNDER_RULE = re.compile(r" +(?:name|log): |> -")
 _SETTING = re.compile(r"\. +set +li\w* +(\d{2,3})\b")
 _MOST_TRIMMED = 12  # spaces that an editor may have taken off the end of a line
 _NARROWEST = 40  # of the line sizes that Stata allows
@@ -46,11 +46,14 @@ def unwrapped(source: Passage) -> Passage:
 
 
 def _line_sizes(lines: Sequence[str]) -> set[int]:
-    """The length of the longest line, of the rule above a log's heading, and any that the log sets."""
-    rules = (rule for rule, below in pairwise(lines) if rule.startswith("-----") and _HEADING.match(below))
+    """The length of the longest line, of any rule that is cut or heads a log, and any that the log sets.
+
+    Older versions cut a command one character sooner.
+    """
+    rules = (rule for rule, below in pairwise(lines) if rule.startswith("-----") and _UNDER_RULE.match(below))
     settings = (_SETTING.match(line) for line in lines)
     sizes = {max(map(len, lines)), *map(len, rules), *(int(found[1]) for found in settings if found)}
-    return {size for size in sizes if size >= _NARROWEST}
+    return {each for size in sizes if size >= _NARROWEST for each in (size, size - 1)}
 
 
 def read_smcl(text: str) -> list[Block]:

@@ -20,13 +20,16 @@ from lmcheck.documents.outputs.definitions import (
     either,
     of_statistics,
 )
-from lmcheck.documents.outputs.output import Output
+from lmcheck.documents.outputs.numbers import Written, half
+from lmcheck.documents.outputs.output import Output, Printed
 from lmcheck.documents.outputs.program import Program
+from lmcheck.documents.outputs.rounding import Rounding
 from lmcheck.documents.outputs.standard_errors import Errors
 from lmcheck.manual import Statistics, panels, reported
 from lmcheck.manual.conditioning import EPSILON, overlap
 
 _PERFECT = 1e-14  # the share of variance that the rounding of single precision leaves
+_CANCELLED = 1e-14  # the share of the total sum of squares that a few dozen roundings can reach
 _SWEPT = 1e-6  # what may be left of a tolerance of 1e-8 on the change in an iteration
 _SCALED = ("sigma", "model_ss", "residual_ss", "total_ss", "model_ms", "residual_ms", "total_ms")
 
@@ -38,12 +41,27 @@ def _with_mean_weight_one(statistic: str) -> Meaning:
     )
 
 
+class _Rounding(Rounding):
+    """Stata finds one sum of squares as the difference of two, so a small one has the error of the total."""
+
+    def __init__(self, pairs: Sequence[tuple[Printed, Written]]) -> None:
+        super().__init__(pairs)
+        totals = (number.value for each, number in pairs if each.role == "total_ss")
+        self.noise = _CANCELLED * max(filter(math.isfinite, totals), default=0.0)
+
+    def amount(self, printed: Printed, number: Written) -> Stated:
+        if printed.role in ("model_ss", "model_ms"):
+            return number.within(half(number.place) + self.noise)
+        return number.within(half(number.place))
+
+
 STATA = Program(
     meanings={
         **WALD_F,
         **CRITERIA_OF_COEFFICIENTS,
         **{name: _with_mean_weight_one(name) for name in _SCALED},
     },
+    rounding=_Rounding,
     robust=("HC1",),
     adjustments=(USUAL,),
 )

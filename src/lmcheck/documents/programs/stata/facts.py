@@ -18,7 +18,7 @@ _PHRASES = (
     r"^ *Residual *\|? +<residual_ss> +<df_residual> +<residual_ms>",
     r"^ *Total *\|? +<total_ss> +<df_total> +<total_ms>",
     r"Number of obs *= *<n>",
-    r"\bF\( *<df_tested>, *<df_inference> *\) *= *<f_statistic>",
+    r"\bF\( *<df_tested>, *<df_inference> *\) *(?:= *|(?=>))(?P<f_statistic>(?:> +)?[^\s()]*[^\s(),])",
     r"Prob > F *= *<f_p_value>",
     r"Adj R-squared *= *<adj_r_squared>",
     r"Within R-sq\. *= *<within_r_squared>",
@@ -46,7 +46,7 @@ _PHRASES = (
 _FACT = [re.compile(re.sub(r"(?<!\?P)<(\w+)>", r"(?P<\1>[^\\s()]*[^\\s(),])", phrase)) for phrase in _PHRASES]
 _OTHER_FACT = re.compile(rf"(?P<label>[A-Za-z][^=|]{{0,40}}?) *= *(?P<number>{NUMERAL})(?!\S)")
 _LOOSE_NUMBER = re.compile(r"(?<![\w.])\d*\.\d+")
-_ABSORBED_ROW = re.compile(r" *(\S+) *\| +([\d,]+)(?: +([\d,]+) +([\d,]+))? *([*?]?) *\|?$")
+_ABSORBED_ROW = re.compile(r" *(\S+) *\| +([\d,]+)(?: +([\d,]+) +([\d,]+))? *([*?]?) *(?:\| *(\S*))?$")
 
 
 def add_facts(line: Line, output: Output) -> bool:
@@ -82,10 +82,12 @@ def add_absorbed(lines: Sequence[Line], output: Output) -> None:
     roles = ("n_effects", "n_levels", "n_redundant") if is_older else ("n_levels", "n_redundant", "n_effects")
     for line in lines:
         if found := _ABSORBED_ROW.match(line.text, 0, 400):
-            output.said["ABSORBED"].append(found[1])
-            output.said["NESTED"] += [found[1]] if found[5] == "*" else []
+            output.said["ABSORBED"].append(name := re.sub(r"\bi\.", "", found[1]))
+            output.said["NESTED"] += [name] if found[5] == "*" else []
             for place, role in enumerate(roles, 2):
                 if found[place]:
-                    output.numbers.append(Printed(role, line.part(*found.span(place)), label=found[1]))
+                    output.numbers.append(Printed(role, line.part(*found.span(place)), label=name))
+            if found[6]:
+                output.numbers.append(Printed(None, line.part(*found.span(6)), "Corr. w/xb"))
         elif re.search(r"\| +\S*\d", line.text):
             output.damaged.append(line)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from lmcheck.documents.layout.lines import Line
 from lmcheck.documents.outputs.output import Output, Printed
@@ -23,23 +22,25 @@ _OPENINGS = {
     "inflation": r"Variable *\| +VIF +1/VIF",
     "criteria": r"Model *\| +(?:N|Obs) +ll\(null\) +ll\(model\) +df +AIC +BIC",
     "description": r"Variable *\| +(?:Obs|Mean)\b|Group *\| +Obs |(?:Two-sample|One-sample|Paired) t test",
+    "variances": r"Random-effects [Pp]arameters *\|",
+    "comparison": r"-+ Coefficients -+$",
 }
 OPENING = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _OPENINGS.items()))
 _UNDER_A_TABLE = re.compile(r"\s*(?:F test (?:that all u_i|of absorbed)|\S+ *\|? +(?:F\(|absorbed ))")
-_OF_ANOTHER_TABLE = re.compile(r"\s*(?:/|sigma\b|rho\b|alpha\b|var\()")
 _MOST_HEAD = 45  # lines from the start of a model to its table
 _MOST_PREAMBLE = 400  # the same, where it shows its iterations or the columns that it omits
 
 
 @dataclass
 class Listing:
-    kind: Literal["model", "anova", "test", "inflation", "criteria", "description"]
+    kind: str  # "model", "anova", "test", or the name of its opening
     lines: range
     output: Output
     group: str = ""  # the last that ``by`` has named
     headings: re.Match[str] | None = None  # of its table of coefficients
     rows: Sequence[TableRow] = ()
     constraints: list[Line] = field(default_factory=list)  # what it tests or combines
+    closed: bool = True  # False if its table breaks off before its last rule
 
 
 def find_listings(lines: Sequence[Line], within: range) -> Iterator[Listing]:
@@ -66,9 +67,9 @@ def _listing(kind: str, lines: Sequence[Line], within: range) -> Listing | None:
     if kind == "inflation":
         body = read_body(lines, within[1:], 2)
         return Listing("inflation", range(within.start, body.end), output, rows=body.rows)
-    if kind in ("criteria", "description"):
+    if kind in ("criteria", "description", "variances", "comparison"):
         end = next((at for at in within[1:] if lines[at].blank), within.stop)
-        return Listing("criteria" if kind == "criteria" else "description", range(within.start, end), output)
+        return Listing(kind, range(within.start, end), output)
     return _model(lines, within, output, _MOST_PREAMBLE if kind == "preamble" else _MOST_HEAD)
 
 
@@ -132,7 +133,9 @@ def _with_table(
             add_absorbed(lines[below:end], output)
         else:
             break
-    return Listing("model", range(within.start, end), output, headings=headings, rows=rows)
+    return Listing(
+        "model", range(within.start, end), output, headings=headings, rows=rows, closed=body.closed
+    )
 
 
 def _is_fact(row: TableRow) -> bool:

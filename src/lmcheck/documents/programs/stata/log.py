@@ -4,38 +4,30 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from lmcheck.claims.claimed import Claimed, Skipped
 from lmcheck.documents.programs.stata import models
 from lmcheck.documents.programs.stata.listings import Listing, find_listings
 from lmcheck.documents.programs.stata.postestimation import claims_after
+from lmcheck.documents.programs.stata.stored import read_stored
 from lmcheck.documents.programs.stata.table import CONSTANT
 from lmcheck.documents.statement import Statement
 from lmcheck.documents.steps.stata import verbs
 from lmcheck.documents.steps.stata.commands import Command
-from lmcheck.documents.steps.stata.estimation import Estimation, OfStatement, fits_of
-from lmcheck.documents.steps.stata.source import commands_in
+from lmcheck.documents.steps.stata.estimation import Estimation, OfStatement, Run, run_at
 from lmcheck.documents.transcript import Found, Result, Transcript
 
-# What these print is left to the reader of journals' tables.
-_MAKE_TABLES = (
-    "esttab",
-    "estout",
-    "etable",
-    "estimates",
-    "outreg",
-    "outreg2",
-    "type",
-    "collect",
-    "frmttable",
-)
-_KNOWN = frozenset([*verbs.SILENT.values(), *verbs.DESCRIPTIONS.values(), *verbs.HANDLERS, *verbs.OF_MACROS])
+# What these print may hold models, which are left to the reader of journals' tables.
+_MAKE_TABLES = ("etable", "outreg", "outreg2", "type", "collect", "frmttable")
 _DECIMAL = re.compile(r"\d\.\d|\s\.\d")
 _NAMES = {
     "test": "a test",
     "inflation": "diagnostics",
     "criteria": "diagnostics",
     "description": "a description of the data",
+    "variances": "the variances of a mixed model",
+    "comparison": "a test",
 }
 
 
@@ -45,48 +37,71 @@ class _Answer:
 
     lines: range
     statement: Statement | None
-    fits: Sequence[Estimation]  # of any kind, quiet or not
+    run: Run
+
+    @property
+    def printed_fits(self) -> list[Estimation]:
+        return [fit for fit in self.run.fits if not fit.quiet]
 
     @cached_property
-    def commands(self) -> list[Command]:
-        return [verbs.command_of(text) for text in commands_in(self.statement)] if self.statement else []
+    def others(self) -> list[Command]:
+        """Its commands that fit no model."""
+        return [command for command in self.run.commands if command.verb not in verbs.ESTIMATORS]
+
+    @cached_property
+    def is_known(self) -> bool:
+        """Whether every model that it fits is among those of its run."""
+        return bool(self.statement) and self.run.is_whole and all(map(verbs.keeps_results, self.others))
 
     @property
     def is_plain(self) -> bool:
-        """Whether its commands are known to fit no model, and to leave the last one's results."""
-        known = (command.verb in _KNOWN and not command.has("post") for command in self.commands)
-        return bool(self.statement) and not self.fits and all(known)
+        """Whether it leaves the last model's results."""
+        return self.is_known and not self.run.fits
+
+
+class _Piece(NamedTuple):
+    """What some lines hold. A later test adds its claims to a model, so each listing keeps its own list."""
+
+    results: list[list[Result]]
+    end: int
 
 
 class Log:
     def __init__(self, transcript: Transcript) -> None:
         self.lines, self.session = transcript.lines, transcript.script.session("Stata")
-        self._pieces: dict[int, tuple[list[Result], int]] = {}  # by their first line, with their end
+        self._pieces: dict[int, _Piece] = {}  # by their first line
         self._last: tuple[Listing, list[Result]] | None = None  # the model whose results Stata holds
         for answer in self._answers(transcript):
             self._read(answer)
         self.found = {
-            start: Found(list(map(_finished, results)), end) for start, (results, end) in self._pieces.items()
+            start: Found([_finished(result) for results in piece.results for result in results], piece.end)
+            for start, piece in self._pieces.items()
         }
 
     def _answers(self, transcript: Transcript) -> Iterator[_Answer]:
         starts = [*(command.lines.start for command in transcript.commands), len(self.lines)]
-        yield _Answer(range(starts[0]), None, ())
+        yield _Answer(range(starts[0]), None, Run(0))
         for command, statement, end in zip(
             transcript.commands, transcript.statements, starts[1:], strict=True
         ):
-            own = statement if statement.language == "Stata" else None
-            yield _Answer(
-                range(command.lines.stop, end), own, fits_of(self.session, statement.line) if own else ()
-            )
+            lines = range(command.lines.stop, end)
+            if statement.language == "Stata":
+                yield _Answer(lines, statement, run_at(self.session, statement.line))
+            else:
+                yield _Answer(lines, None, Run(0))
 
     def _read(self, answer: _Answer) -> None:
+        if self._read_stored(answer):
+            return
         listings = list(find_listings(self.lines, answer.lines))
-        is_repeated = answer.statement is not None and answer.statement.text.strip(" ;") in ("", "}")
-        if not answer.is_plain and not (is_repeated and not answer.fits):
+        if not answer.is_plain:
             self._last = None
         kinds = {id(each): _verb_of(each, answer) for each in listings if each.kind in ("model", "anova")}
-        count, turn = sum(verb is not None for verb in kinds.values()), 0
+        own = [each for each in listings if kinds.get(id(each)) is not None]
+        # Under one statement, a test is of the model above it unless something else may have come between.
+        has_unseen_fits = any(fit.quiet for fit in answer.run.fits)
+        is_followed = not has_unseen_fits and (answer.is_known or not answer.others)
+        turn = 0
         for listing in listings:
             results: list[Result] = []
             if id(listing) not in kinds:
@@ -94,15 +109,28 @@ class Log:
             elif (verb := kinds[id(listing)]) is None:
                 results.append(self._other_model(listing, answer))
             else:
-                results.append(self._least_squares(listing, verb, answer, turn, count))
+                results.append(self._least_squares(listing, verb, answer, turn, len(own)))
                 turn += 1
-                self._last = None if any(fit.quiet for fit in answer.fits) else (listing, results)
-            self._pieces[listing.lines.start] = results, listing.lines.stop
-        if not count:
+                self._last = (listing, results) if is_followed else None
+            self._pieces[listing.lines.start] = _Piece([results], listing.lines.stop)
+        is_counted = len(own) == sum(fit.least_squares for fit in answer.printed_fits)
+        if is_counted and all(listing.closed for listing in own):
             self._skip_the_rest(answer, listings)
 
+    def _read_stored(self, answer: _Answer) -> bool:
+        """Read the table of ``estimates table``, if that is the command."""
+        commands = answer.run.commands
+        if not (answer.statement and len(commands) == 1 and commands[0].verb == "estimates"):
+            return False
+        uses = self.session.uses.get(answer.statement, ())
+        fits = [fit for use in uses for fit in use.fits if isinstance(fit, Estimation)]
+        if found := verbs.tabulates_fits(commands[0]) and read_stored(self.lines, answer.lines, fits):
+            first = next(at for at in answer.lines if not self.lines[at].blank)
+            self._pieces[first] = _Piece([list(found.results)], found.end)
+        return bool(found)
+
     def _least_squares(self, listing: Listing, verb: str, answer: _Answer, turn: int, count: int) -> Claimed:
-        fits = [fit for fit in answer.fits if fit.least_squares and not fit.quiet]
+        fits = [fit for fit in answer.printed_fits if fit.least_squares]
         is_by_group = len(fits) == 1 and "by" in fits[0].command.prefixes
         fit = fits[0] if is_by_group else fits[turn] if len(fits) == count else None
         if fit and (fit.doubt or (verb not in ("", fit.function) and "anova" not in (verb, fit.function))):
@@ -114,12 +142,12 @@ class Log:
         )
 
     def _other_model(self, listing: Listing, answer: _Answer) -> Result:
-        if answer.is_plain and answer.commands:
-            return Skipped(f"the output of `{answer.commands[-1].verb}`", listing.output.line)
+        if answer.is_plain and answer.others:
+            return Skipped(f"the output of `{_printing(answer.others)}`", listing.output.line)
         if listing.headings and not re.match(r"Coef|Odds|Haz|IRR|RRR|exp|dF", listing.headings["estimate"]):
             return Skipped("margins or means", listing.output.line)
         self._last = None
-        others = [fit for fit in answer.fits if not (fit.least_squares or fit.quiet)]
+        others = [fit for fit in answer.printed_fits if not fit.least_squares]
         what = models.title_of(listing)
         if len({fit.function for fit in others}) == 1 and others[0].function not in ("xtreg", "reghdfe"):
             what = f"a model fitted by `{others[0].function}`"
@@ -130,15 +158,13 @@ class Log:
     def _after_model(self, listing: Listing, answer: _Answer) -> list[Result]:
         """Add its claims to those of the last model, if it is of that."""
         skipped: list[Result] = [Skipped(_NAMES[listing.kind], listing.output.line)]
-        if self._last is None or listing.kind == "description":
+        if self._last is None or listing.kind not in ("test", "inflation", "criteria"):
             return skipped
         model, results = self._last
         (claimed,) = results
         assert isinstance(claimed, Claimed)
         is_plain_fit = CONSTANT in claimed.terms and not model.output.said["WEIGHTED"]
-        if listing.kind != "test" and (
-            not is_plain_fit or any(command.options for command in answer.commands)
-        ):
+        if listing.kind != "test" and (not is_plain_fit or any(command.options for command in answer.others)):
             return skipped
         if not (claims := claims_after(listing, self.lines, model, claimed.terms)):
             return skipped
@@ -147,15 +173,15 @@ class Log:
 
     def _skip_the_rest(self, answer: _Answer, listings: Sequence[Listing]) -> None:
         """All that a known command prints is its own, unless it makes a table of models."""
-        printed = [fit for fit in answer.fits if not fit.quiet]
-        is_other_model = len(answer.commands) == len(printed) == 1 and not printed[0].least_squares
-        if not (answer.is_plain or is_other_model) or any(c.verb in _MAKE_TABLES for c in answer.commands):
+        printing = [*answer.others, *(fit.command for fit in answer.printed_fits if not fit.least_squares)]
+        makes_tables = any(each.verb in _MAKE_TABLES or verbs.tabulates_fits(each) for each in answer.others)
+        if not (answer.is_known and printing) or makes_tables:
             return
         filled = [at for at in answer.lines if not self.lines[at].blank]
         passage = self.lines[filled[0]].passage if filled else None
         is_log = passage is not None and self.lines[answer.lines.start - 1].passage is passage
         is_followed = answer.lines.stop < len(self.lines) and self.lines[answer.lines.stop].passage is passage
-        if not (filled and answer.commands and passage and passage.kind != "prose"):
+        if not (filled and passage and passage.kind != "prose"):
             return
         own = answer.lines.stop
         if not (is_log and is_followed):  # the document may go on with something else
@@ -163,17 +189,25 @@ class Log:
                 (at for at in filled if self.lines[at].passage is not passage or self.lines[at].is_prose), own
             )
         starts = [listing.lines.start for listing in listings if listing.lines.start < own]
-        end = max([own, *(self._pieces[start][1] for start in starts)])
-        pieces = [self._pieces.pop(start)[0] for start in starts]
-        if not pieces and any(_DECIMAL.search(self.lines[at].text) for at in filled if at < end):
-            pieces = [[Skipped(f"the output of `{answer.commands[-1].verb}`", self.lines[filled[0]].number)]]
-        self._pieces[filled[0]] = [result for piece in pieces for result in piece], end
+        end = max([own, *(self._pieces[start].end for start in starts)])
+        results = [each for start in starts for each in self._pieces.pop(start).results]
+        if not starts and any(_DECIMAL.search(self.lines[at].text) for at in filled if at < end):
+            results = [[Skipped(f"the output of `{_printing(printing)}`", self.lines[filled[0]].number)]]
+        self._pieces[filled[0]] = _Piece(results, end)
+
+
+def _printing(commands: Sequence[Command]) -> str:
+    """The likeliest of them to have printed numbers."""
+    describing = (each for each in commands if each.verb in verbs.PRINT_NUMBERS and not each.quiet)
+    return next(describing, commands[-1]).verb
 
 
 def _verb_of(listing: Listing, answer: _Answer) -> str | None:
     """As ``models.verb_of``, with what the command adds to that."""
-    verb, printed = models.verb_of(listing), [fit for fit in answer.fits if not fit.quiet]
-    if answer.is_plain:  # a table with a head of its own is then of a command that the document leaves out
+    verb, printed = models.verb_of(listing), answer.printed_fits
+    if (
+        answer.is_plain and answer.others
+    ):  # a table with a head of its own is then of a command that the document leaves out
         return verb or None
     is_of_another = bool(printed) and not any(fit.least_squares for fit in printed)
     return None if is_of_another and not any(fit.doubt for fit in printed) else verb
@@ -182,4 +216,4 @@ def _verb_of(listing: Listing, answer: _Answer) -> str | None:
 def _finished(result: Result) -> Result:
     if isinstance(result, Skipped) or result.estimator:
         return result
-    return models.with_other_readings(result)
+    return models.with_other_readings(result) if result.specification.preparation else result

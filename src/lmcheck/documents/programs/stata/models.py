@@ -193,8 +193,13 @@ def _of_the_model(output: Output, errors: Errors) -> Iterator[Printed]:
     """F's first df are the model's only if Stata could test all the slopes. With none, F claims nothing."""
     cells = {each.role: each.cell for each in output.numbers if each.row is None and not each.table}
     has_no_slopes = cells.get("df_tested") == "0" and cells.get("f_statistic") in ("0.00", ".")
+    is_saturated = cells.get("df_residual") == "0"  # and then its mean square is a dot, and its root is 0
     for each in output.numbers:
-        if each.role == "df_tested":
+        if each.role == "df_inference" and any(covariance.by for covariance in errors.covariances):
+            yield from (each, each._replace(role="t_df"))  # the clusters may outnumber the residual df
+        elif is_saturated and (each.role, each.cell) in (("residual_ms", "."), ("sigma", "0")):
+            continue
+        elif each.role == "df_tested":
             if not (errors.robust and cells.get("f_statistic") == "."):
                 yield each._replace(role="df_model")
         elif (

@@ -15,10 +15,10 @@ HEADINGS = re.compile(
     r"\s*(?P<response>\S*?)\s*\|?\s*(?P<estimate>Coef\.|Coefficient|Odds [Rr]atio|Haz\. [Rr]atio|IRR|RRR"
     r"|exp\(b\)|Margin|d[yF]/[de]x|e[yF]/[de]x|Contrast|Mean|Proportion|Total|Ratio|Estimate)"
     r"\s+(?:[Ss]td\. ?[Ee]rr\.)(?P<test>\s+(?P<statistic>[tz])\s+P>\|[tz]\|)?"
-    r"(?:\s+(?P<beta>Beta)|.{0,20}?\[(?P<level>[\d.]+)% [Cc]onf\.? [Ii]nterval\]|.{0,30}C\.I\..*)?\s*$"
+    r"(?:\s+(?P<beta>Beta)|.{0,20}?\[(?P<level>[\d.]+)% [Cc]on *f\.? [Ii]nterval\]|.{0,30}C\.I\..*)?\s*$"
 )
 NUMERAL = r"[-+]?(?:\d[\d,]*\.?\d*|[.,]\d+)(?:e[-+]\d+)?"
-_PLACEHOLDER = re.compile(r"(?:0\s+)?\((?:omitted|dropped|base|empty)\)")
+PLACEHOLDER = re.compile(r"(?:0\s+)?\((?:omitted|dropped|base|empty)\)")
 _VALUES = re.compile(rf"(?:\s+(?:{NUMERAL}|\.)(?=\s|$)){{1,6}}\s*$")
 _ELISION = re.compile(
     r"[\s|]*(?:[.…⋮:][\s|]*){2,}|[\s|]*[…⋮:][\s|]*|\W*(?:\w+ ){0,4}(?:omitted|snip\w*|truncated)\W*"
@@ -42,6 +42,7 @@ class Body(NamedTuple):
     rows: Sequence[TableRow]
     elided: bool
     end: int
+    closed: bool  # whether it ends with its rule, so that no row is lost below
 
 
 def part_of(text: str, *, crossed: bool = False) -> Part:
@@ -65,7 +66,7 @@ def term_of(parts: Sequence[Part]) -> str:
 
 def read_body(lines: Sequence[Line], within: range, width: int) -> Body:
     """The rows under the headings, as far as the closing rule. Each should have ``width`` numbers."""
-    entries: list[_Entry] = []
+    entries: list[Entry] = []
     elided, end, has_bars = False, within.start, False
     for at in within:
         line = lines[at]
@@ -79,9 +80,10 @@ def read_body(lines: Sequence[Line], within: range, width: int) -> Body:
                 break
         elif line.ruled and "|" not in text:
             end = at + 1
-            if entries and "+" not in text:
+            is_crossed = "+" in text or "┼" in text
+            if entries and not is_crossed:
                 break
-            has_bars |= "+" in text
+            has_bars |= is_crossed
         elif entry := _entry(line, width, has_bars=has_bars):
             has_bars |= "|" in text
             entries.append(entry)
@@ -90,10 +92,10 @@ def read_body(lines: Sequence[Line], within: range, width: int) -> Body:
             at == end and not lines[at - 1].blank and entries and entries[-1].label == CONSTANT
         ):
             break
-    return Body(list(_numbered(_rows(entries))), elided, end)
+    return Body(named_rows(entries), elided, end, lines[end - 1].ruled)
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     """A line of the table. One with neither numbers nor a placeholder is a heading or a gap."""
 
     label: str
@@ -103,14 +105,14 @@ class _Entry(NamedTuple):
     line: Line
 
 
-def _entry(line: Line, width: int, *, has_bars: bool) -> _Entry | None:
+def _entry(line: Line, width: int, *, has_bars: bool) -> Entry | None:
     text = line.text[:2000]
     if "|" in text:
         start = text.rindex("|") + 1
         label = text[: start - 1]
-    elif found := _PLACEHOLDER.search(text) or _VALUES.search(text):
+    elif found := PLACEHOLDER.search(text) or _VALUES.search(text):
         words = list(re.finditer(r"\S+", text))
-        start = found.start() if found.re is _PLACEHOLDER else words[max(len(words) - width, 1) - 1].end()
+        start = found.start() if found.re is PLACEHOLDER else words[max(len(words) - width, 1) - 1].end()
         start = max(start, found.start())
         label = text[:start].rstrip()
         if has_bars and len(text[start:].split()) < min(width, 3):
@@ -119,13 +121,17 @@ def _entry(line: Line, width: int, *, has_bars: bool) -> _Entry | None:
         return None
     else:
         start, label = len(text), text
-    is_placeholder = bool(_PLACEHOLDER.fullmatch(text[start:].strip()))
+    is_placeholder = bool(PLACEHOLDER.fullmatch(text[start:].strip()))
     words = [] if is_placeholder else list(re.compile(r"\S+").finditer(text, start))
     cells = [line.part(*word.span()) for word in words]
-    return _Entry(label.strip(), label.endswith("  "), cells, is_placeholder, line)
+    return Entry(label.strip(), label.endswith("  "), cells, is_placeholder, line)
 
 
-def _rows(entries: Sequence[_Entry]) -> Iterator[TableRow]:
+def named_rows(entries: Sequence[Entry]) -> list[TableRow]:
+    return list(_numbered(_rows(entries)))
+
+
+def _rows(entries: Sequence[Entry]) -> Iterator[TableRow]:
     """Under a heading come a factor's levels or a variable's lags. A long name takes several lines."""
     heading, begun, is_first = "", "", False
     for entry in entries:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from lmcheck.claims.claim import Specification
 from lmcheck.design.syntax import Name, Node
@@ -18,6 +18,7 @@ from lmcheck.errors import InputError
 
 LEAST_SQUARES = ("regress", "areg", "xtreg", "reghdfe", "newey", "anova")
 MEMORY = "(memory)"  # the session's name for the workspace, as each statement leaves it
+RUN = "(run at {})"  # and for what was run under the statement at a line
 Prepared = tuple[Step, Specification]
 _UNFIT = ".model"  # a column that stands for a model which cannot be made
 _MOST_TRIED = 20  # commands, for an output that may be of any of them
@@ -32,6 +33,28 @@ class Estimation(FitStep):
     def model(self) -> Model:
         assert self.workspace is not None
         return Model.of(self.workspace, self.command)
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether later commands can be given its results."""
+        return self.least_squares and not self.doubt and "by" not in self.command.prefixes
+
+    def stored(self, name: str) -> Node:
+        return self.model().stored(name)
+
+
+@dataclass
+class Run:
+    """What Stata ran under one statement, through all the passes of its loops and programs."""
+
+    line: int
+    commands: list[Command] = field(default_factory=list)
+    fits: list[Estimation] = field(default_factory=list)  # of any kind, quiet or not
+    is_whole: bool = True  # False if it may have run other commands too
+
+
+def run_at(session: Session, line: int | None) -> Run:
+    return session.meaning(RUN.format(line)) or Run(line or 0)
 
 
 def is_least_squares(command: Command) -> bool:
@@ -58,7 +81,7 @@ def error_words(command: Command) -> str:
 class OfStatement:
     """The preparation of one of the least-squares models that a statement fits.
 
-    With ``shown``, it is the ``turn``-th of ``count`` that were printed. Otherwise the quiet ones count too.
+    It is the ``turn``-th of ``count`` that were printed. Without ``count``, the quiet ones count too.
     """
 
     session: Session
@@ -84,8 +107,8 @@ class OfStatement:
         return [session.candidate(*each) for each in found]
 
     def _fits(self, session: Session) -> list[Estimation]:
-        fits = (fit for fit in fits_of(session, self.line) if fit.least_squares)
-        return [fit for fit in fits if not (self.shown and fit.quiet)]
+        fits = (fit for fit in run_at(session, self.line).fits if fit.least_squares)
+        return [fit for fit in fits if self.count is None or not fit.quiet]
 
     def _paired(self, fits: Sequence[Estimation], told: Specification) -> list[Prepared]:
         is_by_group = len(fits) == 1 and "by" in fits[0].command.prefixes
@@ -125,11 +148,6 @@ class OfStatement:
         return [model.prepared(told, self.shown, doubt)]
 
 
-def fits_of(session: Session, line: int | None) -> Sequence[Estimation]:
-    """Those of the statement at a line, in the order in which they ran."""
-    return session.meaning(f"(fits of {line})") or ()
-
-
 def as_clause(error: InputError) -> str:
     text = str(error).rstrip(".")
     return text[:1].lower() + text[1:]
@@ -139,7 +157,7 @@ def predict(workspace: Workspace, command: Command, fit: Estimation | None) -> N
     """Fitted values and residuals; and after ``xtreg``, the parts of the residual."""
     command.allow("xb", "Residuals", "e", "u", "ue")
     *kind, name = command.arguments.split() or [""]
-    if fit is None or not fit.least_squares or fit.doubt or "by" in fit.command.prefixes:
+    if fit is None or not fit.is_followed:
         raise NotFollowedError("it rests on a model that lmcheck does not refit")
     model = fit.model()
     now = replace(model, workspace=workspace)

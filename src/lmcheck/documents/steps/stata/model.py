@@ -302,7 +302,8 @@ class Model:
         """Whether the output has this response, and no variable that the command lacks."""
         if shown.rows is None:
             return True
-        return _prints_as(self.response, shown.response) and all(term for _, term in self._terms_shown(shown))
+        has_response = not shown.response.name or _prints_as(self.response, shown.response)
+        return has_response and all(term for _, term in self._terms_shown(shown))
 
     def _terms_shown(self, shown: Shown) -> Iterator[tuple[Row, Term | None]]:
         """Two variables may be cut to one name, and then they come in order."""

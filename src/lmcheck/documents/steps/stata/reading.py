@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 
-from lmcheck.claims.claim import Specification
 from lmcheck.design.syntax import Name, Node, Numeral, Text, walk
 from lmcheck.design.values import Factor, numbers
 from lmcheck.documents.statement import Statement
@@ -22,21 +21,11 @@ from lmcheck.documents.steps.stata.commands import (
     unquoted,
     words,
 )
-from lmcheck.documents.steps.stata.estimation import (
-    LEAST_SQUARES,
-    MEMORY,
-    Estimation,
-    OfStatement,
-    as_clause,
-    error_words,
-    is_least_squares,
-    predict,
-)
+from lmcheck.documents.steps.stata.estimation import MEMORY, RUN, Run, as_clause, predict, run_at
 from lmcheck.documents.steps.stata.expressions import ROW, ROWS, after_expression
 from lmcheck.documents.steps.stata.files import TEMPORARY, file_stem
-from lmcheck.documents.steps.stata.indicators import expand_xi
+from lmcheck.documents.steps.stata.fits import Fits
 from lmcheck.documents.steps.stata.macros import UNTOLD, Macros
-from lmcheck.documents.steps.stata.model import absorbed_words, cluster_words
 from lmcheck.documents.steps.stata.source import END_OF_DO_FILE, Block, Line, read_source
 from lmcheck.documents.steps.stata.workspace import ONE_ROW, Data, Storing, Workspace
 from lmcheck.documents.steps.steps import UNLISTED, Load, NotFollowedError, Origin, call, within
@@ -87,9 +76,9 @@ class _Reader:
             session.bind(MEMORY, replace(self.workspace))
         self.programs: dict[str, Block] = {}
         self.callers: list[tuple[dict[str, str], str, Data | None]] = []  # of the open do-files and programs
-        self.last_fit: Estimation | None = None
-        self.stored_count = self.temporary_count = self.commands_run = 0
-        self.statement_line = 0  # of the statement under which Stata prints
+        self.fits = Fits(session, self.workspace)
+        self.temporary_count = self.commands_run = 0
+        self.current = Run(-1)  # of the statement under which Stata prints
         self.repeating = 0  # how many loops and programs are open
         self.depth = 0
         self.quiet = self.captured = False
@@ -105,7 +94,10 @@ class _Reader:
             if is_outermost:
                 self.session.begin(line.line)
                 last = item.end if isinstance(item, Block) and item.end else line
-                self.statement_line, self.lasting_doubt = last.statement.line, ""
+                self.lasting_doubt = ""
+                if last.statement.line != self.current.line:
+                    self.current = run_at(self.session, last.statement.line)
+                    self.session.bind(RUN.format(self.current.line), self.current)
             else:
                 self.commands_run += 1
             if self.workspace:
@@ -128,6 +120,8 @@ class _Reader:
                 self.session.bind(MEMORY, replace(self.workspace))
 
     def unknown(self, reason: str, line: Line) -> None:
+        self.current.is_whole = False
+        self.fits.hold(None)
         if self.workspace:
             self.workspace.origin = Origin(line.line, line.text)
             self.workspace.unknown(reason)
@@ -338,13 +332,22 @@ class _Reader:
                 raise NotFollowedError(
                     "it stopped at an error" if has_failed else "it runs a program by groups"
                 )
-        elif has_failed and line.alone:
-            return
+        elif not (has_failed and line.alone):
+            self.current.commands.append(command)
+            self.current.is_whole &= not text.startswith(UNTOLD)
+            self.follow(line, command, text, doubt or ("its cell stopped at an error" if has_failed else ""))
+
+    def follow(self, line: Line, command: Command, text: str, doubt: str) -> None:
+        if command.verb in verbs.ESTIMATORS:
+            quiet = self.quiet if command.quiet is None else command.quiet
+            self.fits.estimate(self.current, line, _told(command, text), doubt, quiet=quiet)
+        elif verbs.tabulates_fits(command):
+            if not self.repeating:
+                self.fits.tabulate(line, command)
         elif not self.control(command):
-            doubt = doubt or ("its cell stopped at an error" if has_failed else "")
-            if command.verb in (*LEAST_SQUARES, *verbs.OTHER_ESTIMATORS.values()):
-                self.estimate(line, _told(command, text), doubt)
-            elif self.workspace:
+            if not verbs.keeps_results(command):
+                self.fits.hold(None)
+            if self.workspace:
                 self.change(self.workspace, command, _told(command, text), doubt)
 
     def control(self, command: Command) -> bool:
@@ -380,7 +383,7 @@ class _Reader:
             case "do" if not (self.repeating or self.quiet or command.quiet):
                 self.enter_scope(" ".join(f'"{word}"' for word in words(command.arguments)[1:]))
             case "estimates" | "eststo":
-                self.store(command)
+                self.fits.store(command)
             case _:
                 return False
         return True
@@ -403,83 +406,12 @@ class _Reader:
         macros.locals |= {name: text and f"{name} {text}" for name, text in parts.items()}
         macros.locals |= {name: text or name for name, text in given.options.items()}
 
-    def store(self, command: Command) -> None:
-        action, *names = command.arguments.split() or [""]
-        if command.verb == "eststo":
-            if action == "clear":
-                self.stored_count = 0
-            elif action not in ("drop", "dir"):
-                self.name_fit(action)
-        elif spells(action, "STOre") and names:
-            self.name_fit(names[0])
-        elif spells(action, "RESTore") or action == "use":
-            found = self.session.meaning("".join(names))
-            self.set_last_fit(found if isinstance(found, Estimation) else None)
-        elif action == "clear":
-            self.stored_count = 0
-
-    def name_fit(self, name: str) -> None:
-        self.stored_count += not name
-        self.session.bind(name or f"est{self.stored_count}", self.last_fit)
-
-    def set_last_fit(self, fit: Estimation | None) -> None:
-        self.last_fit = fit
-        if self.workspace:
-            is_followed = fit and fit.least_squares and not fit.doubt and "by" not in fit.command.prefixes
-            self.workspace.estimated = (
-                (lambda name: fit.model().stored(name)) if fit and is_followed else None
-            )
-
-    def estimate(self, line: Line, command: Command, doubt: str) -> None:
-        workspace, quiet = self.workspace, self.quiet if command.quiet is None else command.quiet
-        if workspace and "xi" in command.prefixes:
-            try:
-                command.arguments = expand_xi(workspace, command.prefixes["xi"], command.arguments)
-            except InputError as error:
-                doubt = doubt or str(error)
-        fits: list[Estimation] = self.session.meaning(f"(fits of {self.statement_line})") or []
-        if not command.arguments and not doubt and self.last_fit:  # which shows the last again
-            fit = replace(self.last_fit, quiet=quiet, statement_line=self.statement_line)
-        else:
-            preparation = OfStatement(self.session, self.statement_line, sum(f.least_squares for f in fits))
-            fit = Estimation(
-                "Stata",
-                line.line,
-                self.statement_line,
-                " ".join(f"{command.verb} {command.rest}".split()),
-                command.verb,
-                None,
-                is_least_squares(command),
-                Specification(
-                    response=command.arguments.partition(" ")[0] or None,
-                    absorbed=tuple(absorbed_words(command)),
-                    weighted=bool(command.weight),
-                    preparation=preparation,
-                ),
-                error_words(command),
-                tuple(cluster_words(command)),
-                quiet,
-                command=command,
-                workspace=workspace and replace(workspace),
-                doubt=doubt,
-            )
-            self.session.record(fit, workspace.data.step if workspace else ONE_ROW)
-            self.session.fits[-1] = fit  # with its own preparation
-        if not fits:
-            self.session.bind(f"(fits of {self.statement_line})", fits)
-        fits.append(fit)
-        self.set_last_fit(fit)
-        if prefix := command.prefixes.get("eststo"):
-            self.name_fit(prefix.arguments)
-
     def change(self, workspace: Workspace, marked: Command, command: Command, doubt: str) -> None:
         """``marked`` shows where a macro is not known, and ``command`` is the same without those macros."""
         if command.verb in verbs.SILENT.values():
             return
         if command.verb in verbs.DESCRIPTIONS.values():
             workspace.results = {}
-            if command.has("post") or command.verb == "estpost":
-                self.set_last_fit(None)
             return
         before = workspace.data
         if command.verb in ("use", "save", "import", "insheet") and UNTOLD not in file_stem(
@@ -488,13 +420,12 @@ class _Reader:
             doubt = "" if doubt == _UNTOLD_MACRO and UNTOLD not in marked.condition else doubt
         try:
             if command.verb == "predict":
-                predict(workspace, command, self.last_fit)
+                predict(workspace, command, self.fits.last)
             elif command.verb == "scalar":
                 self.define_scalar(workspace, command, doubt)
             elif command.verb in verbs.HANDLERS:
                 verbs.HANDLERS[command.verb](workspace, command)
             else:
-                self.set_last_fit(None)
                 raise NotFollowedError("lmcheck does not know the command")
         except InputError as error:
             if command.verb not in ("use", "import", "insheet"):

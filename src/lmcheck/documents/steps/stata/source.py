@@ -58,10 +58,6 @@ def read_source(statements: Sequence[Statement]) -> list[Line | Block]:
     return open_blocks[0][1]
 
 
-def commands_in(statement: Statement) -> list[str]:
-    return [line.text for line in _lines(statement) if line.text]
-
-
 def _lines(statement: Statement) -> list[Line]:
     found = []
     for text, offset in _commands(statement.text):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from lmcheck.documents.steps.stata import files, indicators, observations, variables
-from lmcheck.documents.steps.stata.commands import Command, abbreviations, read_command
+from lmcheck.documents.steps.stata.commands import Command, abbreviations, read_command, spells
+from lmcheck.documents.steps.stata.estimation import LEAST_SQUARES
 from lmcheck.documents.steps.stata.macros import UNTOLD
 from lmcheck.documents.steps.stata.workspace import Workspace
 from lmcheck.errors import InputError
@@ -88,6 +89,10 @@ OTHER_ESTIMATORS = abbreviations(_OTHER_ESTIMATORS)
 OF_MACROS = tuple(_OF_MACROS.lower().split())
 SILENT = abbreviations(_SILENT)
 DESCRIPTIONS = abbreviations(_DESCRIPTIONS)
+ESTIMATORS = frozenset([*LEAST_SQUARES, *OTHER_ESTIMATORS.values()])
+PRINT_NUMBERS = frozenset([*DESCRIPTIONS.values(), *ESTIMATORS, "summarize", "tabulate", "list", "matrix"])
+_OF_CONTROL = ("do", "run", "exit", "continue", "syntax", "include", "end", "estimates", "eststo")
+_KNOWN = frozenset([*SILENT.values(), *DESCRIPTIONS.values(), *HANDLERS, *OF_MACROS, *_OF_CONTROL])
 _OTHERS = "FORValues ESTimates REGress ANova Exit"
 _VERBS = SILENT | DESCRIPTIONS | OTHER_ESTIMATORS | abbreviations(" ".join([*_FOLLOWED, _OF_MACROS, _OTHERS]))
 
@@ -112,6 +117,23 @@ def command_of(text: str) -> Command:
     command = read_command(text.strip().removeprefix("asdoc "))
     command.verb = _VERBS.get(command.verb, command.verb)
     return command
+
+
+def keeps_results(command: Command) -> bool:
+    """Whether it is known to fit no model, and to leave the results of the last."""
+    action = command.arguments.partition(" ")[0]
+    is_restored = command.verb == "estimates" and (
+        spells(action, "RESTore") or action in ("use", "replay", "for")
+    )
+    is_posted = command.has("post") or command.verb in ("estpost", "run", "include")
+    return command.verb in _KNOWN and not (
+        is_restored or is_posted or (command.verb == "ereturn" and action != "list")
+    )
+
+
+def tabulates_fits(command: Command) -> bool:
+    is_table = command.verb == "estimates" and spells(command.arguments.partition(" ")[0], "TABle")
+    return is_table or command.verb in ("esttab", "estout")
 
 
 def touched(workspace: Workspace, command: Command) -> Sequence[str] | None:
