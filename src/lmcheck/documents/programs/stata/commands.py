@@ -8,10 +8,10 @@ from lmcheck.documents.layout.lines import Line, with_plain_signs
 from lmcheck.documents.steps.stata.source import END_OF_DO_FILE
 from lmcheck.documents.transcript import Command
 
-_FITS = r"(?:(?:xi|eststo|by\w*)[^:]{0,80}: *)?(?:reg(?:r|re|res|ress)?|areg|xtreg|reghdfe|newey|anova) "
-_SHOWS_STATA = re.compile(
-    rf"( {{0,16}})\. +(?:{_FITS}|(?:(?:sys|web)?use|gen|generate|sum|summarize|tab|log|foreach|esttab) )"
-)
+_PREFIXES = r"(?:(?:xi|eststo|by\w*|qui\w*)[^:]{0,80}: *|(?:qui|cap|noi)\w* +){0,3}"
+_FITS = rf"{_PREFIXES}(?:reg(?:r|re|res|ress)?|areg|xtreg|reghdfe|newey|anova) "
+_OTHERS = r"(?:(?:sys|web)?use|import|gen|generate|sum|summarize|tab|log|foreach|forvalues|estimates|esttab) "
+_SHOWS_STATA = re.compile(rf"( {{0,16}})\. +(?:{_FITS}|{_OTHERS})")
 _SIGNS = re.compile(r"Number of obs +=|\[\d\d% [Cc]onf\. [Ii]nterval\]|log type: +(?:text|smcl)")
 _UNPROMPTED = re.compile(rf" *{_FITS}+[\w.]+ [^|=]*(?:(?: if |\[).*)?")
 _NUMBERED = re.compile(r" {0,20}\d{1,4}\.(?: |$)")
@@ -42,7 +42,7 @@ def find_commands(lines: Sequence[Line]) -> Iterator[Command]:
             typed = (
                 at for at in own if _UNPROMPTED.fullmatch(lines[at].text, 0, 2000) and not lines[at].is_prose
             )
-            yield from (Command(range(at, at + 1), "Stata", lines[at].text) for at in typed)
+            yield from (Command(range(at, at + 1), "Stata", lines[at].text, prompted=True) for at in typed)
 
 
 def _is_echoed(lines: Sequence[Line], after: int, prompt: re.Pattern[str]) -> bool:
@@ -59,14 +59,14 @@ def _prompted(lines: Sequence[Line], within: range, prompt: re.Pattern[str]) -> 
         if at < end:
             continue
         if line.text.strip() == END_OF_DO_FILE:
-            yield Command(range(at, at + 1), "Stata", END_OF_DO_FILE)
+            yield Command(range(at, at + 1), "Stata", END_OF_DO_FILE, prompted=True)
         elif found := prompt.match(line.text) or (at == end and _NUMBERED.match(line.text)):
             end = at + 1
             while end < within.stop and lines[end].margin.startswith(">") and not line.margin.startswith(">"):
                 end += 1
             first = _as_typed(line).partition(found[0].strip())[2]
             rest = [_as_typed(each).partition(">")[2].removeprefix(" ") for each in lines[at + 1 : end]]
-            yield Command(range(at, end), "Stata", _joined([first, *rest]))
+            yield Command(range(at, end), "Stata", _joined([first, *rest]), prompted=True)
 
 
 def _as_typed(line: Line) -> str:

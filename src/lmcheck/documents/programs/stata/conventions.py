@@ -91,7 +91,8 @@ def errors_of(
         )
     if not words:
         return Errors(tuple(replace(CLASSICAL, adjustment=each) for each in adjustments))
-    return Errors(tuple(Covariance(kind, adjustment=each) for each in adjustments), words)  # type: ignore[arg-type]
+    # type: ignore[arg-type]
+    return Errors(tuple(Covariance(kind, adjustment=each) for each in adjustments), words)
 
 
 _KNOWN_ERRORS = ("", "robust", "cluster", "hc2", "hc3")
@@ -138,7 +139,8 @@ def of_reghdfe(output: Output) -> Program:
             ),
             "adj_r_squared": Meaning(
                 "adj_r_squared",
-                choices=[of_statistics(lambda s, v=v: 1 - v(s) / s.total_ms) for v in sigmas],  # type: ignore[misc]
+                # type: ignore[misc]
+                choices=[of_statistics(lambda s, v=v: 1 - v(s) / s.total_ms) for v in sigmas],
             ),
         }
     )

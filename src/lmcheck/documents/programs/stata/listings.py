@@ -16,7 +16,7 @@ _OPENINGS = {
     "preamble": r"\((?:sum of wgt is|dropped [\d,]+ singleton|MWFE estimator|converged in)|Iteration 0: "
     r"|(?:Instrumental.variables|Prais.Winsten|Cochrane.Orcutt|First-stage regression|Multiple-imputation"
     r"|IV \(2SLS\) estimation|OLS estimation$|Survey: |Dynamic panel-data)",
-    "head": rf"(?:{_SOURCE}|.{{0,70}}Number of obs +=)",
+    "head": rf"(?:{_SOURCE}|{_ANOVA.pattern}|.{{0,70}}Number of obs +=)",
     "table": HEADINGS.pattern.replace("?P<", "?P<_"),
     "constraint": r"\( ?1\) +\S",
     "inflation": r"Variable *\| +VIF +1/VIF",

@@ -205,10 +205,9 @@ def _printing(commands: Sequence[Command]) -> str:
 def _verb_of(listing: Listing, answer: _Answer) -> str | None:
     """As ``models.verb_of``, with what the command adds to that."""
     verb, printed = models.verb_of(listing), answer.printed_fits
-    if (
-        answer.is_plain and answer.others
-    ):  # a table with a head of its own is then of a command that the document leaves out
-        return verb or None
+    if answer.is_plain and answer.others:
+        # A table with a head of its own is then of a command that the document leaves out.
+        return verb if verb and listing.output.has("n") else None
     is_of_another = bool(printed) and not any(fit.least_squares for fit in printed)
     return None if is_of_another and not any(fit.doubt for fit in printed) else verb
 

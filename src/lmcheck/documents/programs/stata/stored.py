@@ -34,7 +34,7 @@ _OF_REGRESS = {
     "F": "f_statistic",
     "df_r": "df_inference",
 }
-_NOT_SHOWN = "The log does not show the command that fitted it. Pass formula=."
+_NOT_SHOWN = "The log does not show the command that fitted it. Pass formula= (--formula)."
 
 
 def read_stored(lines: Sequence[Line], within: range, fits: Sequence[Estimation]) -> Found | None:

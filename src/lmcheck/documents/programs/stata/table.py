@@ -15,7 +15,8 @@ HEADINGS = re.compile(
     r"\s*(?P<response>\S*?)\s*\|?\s*(?P<estimate>Coef\.|Coefficient|Odds [Rr]atio|Haz\. [Rr]atio|IRR|RRR"
     r"|exp\(b\)|Margin|d[yF]/[de]x|e[yF]/[de]x|Contrast|Mean|Proportion|Total|Ratio|Estimate)"
     r"\s+(?:[Ss]td\. ?[Ee]rr\.)(?P<test>\s+(?P<statistic>[tz])\s+P>\|[tz]\|)?"
-    r"(?:\s+(?P<beta>Beta)|.{0,20}?\[(?P<level>[\d.]+)% [Cc]on *f\.? [Ii]nterval\]|.{0,30}C\.I\..*)?\s*$"
+    r"(?:\s+(?P<beta>Beta)|\s*(?:\S.{0,20}?)?\[(?P<level>[\d.]+)% [Cc]on *f\.? [Ii]nterval\]"
+    r"|.{0,30}C\.I\..*)?\s*$"
 )
 NUMERAL = r"[-+]?(?:\d[\d,]*\.?\d*|[.,]\d+)(?:e[-+]\d+)?"
 PLACEHOLDER = re.compile(r"(?:0\s+)?\((?:omitted|dropped|base|empty)\)")

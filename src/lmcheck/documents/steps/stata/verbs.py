@@ -126,9 +126,8 @@ def keeps_results(command: Command) -> bool:
         spells(action, "RESTore") or action in ("use", "replay", "for")
     )
     is_posted = command.has("post") or command.verb in ("estpost", "run", "include")
-    return command.verb in _KNOWN and not (
-        is_restored or is_posted or (command.verb == "ereturn" and action != "list")
-    )
+    is_rewritten = command.verb == "ereturn" and not spells(action, "LIst")
+    return command.verb in _KNOWN and not (is_restored or is_posted or is_rewritten)
 
 
 def tabulates_fits(command: Command) -> bool:
