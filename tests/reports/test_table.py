@@ -99,6 +99,12 @@ def test_keep_chooses_and_orders_and_says_that_there_is_more(cars, small):
     assert ["Controls", "No", "Yes"] in rows(lmcheck.table([small, large], keep=["wt", "hp"]))
 
 
+@pytest.mark.filterwarnings("ignore::lmcheck.LmcheckWarning")
+def test_coefficients_that_would_read_the_same_keep_their_names(cars):
+    table = lmcheck.table(lmcheck.lm("mpg ~ factor(am) + C(am)", cars), {"mpg": "Mileage"})
+    assert labels(table)[1:] == ["factor(am)1", "C(am)1"]
+
+
 def test_a_small_coefficient_does_not_show_as_zero(cars):
     shown = rows(lmcheck.table(lmcheck.lm("mpg ~ I(wt * 1e4) + I(hp * 1e12)", cars)))
     assert [row[-1] for row in shown[6:10]] == ["-0.000388***", "(0.000063)", "-3.177e-14**", "(9.030e-15)"]

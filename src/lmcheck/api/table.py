@@ -86,7 +86,7 @@ def table(
         _audited(name, model, own, rtol) for (name, model), own in zip(named.items(), data, strict=True)
     ]
     expressions = (each for column in columns for each in column.expressions)
-    check_labels(names, (column.fit.design for column in columns), expressions)
+    check_labels(names, [column.fit.design for column in columns], expressions)
     return ModelTable(columns, options, fingerprints([column.fit for column in columns]))
 
 

@@ -40,11 +40,7 @@ main.add_command(questions.diagnose)
 @click.argument("data")
 @click.argument("formula")
 @click.option("--digits", default=4, type=click.IntRange(1, 22), metavar="N", help="Digits to show, as in R.")
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def summary(data: str, formula: str, digits: int, as_json: bool, rtol: float, **settings: Any) -> None:
     """Print R's summary(lm), and whether it checks out.
 
@@ -64,11 +60,7 @@ def summary(data: str, formula: str, digits: int, as_json: bool, rtol: float, **
 @main.command(cls=options.SectionedCommand)
 @click.argument("data")
 @click.argument("formula")
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def audit(data: str, formula: str, as_json: bool, rtol: float, **settings: Any) -> None:
     """Compare statsmodels' numbers with exact arithmetic.
 
@@ -92,11 +84,7 @@ def audit(data: str, formula: str, as_json: bool, rtol: float, **settings: Any) 
     metavar="N",
     help="Of the sums of squares: 1 (default), 2 or 3.",
 )
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def anova(
     data: str, formulas: tuple[str, ...], kind: str, as_json: bool, rtol: float, **settings: Any
 ) -> None:
@@ -133,11 +121,7 @@ def anova(
 @click.option("-s", "--statistic", metavar="NAME", help="Only this one, such as std_error or r_squared.")
 @click.option("-t", "--term", metavar="NAME", help="Only this coefficient.")
 @click.option("--full", is_flag=True, help="Also how to read each number, and its code.")
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def explain(
     data: str,
     formula: str,
@@ -174,11 +158,7 @@ def explain(
     callback=options.named_values,
     help="Compare the other levels with this one, in place of all pairs (repeatable).",
 )
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def report(
     data: str,
     formulas: tuple[str, ...],
@@ -230,11 +210,7 @@ def report(
 @click.option("--level", default=0.95, metavar="X", help="Of conf_int (0.95).")
 @click.option("--stars", default="0.05,0.01,0.001", metavar="P,P,P", help="Their p-values, or none.")
 @click.option("--measure", "measures", metavar="NAME", multiple=True, help="Such as n or aic (repeatable).")
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def table(
     data: str,
     formulas: tuple[str, ...],

@@ -151,6 +151,7 @@ data_file = _together(
     _option(_FILE, "--codes", None, "Use Stata's or SPSS's numbers, not their labels.", is_flag=True),
     _option(_FILE, "--codes-for", "COLUMN", "The same, for this column alone (repeatable).", multiple=True),
 )
+for_fitting = _together(as_json, rtol, model, tol, data_file)  # of every subcommand that fits a formula
 
 
 def for_printout(command: click.Command) -> click.Command:

@@ -68,11 +68,7 @@ def _number(text: str) -> float:
 @click.option("--standardised", is_flag=True, help="Differences in residual standard deviations.")
 @click.option("--geometric", is_flag=True, help="For a logged response: geometric means and ratios.")
 @click.option("--level", default=0.95, type=_SHARE, metavar="X", help="Of the confidence limits (0.95).")
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def means(
     data: str,
     formula: str,
@@ -130,11 +126,7 @@ def means(
 @click.argument("data")
 @click.argument("formula")
 @click.option("--alpha", default=0.05, type=_SHARE, metavar="X", help="Flag a p below this (0.05).")
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def diagnose(data: str, formula: str, alpha: float, as_json: bool, rtol: float, **settings: Any) -> None:
     """Check the model's assumptions, and say what follows.
 
@@ -155,11 +147,7 @@ def diagnose(data: str, formula: str, alpha: float, as_json: bool, rtol: float, 
 @click.argument("formula")
 @click.option("--type", "kind", default="2", metavar="N", help="Of the sums of squares: 1, 2 (default) or 3.")
 @click.option("--level", default=0.95, type=_SHARE, metavar="X", help="Of the confidence limits (0.95).")
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def effect_sizes(
     data: str, formula: str, kind: str, level: float, as_json: bool, rtol: float, **settings: Any
 ) -> None:
@@ -181,11 +169,7 @@ def effect_sizes(
 @click.command(cls=options.SectionedCommand)
 @click.argument("data")
 @click.argument("formula")
-@options.as_json
-@options.rtol
-@options.model
-@options.tol
-@options.data_file
+@options.for_fitting
 def fixed_effects(data: str, formula: str, as_json: bool, rtol: float, **settings: Any) -> None:
     """Print the estimated effects of the absorbed factors.
 

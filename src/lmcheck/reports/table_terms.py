@@ -1,6 +1,7 @@
 """The coefficients of a table of models: what each is called, which are shown, and in what order."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -23,19 +24,18 @@ def called(expression: str, names: Names) -> str:
 
 
 def term_rows(designs: Mapping[str, Design], names: Names, keep: Sequence[str] | None) -> list[TermRow]:
-    """Coefficients share a row if they read the same, so a label can join two models' spellings of one."""
+    """Coefficients share a row if they read the same, so a label can join two models' spellings of one.
+
+    Two of one model that would read the same keep their own names.
+    """
     rows: dict[str, TermRow] = {}
     known: dict[str, dict[str, None]] = {}  # the labels of the rows that each name stands for
     for model, design in designs.items():
+        labels = [_label(column, names) for column in design.columns]
+        counts = Counter(labels)
         for place, column in enumerate(design.columns):
-            label = _label(column, names)
-            row = rows.setdefault(label, TermRow(label, {}))
-            if model in row.places:
-                raise InputError(
-                    f"`{design.names[row.places[model]]}` and `{column.name}` of model {model} would both "
-                    f"be shown as `{label}`. Give each a label of its own."
-                )
-            row.places[model] = place
+            label = labels[place] if counts[labels[place]] == 1 else printable(column.name)
+            rows.setdefault(label, TermRow(label, {})).places[model] = place
             for name in (*_spellings(column), label, column.term, *_whole_variable(column)):
                 known.setdefault(name, {})[label] = None
     if keep is None:
@@ -46,8 +46,10 @@ def term_rows(designs: Mapping[str, Design], names: Names, keep: Sequence[str] |
     return [rows[label] for label in dict.fromkeys(label for name in keep for label in known[name])]
 
 
-def check_labels(names: Names, designs: Iterable[Design], others: Iterable[str]) -> None:
-    """Refuse a label that nothing takes. ``others`` are the expressions that are no coefficients."""
+def check_labels(names: Names, designs: Sequence[Design], others: Iterable[str]) -> None:
+    """Refuse a label that nothing takes, or two do. ``others`` are expressions that are no coefficients."""
+    for design in designs if names.labels else ():
+        _check_distinct(design, names)
     columns = [column for design in designs for column in design.columns]
     others = list(others)
 
@@ -61,6 +63,18 @@ def check_labels(names: Names, designs: Iterable[Design], others: Iterable[str])
         if key not in known and texts({key: "\N{REPLACEMENT CHARACTER}"}) == texts({}):
             name = " = ".join(map(str, key)) if isinstance(key, tuple) else str(key)
             raise InputError(f"labels names `{name}`, which is in none of these models.{_hint(name, known)}")
+
+
+def _check_distinct(design: Design, names: Names) -> None:
+    seen: dict[str, Column] = {}
+    unlabelled = Names({})
+    for column in design.columns:
+        first = seen.setdefault(label := _label(column, names), column)
+        if first is not column and _label(first, unlabelled) != _label(column, unlabelled):
+            raise InputError(
+                f"`{first.name}` and `{column.name}` would both be shown as `{label}`. "
+                "Give each a label of its own."
+            )
 
 
 def coding_notes(designs: Mapping[str, Design], rows: Sequence[TermRow], names: Names) -> list[str]:

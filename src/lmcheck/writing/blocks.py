@@ -110,6 +110,11 @@ class JournalTable:
         return [row for panel in self.panels for row in panel]
 
     @property
+    def note(self) -> str:
+        """The notes as a paragraph for a page, where no line breaks inside ``** p < 0.01``."""
+        return " ".join(self.notes).replace("* p < ", "*\xa0p\xa0<\xa0")
+
+    @property
     def spans(self) -> list[tuple[str, int]]:
         """Each spanner but the first, and the number of columns under it."""
         return [(text, len(list(run))) for text, run in groupby(self.spanners[1:])]

@@ -162,7 +162,7 @@ def journal_table(table: JournalTable) -> str:
                 f'<tr><th scope="row">{escape(name)}</th>{"".join(map(_on_point, cells, widest))}</tr>'
             )
         lines.append("</tbody>")
-    notes = [f"<p>{escape(' '.join(table.notes))}</p>"] if table.notes else []
+    notes = [f"<p>{escape(table.note)}</p>"] if table.notes else []
     return "\n".join([*lines, "</table>", *notes, "</div>\n"])
 
 

@@ -56,8 +56,7 @@ _IN_TEXT = str.maketrans(_ESCAPES | {"'": "'"})
 # A fragment may be set in any font encoding, and the oldest has no straight double quote.
 _IN_FRAGMENT = str.maketrans(_ESCAPES | {"'": "'", '"': r'\string"'})
 _IN_MATHS_FONTS = re.compile(r"[^\x00-\x7f]")
-_STARS = re.compile(r"(?<=\d)\*+$|(?:^|(?<=, ))\*+(?= p <)")
-_LEGEND = re.compile(r"(?<=\*\}\$) p (\S+) ")  # whose stars, p and threshold stay on one line
+_STARS = re.compile(r"(?<=\d)\*+$|(?<!\S)\*+(?=\xa0p\xa0<)")
 _RUN = re.compile(r"[^\s:_.]{1,12}[:_.]?|.", re.DOTALL)
 _SIGNS = {
     "−": "-",
@@ -204,7 +203,7 @@ def _journal_rows(table: JournalTable) -> tuple[list[str], list[str]]:
             body.append(line([_words(name), *map(_on_point, cells, widest)]))
     # A digit is half an em. The notes are kept a little short of the table, lest they stretch it.
     width = 0.46 * sum(journal_widths(table)) - 1
-    notes = r"\footnotesize\raggedright " + _LEGEND.sub(r"~p~\1~", " ".join(map(_starred, table.notes)))
+    notes = r"\footnotesize\raggedright " + _starred(table.note)
     note = rf"\multicolumn{{{len(table.header)}}}{{p{{{width:.0f}em}}}}{{{notes}}} \\"
     return [*head, body[0]], [*body[1:], r"\bottomrule", *([note] if table.notes else [])]
 

@@ -250,7 +250,7 @@ def _add_journal_table(file: Any, table: JournalTable) -> None:
     for part in within(table, room / _SMALLEST_TYPE):
         width = sum(journal_widths(part))
         size = min(math.floor(2 * room / width) / 2, _JOURNAL_TYPE)
-        notes = file.add_paragraph(" ".join(part.notes))
+        notes = file.add_paragraph(part.note)
         notes._p.addprevious(_journal_grid(part, size))
         layout = notes.paragraph_format
         layout.space_before, layout.space_after = Pt(4), Pt(12)
