@@ -20,6 +20,7 @@ from lmcheck.documents.transcript import Found, Result, Transcript
 
 # What these print may hold models, which are left to the reader of journals' tables.
 _MAKE_TABLES = ("etable", "outreg", "outreg2", "type", "collect", "frmttable")
+_OF_A_MODEL = ("test", "testparm", "lincom", "vif", "estat")
 _DECIMAL = re.compile(r"\d\.\d|\s\.\d")
 _NAMES = {
     "test": "a test",
@@ -57,6 +58,16 @@ class _Answer:
     def is_plain(self) -> bool:
         """Whether it leaves the last model's results."""
         return self.is_known and not self.run.fits
+
+    def results_held(self) -> Iterator[tuple[Command, bool]]:
+        """Each command, and whether Stata then holds the results of the last model that it printed."""
+        fits, is_held = iter(self.run.fits), True
+        for command in self.run.commands:
+            if command.verb in verbs.ESTIMATORS:
+                is_held = not next(fits).quiet
+            else:
+                is_held &= verbs.keeps_results(command)
+            yield command, is_held
 
 
 class _Piece(NamedTuple):
@@ -98,9 +109,8 @@ class Log:
             self._last = None
         kinds = {id(each): _verb_of(each, answer) for each in listings if each.kind in ("model", "anova")}
         own = [each for each in listings if kinds.get(id(each)) is not None]
-        # Under one statement, a test is of the model above it unless something else may have come between.
-        has_unseen_fits = any(fit.quiet for fit in answer.run.fits)
-        is_followed = not has_unseen_fits and (answer.is_known or not answer.others)
+        held = list(answer.results_held())
+        is_followed = all(is_held for command, is_held in held if command.verb in _OF_A_MODEL)
         turn = 0
         for listing in listings:
             results: list[Result] = []
@@ -113,6 +123,8 @@ class Log:
                 turn += 1
                 self._last = (listing, results) if is_followed else None
             self._pieces[listing.lines.start] = _Piece([results], listing.lines.stop)
+        if not answer.run.is_whole or (held and not held[-1][1]):
+            self._last = None
         is_counted = len(own) == sum(fit.least_squares for fit in answer.printed_fits)
         if is_counted and all(listing.closed for listing in own):
             self._skip_the_rest(answer, listings)
