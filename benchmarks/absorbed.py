@@ -1,66 +1,81 @@
-"""Time absorbed fixed effects beside pyfixest, and show that memory grows with the rows alone.
+"""Time fixed effects beside R's fixest, from the formula to the printed summary, and show their memory.
 
-    python benchmarks/absorbed.py [--quick]
+python benchmarks/absorbed.py [--rows WORD ...] [--seed N] [--processor-time]
 
-Both sides go from a formula and a DataFrame to estimates, errors and p-values. It needs pyfixest.
+Both sides have 2 threads, or 1 with --processor-time. It needs R with fixest.
 """
 
 import argparse
+import time
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
-import pyfixest
+import peers
+import timing
+from inputs import Panel
+from tables import Row, against, is_chosen, ms, print_table
+from threadpoolctl import threadpool_limits
 from timing import median_seconds, peak_megabytes
 
 import lmcheck
 
-PREDICTORS = [f"x{j}" for j in range(1, 11)]
-YEARS = 30
+TARGETS = {
+    Panel(600_000, 30_000): 0.5,
+    Panel(600_000, 30_000, years=25): 0.5,
+    Panel(500_000, 60_000, firms=3000): 1,
+    Panel(500_000, 60_000, firms=12_000): 1,
+    Panel(400_000, countries=150, years=25): None,
+}
 
 
-def panel(rows, firms):
-    rng = np.random.default_rng(1)
-    firm, year = rng.integers(firms, size=rows), rng.integers(YEARS, size=rows)
-    effect = rng.normal(size=firms)[firm] + 0.05 * year
-    X = rng.normal(size=(rows, len(PREDICTORS))) + effect[:, None]
-    y = X @ np.linspace(-1, 1, len(PREDICTORS)) + effect + rng.normal(size=rows)
-    weights = rng.uniform(0.5, 4, rows)
-    return pd.DataFrame(X, columns=PREDICTORS).assign(y=y, firm=firm, year=1990 + year, w=weights)
+def summarise(data: Panel) -> lmcheck.Fit:
+    fit = lmcheck.lm(data.formula, data.frame, weights=data.weights)
+    str(lmcheck.summary(fit))
+    return fit
 
 
-def ours(formula, data, *, clustered=False, weights=None):
-    errors = {"cov_type": "cluster", "cov_kwds": {"groups": "firm"}} if clustered else {}
-    return lmcheck.tidy(lmcheck.lm(formula, data, weights=weights, **errors))["std_error"].to_numpy()
+def effects_row(data: Panel, target: float | None) -> Row:
+    threads = 1 if timing.clock is time.process_time else 2
+    call, setup = peers.fixest(data, threads)
+    estimates = peers.run_r(data.frame, f'{setup}\ncat(sprintf("%.17g", coef({call})))')
+    with threadpool_limits(threads):
+        gap = np.abs(estimates / summarise(data).statistics.estimate - 1).max()
+        (ours,) = median_seconds(partial(summarise, data))
+    theirs = peers.r_seconds(data.frame, f"capture.output(print(summary({call})))", setup)
+    return (
+        {"Rows; levels": str(data), "lmcheck ms": ms(ours), "fixest ms": ms(theirs)}
+        | against(ours / theirs, target)
+        | {"lmcheck MB": f"{peak_megabytes(partial(summarise, data)):.0f}"}
+        | {"Digits that agree": f"{-np.log10(max(gap, 1e-16)):.0f}"}
+    )
 
 
-def theirs(formula, data, *, clustered=False, weights=None):
-    fit = pyfixest.feols(formula, data, vcov={"CRV1": "firm"} if clustered else "iid", weights=weights)
-    return fit.tidy()["Std. Error"].to_numpy()
+def effects(seed: int, words: list[str] | None) -> Iterator[Row]:
+    for weights in (None, "w"):
+        for panel, target in TARGETS.items():
+            if is_chosen(str(data := replace(panel, weights=weights, seed=seed)), words):
+                yield effects_row(data, target)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--quick", action="store_true", help="a tenth of the rows and firms")
-    rows = 100_000 if parser.parse_args().quick else 1_000_000
-    data, terms = panel(rows, rows // 20), "y ~ " + " + ".join(PREDICTORS)
-    print(f"{rows:,} rows, {len(PREDICTORS)} predictors, {rows // 20:,} firms, {YEARS} years")
-    print(f"{'absorbed':<12} {'errors':<10} {'lmcheck':>8} {'pyfixest':>9} {'ratio':>6}")
-    for label, options in {
-        "classical": {},
-        "clustered": {"clustered": True},
-        "weighted": {"weights": "w"},
-    }.items():
-        for effects in ("firm", "firm + year"):
-            calls = [partial(fit, f"{terms} | {effects}", data, **options) for fit in (ours, theirs)]
-            np.testing.assert_allclose(*(call() for call in calls), rtol=1e-6)
-            own, peer = median_seconds(*calls, budget=0)
-            print(f"{effects:<12} {label:<10} {own:>7.2f}s {peer:>8.2f}s {own / peer:>6.2f}")
+def memory(seed: int) -> Iterator[Row]:
+    for rows in (125_000, 500_000, 2_000_000):
+        data = Panel(rows, rows // 8, firms=rows // 40, seed=seed)
+        _ = data.frame
+        yield {"Rows; levels": str(data), "MB": f"{peak_megabytes(partial(summarise, data)):.0f}"}
 
-    print(f"\n{'rows':>10} {'firms':>10} {'peak MB':>8}, absorbing firm + year")
-    for size, firms in ((rows // 4, rows // 80), (rows, rows // 80), (rows, rows // 20), (rows, rows // 4)):
-        peak = peak_megabytes(partial(ours, f"{terms} | firm + year", panel(size, firms)))
-        print(f"{size:>10,} {firms:>10,} {peak:>8.0f}")
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", nargs="*", help="only panels whose names hold one of these words")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--processor-time", action="store_true", help="for a busy machine")
+    options = parser.parse_args()
+    timing.clock = time.process_time if options.processor_time else time.perf_counter
+    print_table("effects", effects(options.seed, options.rows))
+    if not options.rows:
+        print_table("memory", memory(options.seed))
 
 
 if __name__ == "__main__":

@@ -56,26 +56,37 @@ class Input:
 
 @dataclass(frozen=True)
 class Panel:
-    """Six predictors beside the effects of units, and of years or of the firms that the units work for."""
+    """Six predictors beside the effects of units, and of years or of the firms that the units work for.
+
+    With ``countries``, the rows are flows of trade, with effects by exporter and year, importer and year,
+    and pair.
+    """
 
     rows: int
-    units: int
+    units: int = 0
     years: int = 0
     firms: int = 0
+    countries: int = 0
     mobility: float = 0.1  # the chance that a worker's next row is at another firm
     weights: str | None = None
     seed: int = 0
 
     def __str__(self) -> str:
-        if self.firms:
+        if self.countries:
+            levels = f"trade of {self.countries} countries in {self.years} years"
+        elif self.firms:
             levels = f"{self.units:,} workers and {self.firms:,} firms"
+            levels += f" and {self.years} years" if self.years else ""
         else:
             levels = f"{self.units:,} and {self.years}" if self.years else f"{self.units:,}"
         return f"{self.rows:,}; {levels}" + (", weights" if self.weights else "")
 
-    @cached_property
-    def frame(self) -> pd.DataFrame:
-        rng = np.random.default_rng([self.seed, self.rows, self.units])
+    def _factors(self, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        if self.countries:
+            flows = np.sort(rng.choice(self.countries**2 * self.years, self.rows, replace=False))
+            pair, year = np.divmod(flows, self.years)
+            exporter, importer = np.divmod(pair, self.countries)
+            return {"sells": exporter * self.years + year, "buys": importer * self.years + year, "pair": pair}
         factors = {"unit": np.sort(rng.integers(self.units, size=self.rows))}
         if self.years:
             factors["year"] = rng.integers(self.years, size=self.rows)
@@ -84,6 +95,12 @@ class Panel:
             sizes = rng.lognormal(size=self.firms)
             employers = rng.choice(self.firms, starts_job.sum(), p=sizes / sizes.sum())
             factors["firm"] = employers[np.cumsum(starts_job) - 1]
+        return factors
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        rng = np.random.default_rng([self.seed, self.rows, self.units])
+        factors = self._factors(rng)
         effect = sum(rng.normal(size=codes.max() + 1)[codes] for codes in factors.values())
         X = rng.normal(size=(self.rows, 6)) + effect[:, None] * rng.normal(size=6)
         y = X @ rng.normal(size=6) + effect + rng.normal(size=self.rows)
@@ -91,6 +108,9 @@ class Panel:
         return pd.DataFrame(columns | factors)
 
     @property
+    def effects(self) -> str:
+        return " + ".join(self.frame.columns[8:])
+
+    @property
     def formula(self) -> str:
-        factors = [name for name in ("unit", "year", "firm") if name in self.frame]
-        return "y ~ x0 + x1 + x2 + x3 + x4 + x5 | " + " + ".join(factors)
+        return f"y ~ x0 + x1 + x2 + x3 + x4 + x5 | {self.effects}"

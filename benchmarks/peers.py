@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
 import timing
-from inputs import Input
+from inputs import Input, Panel
 
 HAS_R = shutil.which("Rscript") is not None
 HAS_PYFIXEST = find_spec("pyfixest") is not None
@@ -57,15 +57,14 @@ def pyfixest_summary(data: Input) -> None:
         pyfixest_fit(data.formula, data.frame, data.weights).summary()
 
 
-def r_seconds(data: Input, *, printed: bool) -> float:
-    """The median time of summary(lm()) inside R, which leaves out its start and the reading of data."""
-    weights = f", weights = {data.weights}" if data.weights else ""
-    summary = f"summary(lm({data.formula}, d{weights}))"
+def r_seconds(frame: pd.DataFrame, call: str, setup: str = "") -> float:
+    """The median time of a call inside R, which leaves out its start and the reading of data."""
     seconds = "sum(taken[1:2])" if timing.clock is time.process_time else "taken[[3]]"
     code = f"""
+    {setup}
     mean_of <- function(count) {{
       start <- proc.time()
-      for (i in seq_len(count)) {f"capture.output(print({summary}))" if printed else summary}
+      for (i in seq_len(count)) {call}
       taken <- proc.time() - start
       {seconds} / count
     }}
@@ -73,4 +72,21 @@ def r_seconds(data: Input, *, printed: bool) -> float:
     count <- if (first > 0.1) 1 else ceiling(0.1 / max(mean_of(5), 0.001))
     cat(median(replicate(3, mean_of(count))))
     """
-    return run_r(data.frame, code)[0]
+    return run_r(frame, code)[0]
+
+
+def r_lm_seconds(data: Input, *, printed: bool) -> float:
+    weights = f", weights = {data.weights}" if data.weights else ""
+    summary = f"summary(lm({data.formula}, d{weights}))"
+    return r_seconds(data.frame, f"capture.output(print({summary}))" if printed else summary)
+
+
+def fixest(data: Panel, threads: int) -> tuple[str, str]:
+    """R's code for the fit, and what has to run first. Identifiers are integers, as they are in pandas."""
+    setup = f"""
+    fixest::setFixest_nthreads({threads})
+    fixest::setFixest_notes(FALSE)
+    for (name in all.vars(quote({data.effects}))) d[[name]] <- as.integer(d[[name]])
+    """
+    weights = f", weights = ~{data.weights}" if data.weights else ""
+    return f'fixest::feols({data.formula}, d, vcov = "iid"{weights})', setup

@@ -1,4 +1,4 @@
-"""Time everything that users call beside its peers, and print the tables of docs/performance.md.
+"""Time everything that users call beside its peers, and print the tables of benchmarks/README.md.
 
 python benchmarks/run.py [--only TABLE ...] [--rows WORD ...] [--nist FOLDER] [--seed N] [--processor-time]
 
@@ -84,7 +84,7 @@ def fit_row(data: Input, target: float | None) -> Row:
     loops = [lambda call=call: [call() for _ in range(count)] for call in calls.values()]
     times = {name: seconds / count for name, seconds in zip(calls, median_seconds(*loops), strict=True)}
     if peers.HAS_R:
-        times["R"] = peers.r_seconds(data, printed=True)
+        times["R"] = peers.r_lm_seconds(data, printed=True)
     ours, *theirs = times.values()
     return (
         {"Input": str(data)}
@@ -122,7 +122,7 @@ def recomputes(seed: int, words: list[str] | None) -> Iterator[Row]:
             "recompute MB": f"{peak_megabytes(summarise):.1f}",
         }
         if peers.HAS_R:
-            theirs = peers.r_seconds(data, printed=False)
+            theirs = peers.r_lm_seconds(data, printed=False)
             row |= {"R ms": ms(theirs)} | against(ours / theirs, 0.5)
         yield row
 

@@ -1,4 +1,4 @@
-"""Rows of figures, printed as the Markdown tables of docs/performance.md."""
+"""Rows of figures, printed as the Markdown tables of benchmarks/README.md."""
 
 from collections.abc import Iterable
 
