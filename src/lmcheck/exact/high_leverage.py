@@ -33,12 +33,13 @@ class Isolated(NamedTuple):
 
     complements: Floats  # 1 - w x' G⁻¹ x
     residuals: Floats
+    pulls: Floats  # roughly G⁻¹ x, for the scaled columns
 
 
 def isolate(basis: Basis, rows: Rows) -> Isolated:
     """For a few of the rows that the cross-products were formed from."""
     gram, columns, count = basis.gram, basis.columns, len(rows)
-    found = Isolated(np.zeros(count), np.zeros(count))
+    found = Isolated(np.zeros(count), np.zeros(count), np.zeros((count, len(columns))))
     if gram.n == len(columns):
         return found
     X = np.ldexp(rows.X[:, columns], -gram.exponents[columns])
@@ -68,9 +69,9 @@ def isolate(basis: Basis, rows: Rows) -> Isolated:
             )
             settled[chosen] |= step.misses.max() < _NO_MISS
             may_be_zero = ~settled[chosen] & (complements <= 4 * errors**2)
-            if settled[chosen].all() or len(step.guesses) == most:
-                return step, may_be_zero
-            if most == _FIRST_STEPS and (settled[chosen] | may_be_zero).all():
+            is_done = settled[chosen] | may_be_zero if most == _FIRST_STEPS else settled[chosen]
+            if is_done.all() or len(step.guesses) == most:
+                found.pulls[chosen] = step.solution.floats()[:-1]
                 return step, may_be_zero
             step = step.closer
 
@@ -94,7 +95,8 @@ def isolate(basis: Basis, rows: Rows) -> Isolated:
         refine(np.flatnonzero(~settled), _MOST_STEPS)
     if not settled.all():
         solve(np.flatnonzero(~settled).tolist(), range(len(columns)))
-    return Isolated(found.complements + 0.0, np.ldexp(found.residuals, gram.exponents[gram.response]) + 0.0)
+    residuals = np.ldexp(found.residuals, gram.exponents[gram.response])
+    return Isolated(found.complements + 0.0, residuals + 0.0, found.pulls)
 
 
 def _exact_forms(basis: Basis, columns: list[int], X: Floats) -> list[tuple[fmpq, fmpq]]:

@@ -11,7 +11,7 @@ from lmcheck.core.design import Codes, Floats
 from lmcheck.errors import InputError
 from lmcheck.exact.basis import Basis, Projection, block_size
 from lmcheck.exact.effects.absorbed import Absorbed
-from lmcheck.exact.high_leverage import Influence, isolate
+from lmcheck.exact.high_leverage import isolate
 from lmcheck.exact.rows import EDITED, Rows
 from lmcheck.exact.solution import Solution
 
@@ -20,7 +20,6 @@ SMALL_COMPLEMENT = 0.25
 # With absorbed effects each such row takes a fit of its own, so more is asked of doubles first.
 _SMALL_WITHIN = 2.0**-7
 _ROUNDING = 2.0**-50  # of an entry of X that is the product of a few rounded numbers
-_INFLUENCE_BITS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,34 +80,31 @@ class HatMatrix:
     def _isolate(self, chosen: Codes) -> Floats:
         """For each row, its complement and its residual."""
         if len(new := np.array([row for row in chosen.tolist() if row not in self._isolated], np.intp)):
-            complements, residuals = isolate(self.basis, self.rows.part(new))
+            complements, residuals, pulls = isolate(self.basis, self.rows.part(new))
             if len(tiny := np.flatnonzero((complements > 0) & (complements < _ROUNDING))):
-                spurious = tiny[self._are_rounding(new[tiny], complements[tiny])]
+                spurious = tiny[self._are_rounding(new[tiny], complements[tiny], pulls[tiny])]
                 complements[spurious] = residuals[spurious] = 0.0
             self._isolated.update(zip(new.tolist(), zip(complements, residuals, strict=True), strict=True))
         return np.array([self._isolated[row] for row in chosen.tolist()]).reshape(-1, 2)
 
-    def _are_rounding(self, chosen: Codes, complements: Floats) -> NDArray[np.bool_]:
+    def _are_rounding(self, chosen: Codes, complements: Floats, pulls: Floats) -> NDArray[np.bool_]:
         """Whether each row's other entries in the hat matrix are only the rounding of their terms.
 
         If so, as among the products of polynomial contrasts, the model that the doubles stand for has a
         leverage of exactly 1. Those entries have the length √(h(1 - h)), in which light rows hardly count.
         So they are also measured with every row brought to one size.
         """
-        rows, columns = self.rows, self.basis.columns
-        X, roots = rows.X[:, columns], np.ones(len(rows)) if rows.weights is None else np.sqrt(rows.weights)
-        errors = self.solution.unit_errors[np.searchsorted(self.solution.columns, columns)]
-        pulls = self._influence(rows.X[chosen]) * errors * roots[chosen, None]
-        entries, terms = X @ pulls.T, np.abs(X) @ np.abs(pulls).T
+        rows, gram, columns = self.rows, self.basis.gram, self.basis.columns
+        X = np.ldexp(rows.X[:, columns], -gram.exponents[columns])
+        roots = np.ones(len(X)) if rows.weights is None else np.sqrt(rows.weights) * 2.0**-gram.weight_exponent
+        pulls = (pulls * roots[chosen, None]).T
+        entries, terms = X @ pulls, np.abs(X) @ np.abs(pulls)
         entries[chosen, np.arange(len(chosen))] = terms[chosen, np.arange(len(chosen))] = 0.0
-        lengths, sizes = np.linalg.norm(terms * roots[:, None], axis=0), np.abs(X) @ errors
+        lengths = np.linalg.norm(terms * roots[:, None], axis=0)
+        sizes = np.abs(X) @ np.linalg.norm(self.basis.transform, axis=1)
         alike = 1 / np.where((roots > 0) & (sizes > 0), sizes, np.inf)[:, None]
         return np.asarray(
-            (lengths > 2.0 ** (-_INFLUENCE_BITS / 2))
+            (lengths > _ROUNDING)
             & (np.sqrt(complements) <= _ROUNDING * lengths)
             & (np.abs(entries * alike).max(axis=0) <= _ROUNDING**0.5 * (terms * alike).max(axis=0))
         )
-
-    @cached_property
-    def _influence(self) -> Influence:
-        return Influence(self.basis, _INFLUENCE_BITS)
