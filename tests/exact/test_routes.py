@@ -25,7 +25,6 @@ def as_if_large(monkeypatch, request):
     monkeypatch.setattr(choice, "_NARROW", 64 if request.param == "narrow" else 0)
     monkeypatch.setattr(gram, "_rough_products_pay", lambda *_: True)
     monkeypatch.setattr(lmcheck, "recompute", of_own_rows)
-    monkeypatch.setattr(choice, "_FEW_COLUMNS", 0)
     monkeypatch.setattr(cholesky, "_PANEL", 3)
     monkeypatch.setattr(preconditioner, "_PANEL", 2)
 

@@ -200,4 +200,5 @@ def _where(used: Mask, codes: Codes) -> Codes:
 def _renumbered(name: str, codes: Codes) -> AbsorbedFactor:
     present = np.zeros(codes.max(initial=-1) + 1, bool)
     present[codes] = True
-    return AbsorbedFactor(name, (np.cumsum(present) - 1)[codes], int(present.sum()))
+    numbers = codes if present.all() else (np.cumsum(present) - 1)[codes]
+    return AbsorbedFactor(name, numbers, int(present.sum()))

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations, count
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 from lmcheck.core.design import Codes, Floats
 from lmcheck.exact.fixedpoint import BITS, Fixed
 from lmcheck.exact.rounding_errors import exact_product
+from lmcheck.exact.rows import CACHED_ROWS
 
-_BLOCK = 1 << 15  # rows whose slices stay in the cache
 _SAMPLE = 1000  # rows
 
 Pairs = NDArray[np.complex128]  # two slices as one number, which NumPy adds up by level in the time of one
@@ -35,7 +36,7 @@ class Levels:
         return cls(tuple(places), tuple(ends), weights)
 
     def blocks(self) -> list[slice]:
-        return [slice(start, start + _BLOCK) for start in range(0, len(self.places[0]), _BLOCK)]
+        return [slice(start, start + CACHED_ROWS) for start in range(0, len(self.places[0]), CACHED_ROWS)]
 
     def spread(self, effects: Floats, chosen: slice | Codes) -> Floats:
         """Each of these rows' sum of the effects of its levels, which are along the last axis."""
@@ -84,28 +85,32 @@ class Levels:
     ) -> None:
         """Cut whole numbers off until nothing is left, and add each to the totals of its depth."""
         terms, pairs = [values], np.empty(len(values), complex)
-        pairs.real = self._cut(terms)
+        pairs.real = _cut(terms)
         if errors is not None:  # they are too small to have had a whole part
-            terms.append(errors * 2.0**self._bits)
+            terms.append(errors)
         for depth in count():
-            pairs.imag = self._cut(terms)
+            pairs.imag = _cut(terms, self._bits)
             for codes in places:
                 np.add.at(totals[depth], codes, pairs)
             unfinished = [term != 0 for term in terms]
             if not (terms := [term for term, left in zip(terms, unfinished, strict=True) if left.any()]):
                 return
             if np.count_nonzero(left := unfinished[0] | unfinished[-1]) < len(left) // 4:
-                terms, places = [term[left] for term in terms], [codes[left] for codes in places]
+                kept = np.flatnonzero(left)
+                terms, places = [term[kept] for term in terms], [codes[kept] for codes in places]
             pairs = pairs[: len(terms[0])]
-            pairs.real = self._cut(terms)
+            pairs.real = _cut(terms, self._bits)
 
-    def _cut(self, terms: list[Floats]) -> Floats:
-        """The sum of their whole parts. Each keeps its fraction, moved up by a slice."""
-        wholes = [np.rint(term) for term in terms]
-        for term, whole in zip(terms, wholes, strict=True):
-            term -= whole
-            term *= 2.0**self._bits
-        return sum(wholes[1:], wholes[0])
+
+def _cut(terms: list[Floats], bits: int = 0) -> Floats:
+    """Move the terms up by some bits, and take out the sum of their whole parts."""
+    wholes = []
+    for term in terms:
+        if bits:
+            term *= 2.0**bits
+        wholes.append(np.rint(term))
+        term -= wholes[-1]
+    return reduce(iadd, wholes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,8 +46,7 @@ def _if_plainly_kept(gram: Gram, columns: list[int], tol: float) -> Solution | N
         share = math.sqrt(solver.inflation) * tol
     else:
         shares = np.sqrt(solver.variances) * np.sqrt(gram.known.squares[columns] + 2.0**-1000) * tol
-        with np.errstate(over="ignore"):
-            share = np.ldexp(shares, solver.exponents).max()
+        share = shares.max()
     return Solution(gram, columns, gram.response, solver) if share < 0.999 else None
 
 

@@ -1,5 +1,7 @@
 """What rounding takes from a sum or a product of doubles, exactly."""
 
+import numpy as np
+
 from lmcheck.core.design import Floats
 
 
@@ -12,11 +14,17 @@ def difference_error(left: Floats, right: Floats, rounded: Floats) -> Floats:
 def exact_product(left: Floats, right: Floats) -> tuple[Floats, Floats]:
     """``left * right`` rounded, and what that lacks: Dekker's method."""
     (a, b), (c, d), product = halves(left), halves(right), left * right
-    return product, ((a * c - product) + a * d + b * c) + b * d
+    error = a * c
+    error -= product
+    error += np.multiply(a, d, out=a)
+    error += np.multiply(b, c, out=a)
+    error += np.multiply(b, d, out=a)
+    return product, error
 
 
 def halves(values: Floats) -> tuple[Floats, Floats]:
     """Two doubles of 26 bits each, which add up to each value."""
-    spread = values * (2.0**27 + 1)
-    high = spread - (spread - values)
-    return high, values - high
+    high = values * (2.0**27 + 1)
+    low = high - values
+    high -= low
+    return high, np.subtract(values, high, out=low)

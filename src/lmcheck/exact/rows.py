@@ -15,6 +15,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 EDITED = "X has been edited since these statistics were computed. Compute them again."
+CACHED_ROWS = 1 << 15  # few enough for several arrays of that length to stay in the cache
 _FOLD = 32
 _CACHED_ENTRIES = 1 << 16
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lmcheck.core.design import MAX_COLUMNS, Codes, Floats
 from lmcheck.errors import InputError
-from lmcheck.exact.effects.references import free_levels
+from lmcheck.exact.effects.references import References
 from lmcheck.exact.effects.schur import WEAKLY_LINKED, Schur
 from lmcheck.exact.fixedpoint import BITS, Fixed, stacked
 from lmcheck.exact.level_sums import Levels, Meetings
@@ -114,8 +114,12 @@ class SeveralFactors(OneFactor):
         return digits
 
     @cached_property
+    def _references(self) -> References:
+        return References.of(self.levels, self._shared, self.weights)
+
+    @property
     def _free(self) -> NDArray[np.bool_]:
-        return free_levels(self.levels, self._shared, self.weights)
+        return self._references.free
 
     @property
     def rank(self) -> int:
@@ -169,12 +173,13 @@ class SeveralFactors(OneFactor):
 
     @cached_property
     def inflation(self) -> float:
-        """For the free levels. It follows from trial equations N x = v, whose residuals are exact.
+        """It follows from trial equations N x = v for the free levels, whose residuals are exact.
 
         With two factors N is an M-matrix, once the first one's dummies change sign. So if x has those signs
         and N x is at least v, the diagonal, no eigenvalue is below 1 / max |x| (Collatz and Wielandt).
-        With more, v is random. Its share in the weakest direction is no more than the residual plus the
-        least eigenvalue times the length of x.
+        With more, v is random. Take the direction of the least eigenvalue above 0, and shift it to be 0 at
+        the references, which only lengthens it. The share of v in that direction is no more than the
+        residual plus the eigenvalue times the length of x.
         """
         if len(self.levels.ends) == 2:
             signs = np.where(np.arange(len(self.weights)) < self.levels.ends[0], -1.0, 1.0)
@@ -188,11 +193,15 @@ class SeveralFactors(OneFactor):
         return float(np.linalg.norm(solutions, axis=1).max()) * 2.01 / _LEAST_SHARE
 
     def _trial(self, sides: Floats, units: Floats, limit: float) -> Floats:
-        """Effects of the free levels, for which no residual is above ``limit`` of its level's unit."""
+        """Effects for which no free level's residual is above ``limit`` of its unit."""
         left, solution = Fixed.in_full(sides * self._free), np.zeros_like(sides)
         tolerances = np.full(len(sides), limit / 2 * (units * np.sqrt(self.reciprocals))[self._free].min())
         for _ in range(_MOST_CORRECTIONS):
-            effects = self._solve(sides * self._free, tolerances, consistent=False)
+            sides = sides * self._free
+            completed = self._references.completed(sides)  # which take far fewer steps to solve
+            effects = self._solve(
+                sides if completed is None else completed, tolerances, consistent=completed is not None
+            )
             left, solution = self.defect(left, Fixed.in_full(effects)), solution + effects
             if (np.abs(sides := left.floats()) <= limit * units)[:, self._free].all():
                 return solution

@@ -15,7 +15,7 @@ from lmcheck.exact.products.enclosure import Enclosure
 from lmcheck.exact.products.sliced import Scales
 from lmcheck.exact.products.slices import Workspace
 from lmcheck.exact.rounding_errors import halves
-from lmcheck.exact.rows import Rows, unbuffered
+from lmcheck.exact.rows import CACHED_ROWS, Rows, unbuffered
 from lmcheck.exact.threads import over_parts
 
 _REMAINDER = 2.0 ** (-2 * BITS)  # the most that two digits leave of a scaled value
@@ -42,7 +42,7 @@ def rough_products(rows: Rows, scales: Scales) -> Enclosure:
 def _add_up(rows: Rows, scales: Scales) -> Fixed:
     width = len(scales.exponents)
     units = np.ldexp(1.0, BITS - 1 - scales.exponents)[:, None]
-    roots = None if rows.weights is None else _roots(np.ldexp(rows.weights, -2 * scales.weight_exponent))
+    roots = None if rows.weights is None else _roots(rows, scales)
     sums, tail = np.zeros((2 * width, 2 * width), np.int64), np.zeros((width, width))
     memory, products = Workspace(), np.empty(sums.shape)
     for block in rows.blocks(min(max(_MOST_PRODUCTS // width**2, 256), EXACT_TERMS)):
@@ -98,10 +98,15 @@ def _cut_weighted(values: Floats, head: Floats, rest_of_root: Floats, work: Floa
     rest += spare
 
 
-def _roots(weights: Floats) -> tuple[Floats, Floats]:
-    """The roots of weights up to 1, as multiples of 2**-31 and what those leave. Dekker's exact square."""
-    roots = np.sqrt(weights)
-    high, low = halves(roots)
-    missing = weights - high * high - 2 * high * low - low * low
-    head = np.rint(roots * 2.0**31) * 2.0**-31
-    return head, roots - head + missing / (2 * roots + 2.0**-400)
+def _roots(rows: Rows, scales: Scales) -> Floats:
+    """The roots of the scaled weights, as multiples of 2**-31 and what those leave. Dekker's exact square."""
+    assert rows.weights is not None
+    parts = np.empty((2, len(rows)))
+    for block in rows.blocks(CACHED_ROWS):
+        weights = np.ldexp(rows.weights[block], -2 * scales.weight_exponent)
+        roots = np.sqrt(weights)
+        high, low = halves(roots)
+        missing = weights - high * high - 2 * high * low - low * low
+        parts[0, block] = head = np.rint(roots * 2.0**31) * 2.0**-31
+        parts[1, block] = roots - head + missing / (2 * roots + 2.0**-400)
+    return parts

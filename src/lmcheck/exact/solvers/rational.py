@@ -86,7 +86,7 @@ def _simple_fractions(near: Estimate) -> tuple[list[int], int] | None:
 
 @dataclass(frozen=True, eq=False)
 class Rationals:
-    """A system solved and inverted exactly, which for a few columns is the quickest way."""
+    """A system solved and inverted exactly, whatever the sizes of its entries."""
 
     estimate: Estimate
     adjugate: list[list[int]]
@@ -94,14 +94,12 @@ class Rationals:
     unit_exponent: int  # of the system's entries
 
     @classmethod
-    def of(cls, system: Fixed) -> "Rationals | None":
-        """The last row and column are the response's. None if the others are singular."""
+    def of(cls, system: Fixed) -> "Rationals":
+        """The last row and column are the response's, and the other columns are independent."""
         *rows, (*moments, squares) = system.integers().tolist()
         size = len(rows)
         sides = [row + [0] * k + [1] + [0] * (size - k - 1) for k, row in enumerate(rows)]
         echelon, determinant, _ = fmpz_mat(sides).rref()
-        if size and echelon[size - 1, size - 1] == 0:
-            return None
         entries = list(map(int, (echelon if determinant > 0 else -echelon).entries()))
         scale, width = abs(int(determinant)), 2 * size + 1
         numerators = entries[size::width]
