@@ -6,7 +6,9 @@ meet that number's own range. What is left of both goes on to the next. A number
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from inspect import signature
+from operator import add, mul, sub, truediv
 
 import numpy as np
 
@@ -23,6 +25,7 @@ _DESCRIBED = 5  # inconsistencies that get a finding each
 _POSITIVE = Range(0.0, math.inf)
 
 
+@np.errstate(all="ignore")
 def relate(claimed: Claimed, rtol: float) -> tuple[list[Check], list[Finding]]:
     ledger = Ledger(rtol)
     sheet = _Relations(claimed, ledger)
@@ -62,6 +65,19 @@ def _findings(figures: Sequence[Figure], checks: Sequence[Check]) -> list[Findin
     )
     loose = tuple(place for place, check in enumerate(checks) if check.status == "unchecked")
     return [*findings, note(message, loose)] if checks else findings
+
+
+def two_sided_p(size: Range, df: Range) -> Range:
+    """The p of any t of this size. It is least for the largest t on the most df."""
+    if df.low == df.high:
+        most, least = tails.t_two_sided(np.array(size), df.low).tolist()
+        return Range(least, most)
+    return image(tails.t_two_sided, size, df)
+
+
+@lru_cache(maxsize=64)
+def critical_t(levels: Range, df: Range) -> Range:
+    return image(lambda level, df: tails.t_quantile_upper((1 - level) / 2, df), levels, df)
 
 
 def _explained(f: float, q: float, df: float) -> float:
@@ -129,7 +145,7 @@ class _Relations(Sheet):
             undefined = math.isnan(estimate.range.low) or not df.high or self._is_withheld(error)
             if undefined or error.range.high < 0 or (math.isnan(error.range.low) and self.classical):
                 self.meet(error, UNDEFINED if undefined else _POSITIVE, "its estimate and the df", [estimate])
-            implied = image(np.divide, estimate.range, Range(max(error.range.low, 0.0), error.range.high))
+            implied = image(truediv, estimate.range, Range(max(error.range.low, 0.0), error.range.high))
             if estimate.range.size.low == 0 >= error.range.low:  # both may be 0, so t may be anything
                 both_are = estimate.range == error.range == exactly(0) or (t and math.isnan(t.value))
                 implied = UNDEFINED if both_are else Range(-math.inf, math.inf)
@@ -141,7 +157,7 @@ class _Relations(Sheet):
             if t.range.high < sign.low or t.range.low > sign.high:
                 self.meet(t, sign, "the sign of its estimate")
         size, p = (t.range if t else implied).size, cells.get("p_value")
-        chance = image(tails.t_two_sided, size, df) if error or t else None
+        chance = two_sided_p(size, df) if error or t else None
         if chance:
             self.meet(
                 p, chance, "its t and the df", [*([t] if t else [estimate, error]), cells.get("row_df")]
@@ -164,13 +180,9 @@ class _Relations(Sheet):
         low, high = cells.get("conf_low"), cells.get("conf_high")
         if error and (low or high):
             levels = self.claimed.conventions.levels
-            critical = image(
-                lambda level, df: tails.t_quantile_upper((1 - level) / 2, df),
-                Range(min(levels), max(levels)),
-                df,
-            )
-            reach = image(np.multiply, critical, Range(max(error.range.low, 0.0), error.range.high))
-            for limit, side in ((low, np.subtract), (high, np.add)):
+            critical = critical_t(Range(min(levels), max(levels)), df)
+            reach = image(mul, critical, Range(max(error.range.low, 0.0), error.range.high))
+            for limit, side in ((low, sub), (high, add)):
                 self.meet(
                     limit,
                     image(side, estimate.range, reach),

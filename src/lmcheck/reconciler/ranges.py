@@ -43,11 +43,15 @@ def exactly(value: float) -> Range:
 
 
 def image(function: Callable[..., Any], *ranges: Range) -> Range:
-    """The range of a function that rises or falls throughout in each of its arguments."""
-    with np.errstate(all="ignore"):
-        corners = product(*(np.array(each if each.low != each.high else each[:1], float) for each in ranges))
-        values = [float(function(*corner)) for corner in corners]
-    defined = [value for value in values if not math.isnan(value)]
+    """The range of a function that rises or falls throughout in each of its arguments.
+
+    It is given NumPy's floats, which divide by 0. The caller silences their warnings.
+    """
+    ends = [
+        (np.float64(low),) if low == high else (np.float64(low), np.float64(high)) for low, high in ranges
+    ]
+    values = [float(function(*corner)) for corner in product(*ends)]
+    defined = [value for value in values if value == value]
     return Range(min(defined), max(defined)) if defined else UNDEFINED
 
 

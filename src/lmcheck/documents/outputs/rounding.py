@@ -30,7 +30,7 @@ class Stored(Cell):
 
 def read_numbers(numbers: Sequence[Printed], rounding: "type[Rounding]") -> tuple[Pairs, int]:
     """Those that are numbers, and the significant digits of a typical estimate."""
-    comma = _has_decimal_commas([with_plain_signs(each.cell) for each in numbers])
+    comma = _has_decimal_commas([each.cell for each in numbers])
     printed = (each for each in numbers if not each.is_stars)
     written = [(each, number) for each in printed if (number := _written(each.cell, comma=comma))]
     rule = rounding(written)
@@ -47,13 +47,15 @@ def read_numbers(numbers: Sequence[Printed], rounding: "type[Rounding]") -> tupl
 
 def _has_decimal_commas(cells: Sequence[str]) -> bool:
     """One number such as 1,244 does not tell, but its neighbours do."""
-    with_commas = [cell for cell in cells if "," in cell]
+    with_commas = [with_plain_signs(cell) for cell in cells if "," in cell]
     if not all(map(_THOUSANDS.fullmatch, with_commas)):
         return True
-    return bool(with_commas) and not any(re.search(r"\.\d", cell) for cell in cells)
+    return bool(with_commas) and not any(re.search(r"[.·]\d", cell) for cell in cells)
 
 
 def _written(cell: Cell, *, comma: bool) -> Written | None:
+    if number := Written.read(cell):
+        return number
     text = re.sub(r"\s|(?<=\d)'(?=\d{3})", "", with_plain_signs(_ALIASES.get(cell, cell)))
     if "," in text:
         text = (

@@ -87,6 +87,8 @@ def _end_of_statement(lines: Sequence[Line], within: range) -> int | None:
     call = _CALL.match(first)
     is_statement = _STATEMENT.match(first)
     is_call = call and not _IN_NAMES.fullmatch(call["function"]) and not first.startswith("lm(formula = ")
+    if first.endswith("|") and "(" not in first:  # a row of a table
+        return None
     if not (is_statement or is_call or first.startswith(("AIC(", "BIC(", "Anova(", "TukeyHSD("))):
         return None
     depth = 0
