@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,15 @@ from lmcheck.core.design import Codes, Design, Indices
 from lmcheck.design.columns import identities
 from lmcheck.design.dataset import Dataset
 from lmcheck.design.faults import EvaluationError
-from lmcheck.fitting.fit import Fit
+
+if TYPE_CHECKING:
+    from lmcheck.fitting.fit import Fit
 
 _FEWEST_GROUPS = 5  # fewer are the levels of a predictor, and no sample of subjects
 _SAMPLE = 100  # rows that are enough to tell a measurement from a label
 
 
-def groupings(fit: Fit) -> Iterator[tuple[str, Codes]]:
+def groupings(fit: "Fit") -> Iterator[tuple[str, Codes]]:
     """Each column of labels or whole numbers that puts the fit's rows in groups, with each row's group."""
     design, data = fit.design, _data_of(fit)
     table = Dataset.along(data, design.data_index, design.n_given)
@@ -39,7 +41,7 @@ def groupings(fit: Fit) -> Iterator[tuple[str, Codes]]:
             yield name, codes
 
 
-def _data_of(fit: Fit) -> Any:
+def _data_of(fit: "Fit") -> Any:
     """Those given to ``lm``, or to a formula of statsmodels. None for any other fit."""
     if not fit.borrowed:
         return fit.refit.keywords.get("data") if fit.refit else None

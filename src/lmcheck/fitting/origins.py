@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from lmcheck.core.arguments import as_list
 from lmcheck.core.design import Codes
 from lmcheck.design.calls import LmCall, parse_call
 from lmcheck.errors import FormulaError
-from lmcheck.fitting.fit import Fit
 from lmcheck.fitting.groupings import groupings
 
+if TYPE_CHECKING:
+    from lmcheck.fitting.fit import Fit
 
-def call_of(fit: Fit) -> LmCall:
+
+def call_of(fit: "Fit") -> LmCall:
     """The arguments that ``lm`` was given. Another library's formula need not be R's, and then has none."""
     with suppress(FormulaError):
         return parse_call(fit.design.call)
@@ -29,7 +32,7 @@ def offset_of(call: LmCall) -> str | None:
     return " + ".join(filter(None, [*inside, call.offset])) or None
 
 
-def cluster_names(fit: Fit) -> list[str | None]:
+def cluster_names(fit: "Fit") -> list[str | None]:
     """For each way of clustering: the column that was named, or else one that groups the rows alike."""
     ways = fit.statistics.covariance.groups
     keywords = (fit.refit.keywords.get("cov_kwds") if fit.refit else None) or {}
@@ -39,7 +42,7 @@ def cluster_names(fit: Fit) -> list[str | None]:
     return [_grouping_like(fit, way) for way in ways]
 
 
-def _grouping_like(fit: Fit, way: Codes) -> str | None:
+def _grouping_like(fit: "Fit", way: Codes) -> str | None:
     absorbed = ((factor.label, factor.codes) for factor in fit.design.absorbed)
     factors = (
         (variable.sources[0], variable.values)
