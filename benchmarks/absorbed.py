@@ -26,6 +26,7 @@ TARGETS = {
     Panel(600_000, 30_000, years=25): 0.5,
     Panel(500_000, 60_000, firms=3000): 1,
     Panel(500_000, 60_000, firms=12_000): 1,
+    Panel(500_000, 60_000, firms=12_000, years=10): None,
     Panel(400_000, countries=150, years=25): None,
 }
 
@@ -37,10 +38,9 @@ def summarise(data: Panel) -> lmcheck.Fit:
 
 
 def effects_row(data: Panel, target: float | None) -> Row:
-    threads = 1 if timing.clock is time.process_time else 2
-    call, setup = peers.fixest(data, threads)
+    call, setup = peers.fixest(data)
     estimates = peers.run_r(data.frame, f'{setup}\ncat(sprintf("%.17g", coef({call})))')
-    with threadpool_limits(threads):
+    with threadpool_limits(timing.threads()):
         gap = np.abs(estimates / summarise(data).statistics.estimate - 1).max()
         (ours,) = median_seconds(partial(summarise, data))
     theirs = peers.r_seconds(data.frame, f"capture.output(print(summary({call})))", setup)

@@ -76,9 +76,10 @@ class Panel:
             levels = f"trade of {self.countries} countries in {self.years} years"
         elif self.firms:
             levels = f"{self.units:,} workers and {self.firms:,} firms"
-            levels += f" and {self.years} years" if self.years else ""
+            levels += f", {self.years} years" if self.years else ""
         else:
             levels = f"{self.units:,} and {self.years}" if self.years else f"{self.units:,}"
+        levels += "" if self.mobility == Panel.mobility else f", mobility {self.mobility:g}"
         return f"{self.rows:,}; {levels}" + (", weights" if self.weights else "")
 
     def _factors(self, rng: np.random.Generator) -> dict[str, np.ndarray]:

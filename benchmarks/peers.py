@@ -1,6 +1,7 @@
 """The same work in statsmodels, pyfixest and R. A peer that is not installed is left out."""
 
 import io
+import os
 import shutil
 import subprocess
 import tempfile
@@ -48,7 +49,15 @@ def run_r(frame: pd.DataFrame, code: str) -> list[float]:
         (folder / "shape").write_text(f"{len(frame)} {frame.shape[1]}\n")
         (folder / "names").write_text("\n".join(frame.columns) + "\n")
         (folder / "run.R").write_text(_READ + code)
-        printed = subprocess.run(["Rscript", "run.R"], cwd=folder, capture_output=True, text=True, check=True)
+        limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(timing.threads()))
+        printed = subprocess.run(
+            ["Rscript", "run.R"],
+            cwd=folder,
+            env=os.environ | limits,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
     return [np.nan if word == "NA" else float(word) for word in printed.stdout.split()]
 
 
@@ -81,10 +90,10 @@ def r_lm_seconds(data: Input, *, printed: bool) -> float:
     return r_seconds(data.frame, f"capture.output(print({summary}))" if printed else summary)
 
 
-def fixest(data: Panel, threads: int) -> tuple[str, str]:
+def fixest(data: Panel) -> tuple[str, str]:
     """R's code for the fit, and what has to run first. Identifiers are integers, as they are in pandas."""
     setup = f"""
-    fixest::setFixest_nthreads({threads})
+    fixest::setFixest_nthreads({timing.threads()})
     fixest::setFixest_notes(FALSE)
     for (name in all.vars(quote({data.effects}))) d[[name]] <- as.integer(d[[name]])
     """

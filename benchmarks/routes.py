@@ -2,83 +2,131 @@
 
 python benchmarks/routes.py [--rows WORD ...] [--seed N] [--processor-time]
 
-A route that exists only for speed stays while it gains 1.3 on an ordinary input.
+A route that exists only for speed stays while it gains 1.3 on an ordinary input. Threads gain nothing
+in processor time.
 """
 
 import argparse
 import math
+import pkgutil
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
-from unittest import mock
 
 import numpy as np
+import statsmodels.api as sm
 import timing
 from awkward import DESIGNS
 from inputs import Input, Panel
 from tables import Row, is_chosen, ms, print_table
-from timing import median_seconds
+from timing import Call, median_seconds
 
 import lmcheck
 
 LEAST_GAIN = 1.3
 
 
+Given = Input | Panel | str  # a string names an awkward design
+
+
+def fitted(data: Any) -> lmcheck.Fit:
+    return lmcheck.lm(data.formula, data.frame, weights=data.weights)
+
+
+def summary(data: Any) -> Call:
+    return lambda: str(lmcheck.summary(fitted(data)))
+
+
+def audit(data: Input) -> Call:
+    X, y, _ = data.arrays
+    results = sm.OLS(y, X).fit()
+    results.summary()
+    return lambda: lmcheck.audit(results).status
+
+
+def type2(data: Input) -> Call:
+    return lambda: str(lmcheck.anova(fitted(data), type=2))
+
+
 class Route(NamedTuple):
     name: str
-    switch: str  # within lmcheck
-    off: Any
-    inputs: list[Input | Panel | str]  # a string names an awkward design
+    switch: str  # an attribute within lmcheck
+    off: Any  # the value that switches the route off
+    given: Given
+    work: Callable[[Any], Call] = summary
 
 
 def nothing(*_: Any) -> None:
     return None
 
 
-SMALL = [Input(150, 5), Input(1000, 10), Input(1000, 50)]
 ROUTES = [
-    Route("Solver: doubles, corrected once", "exact.solvers.choice._NARROW", 0, SMALL),
-    Route("Solver: rationals for few columns", "exact.solvers.choice._FEW_COLUMNS", 0, [Input(150, 5), Input(150, 5, kind="badly scaled"), "Raw"]),
-    Route("Rank: plain in doubles", "exact.regression._if_plainly_kept", nothing, [*SMALL, Input(5000, 240)]),
-    Route("Rank: Cholesky in long fixed point", "exact.solvers.rank._MOST_BITS", 0, ["Nested factors", "More columns"]),
-    Route("Products: rough", "exact.gram._FEWEST_ENTRIES", math.inf, [Input(300_000, 20), Input(100_000, 20, kind="weights"), Input(10000,240)]),
-    Route("Products: slices to a depth", "exact.gram._FIRST_DEPTH", 200, ["A Gaussian basis", "Kernel"]),
-    Route("Products: dummies as counts", "exact.products.indicators._FEWEST", math.inf, [Input(20_000, 205, 200)]),
-    Route("Products: rows shared among threads", "exact.threads._LONG", math.inf, [Input(1_000_000, 20)]),
-    Route("Quartiles: only the nearest rows", "manual.residuals._MANY_ROWS", math.inf, [Input(300_000, 20), Panel(600_000,30_000)]),
-    Route("Effects: few levels factorised", "exact.effects.schur._FEW_LEVELS", 0, [Panel(600_000, 30_000, years=25), Panel(1000,100,years=10),Panel(50000,6000,firms=300)]),
-    Route("Effects: conjugate gradients", "exact.effects.schur._FEW_LEVELS", math.inf, [Panel(500_000, 60_000, firms=3000)]),
+    Route("Solver: doubles, corrected once", "exact.solvers.choice._NARROW", 0, Input(1000, 10), audit),
+    Route("Rank: plain in doubles", "exact.regression._if_plainly_kept", nothing, Input(1000, 50)),
+    Route("Rank: Cholesky in long fixed point", "exact.solvers.rank._MOST_BITS", 0, "Nested factors"),
+    Route("Products: rough", "exact.gram._FEWEST_ENTRIES", math.inf, Input(300_000, 20)),
+    Route("Products: slices to a depth", "exact.gram._FIRST_DEPTH", 200, "Kernel weights down to 1e-300"),
+    Route(
+        "Products: dummies as counts", "exact.products.indicators._FEWEST", math.inf, Input(20_000, 205, 200)
+    ),
+    Route("Products: rows shared among threads", "exact.threads._LONG", math.inf, Input(1_000_000, 20)),
+    Route(
+        "Quartiles: the nearest rows alone", "manual.residuals._MANY_ROWS", math.inf, Panel(600_000, 30_000)
+    ),
+    Route("Hypotheses: plain doubles", "manual.hypothesis.coefficient_scores", nothing, Input(500, 8), type2),
+    Route(
+        "Effects: few levels factorised",
+        "exact.effects.schur._FEW_LEVELS",
+        0,
+        Panel(20_000, 4000, firms=350, mobility=0.03),
+    ),
+    Route(
+        "Effects: conjugate gradients",
+        "exact.effects.schur._FEW_LEVELS",
+        math.inf,
+        Panel(500_000, 60_000, firms=3000),
+    ),
+    Route(
+        "Effects: consistent trials",
+        "exact.effects.references.References.completed",
+        nothing,
+        Panel(100_000, countries=80, years=20),
+    ),
 ]
 
 
-def route_row(route: Route, given: Input | Panel | str, seed: int) -> Row:
-    if isinstance(given, str):
-        given = next(name for name in DESIGNS if name.startswith(given))
-        make, rows, columns = DESIGNS[given]
-        data = make(np.random.default_rng(seed), rows, columns)
+def route_row(route: Route, seed: int) -> Row:
+    if isinstance(route.given, str):
+        make, rows, columns = DESIGNS[route.given]
+        call = route.work(make(np.random.default_rng(seed), rows, columns))
     else:
-        data = replace(given, seed=seed)
+        call = route.work(replace(route.given, seed=seed))
+    path, _, name = route.switch.rpartition(".")
+    owner = pkgutil.resolve_name(f"lmcheck.{path}")
+    usual = getattr(owner, name)
 
-    def summarise() -> str:
-        return str(lmcheck.summary(lmcheck.lm(data.formula, data.frame, weights=data.weights)))
+    def without() -> Any:
+        setattr(owner, name, route.off)
+        try:
+            return call()
+        finally:
+            setattr(owner, name, usual)
 
-    def without() -> str:
-        with switch:
-            return summarise()
-
-    switch = mock.patch(f"lmcheck.{route.switch}", route.off)
-    assert summarise() == without()
-    on, off = median_seconds(summarise, without, warm_up=False, budget=0.5)
-    gain = f"{off / on:.2f}" + (" **too little**" if off / on < LEAST_GAIN else "")
-    return {"Route": route.name, "Input": str(given), "With it ms": ms(on), "Without ms": ms(off), "Gain": gain}
+    assert call() == without()
+    on, off = median_seconds(call, without, warm_up=False)
+    return {
+        "Route": route.name,
+        "Input": f"{route.given}: {route.work.__name__}",
+        "With it ms": ms(on),
+        "Without ms": ms(off),
+        "Gain": f"{off / on:.2f}" + (" **too little**" if off / on < LEAST_GAIN else ""),
+    }
 
 
 def routes(seed: int, words: list[str] | None) -> Iterator[Row]:
-    for route in ROUTES:
-        if is_chosen(route.name, words):
-            yield from (route_row(route, given, seed) for given in route.inputs)
+    return (route_row(route, seed) for route in ROUTES if is_chosen(route.name, words))
 
 
 def main() -> None:

@@ -11,6 +11,11 @@ Call = Callable[[], Any]
 clock = time.perf_counter
 
 
+def threads() -> int:
+    """How many each side gets, where that is set. Idle threads would add to the processor time."""
+    return 1 if clock is time.process_time else 2
+
+
 def median_seconds(*calls: Call, budget: float = 1.0, rounds: int = 3, warm_up: bool = True) -> list[float]:
     """After a round to warm up, this many rounds, and more for as long as the budget lasts."""
     times: list[list[float]] = [[] for _ in calls]
