@@ -1,5 +1,6 @@
 """The three rules of evidence. The tables' numbers are statsmodels', and the printouts are R's."""
 
+import html
 import json
 
 import pytest
@@ -215,3 +216,32 @@ def test_many_sound_models_fit_on_one_screen_after_the_one_that_fails():
     shown = str(lmcheck.verify("\n".join([SUMMARY] * 199 + [wrong])))
     assert len(shown.split("\n")) < 24
     assert shown.index("y ~ x1 + x2 + sector: FAILED") < shown.index("OK: 199 models")
+
+
+def test_a_row_that_tests_is_no_coefficient():
+    text = table().replace("| N |", "| F test for wt and hp | 41.2 |\n| | [0.000] |\n| N |")
+    assert status(text, None) == "consistent"
+
+
+def test_a_legend_makes_the_lack_of_stars_a_claim():
+    text = (
+        "| | y |\n|---|---|\n| x | 0.10 |\n| | (0.20) |\n| N | 90 |\n\nStandard errors in "
+        f"parentheses. {LEGEND}"
+    )
+    assert (status(text, None), status(text.replace("0.10", "9.90"), None)) == ("consistent", "failed")
+
+
+def test_a_bracket_among_a_rows_numbers_is_unread():
+    text = "| | a | b |\n|---|---|---|\n| x | 1.10*** | (0.2) |\n| | (0.20) | |\n| Constant | 2.0 | 1.0 |"
+    assert status(text, None) == "incomplete"
+
+
+def test_an_equation_of_a_system_is_skipped():
+    text = "OLS estimates for 'demand' (equation 1)\n" + SUMMARY.partition("Coefficients:")[2]
+    assert [each.what for each in lmcheck.verify(text).skipped] == ["an equation of a system"]
+
+
+def test_slides_are_read_as_the_markdown_that_they_hold():
+    page = '<!DOCTYPE html><body><textarea id="source">\n# Fit\n\n```\n{}```\n</textarea></body>'
+    assert status(page.format(html.escape(SUMMARY)), PANEL) == "ok"
+    assert status(page.format(SUMMARY.replace("0,730", "0,930")), PANEL) == "failed"

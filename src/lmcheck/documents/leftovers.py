@@ -128,7 +128,9 @@ def _identified(uses: Sequence[Use], rows: Sequence[Line], above: Sequence[Line]
             if is_intercept(_label(rows[0]))
             else "a matrix of a model's columns"
         )
-    words = " ".join([*(line.text[:400] for line in above), *map(_label, rows[:10])])
+    words = " ".join([*(line.text[:400] for line in (*above, rows[0])), *map(_label, rows[1:10])])
+    if "critical value" in words.lower():
+        return "tests of another kind"
     if len({word.lower() for word in _DESCRIPTIVE.findall(words)}) > 1:
         return "a description of the data"
     return None

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from html import unescape
 from pathlib import Path
 
 from lmcheck.datafiles.sources import DECOMPRESSORS, byte_blocks, local_path, reading, source_name
-from lmcheck.documents.blocks import Block, Document
+from lmcheck.documents.blocks import Block, Document, Passage
 from lmcheck.documents.containers.building import composed, without_controls
 from lmcheck.documents.containers.delimited import is_delimited, read_delimited
 from lmcheck.documents.containers.gaps import with_unknown_signs
@@ -34,6 +35,7 @@ _BINARY = {
 _BINARY_IF_IT_STARTS = {".xls": (read_workbook, (b"\xd0\xcf", b"PK")), ".doc": (read_word, (b"PK",))}
 _MARKDOWN = (".md", ".markdown", ".rmd", ".qmd")
 _PAGE = re.compile(r"\s*<!DOCTYPE html", re.IGNORECASE)
+_SLIDES = re.compile(r'<textarea id="source"[^<>]*>')  # remark and xaringan keep their Markdown in this
 _WORKBOOK = re.compile(rf"\s*(?:<[?!][^<>]*>\s*)*+<(?:\w+:)?Workbook\s[^<>]*{XML_SPREADSHEET}")
 _NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat\w*|worksheets)"\s*:')
 
@@ -103,6 +105,10 @@ def _blocks(text: str, suffix: str) -> list[Block]:
     if suffix in (".csv", ".tsv") or (suffix == ".xls" and "</" not in text) or is_delimited(text):
         return read_delimited(text)
     source = without_form_feeds(text)
+    if slides := _SLIDES.search(source.text):
+        line = source.text.count("\n", 0, slides.end())
+        markdown = unescape(source.text[slides.end() :].partition("</textarea>")[0])
+        return read_markdown(Passage(markdown, source.numbers[line]))
     if (suffix in (".html", ".htm") or _PAGE.match(text)) and "</" in text:
         return printed_tables(read_html(source))
     if suffix == ".tex" and "\\" in text:

@@ -24,7 +24,7 @@ _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp|[lr]squo|#\d{2,5}|#x[\da-fA-F]{2,
 # A prompt, or what knitr, reprex, a comment or a quoted message puts before each line.
 _MARGIN = re.compile(r" {0,12}(?:R> |(?:[#>%]{1,6}'? ?){1,3})")
 _JOINED_MARGIN = re.compile(r"(?<= )#[#>](?= |$)")
-_REMARK = re.compile(r"(?:(?<=[\d*.])|(?<=freedom)) {1,80}#(?= |[^\W\d])")
+_REMARK = re.compile(r"(?:(?<=[\d*.])|(?<=freedom)) {1,80}#(?= |[^\W\d])(?!.{0,80}   [-(]?\d)")
 _BAR = re.compile(r"(?<!\|[tTzZ])\|(?![tTzZ]\|)")  # but not those of Pr(>|t|)
 _RULE = re.compile(r"[-=_+|:*\s\u2500-\u257f]*|\s*(?:```|~~~).{0,40}")
 _PHRASE = re.compile(r"\S+(?: \S+)*")

@@ -80,7 +80,8 @@ def _with_next_block(table: Table, lines: Sequence[Line], at: int) -> tuple[Tabl
 def _is_journals(table: Table) -> bool:
     """Whether its headings may be the names of responses that only look like statistics."""
     marked = any(row.stars or _BRACKETED.search(row.line.text) for row in table.rows[:2])
-    return marked and not table.roles & {"estimate", "conf_low", "p_value", "f_p_value"}
+    is_stacked = len(table.headings) == 1 and any(not row.label for row in table.rows[1:2])
+    return marked and (is_stacked or not table.roles & {"estimate", "conf_low", "p_value", "f_p_value"})
 
 
 def _body(
@@ -97,7 +98,7 @@ def _body(
         row = Row("", (), line) if line.ruled else read_row(line, headings)
         if line.ruled:
             has_ended = blanks > 1
-        elif _LEGEND.match(line.text):
+        elif _LEGEND.match(line.text) or (rows and _leaves_listing(rows[-1].line, line)):
             break
         elif row.cells:
             is_another = bool(row.damaged and rows and (titles or _LABELLED.match(line.text)))
@@ -120,6 +121,11 @@ def _body(
             titles.append(row)
         at += 1
     return rows, end
+
+
+def _leaves_listing(above: Line, line: Line) -> bool:
+    kinds = [each.passage.kind if each.passage else "text" for each in (above, line)]
+    return kinds == ["listing", "prose"]
 
 
 def _after_page_break(

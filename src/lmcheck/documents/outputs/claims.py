@@ -74,7 +74,7 @@ def claimed_by(
         claims,
         told,
         conventions,
-        unread=[*output.unread, *map(_unread_row, output.damaged), *_unread(output, pairs, unknown)],
+        unread=[*output.unread, *_unread_rows(output.damaged), *_unread(output, pairs, unknown)],
         findings=[note(_NO_LEGEND)] if is_assumed else (),
         line=output.line or None,
         title=_title(told, table.terms),
@@ -113,10 +113,12 @@ def _of_whole_model(pairs: Pairs) -> Pairs:
     ]
 
 
-def _unread_row(line: Line) -> Unread:
-    text = " ".join(line.text.split())
-    reason = f'The row "{text:.100}" on line {line.number:,} cannot be put under the headings of its table.'
-    return Unread("a row", f"{reason} Compare it with its source.")
+def _unread_rows(lines: Sequence[Line]) -> list[Unread]:
+    if not lines:
+        return []
+    text, more = " ".join(lines[0].text.split()), f", nor can {len(lines) - 1:,} more" if lines[1:] else ""
+    reason = f'The row "{text:.100}" cannot be put under its headings{more}. Compare it with its source.'
+    return [Unread("a row", reason)] * len(lines)
 
 
 def _unread(output: Output, pairs: Pairs, unknown: Sequence[Printed]) -> Iterator[Unread]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from lmcheck.claims.claim import Specification
 from lmcheck.claims.claimed import Claimed, Skipped
 from lmcheck.claims.term_names import is_intercept
+from lmcheck.documents.outputs.legend import legend_in
 from lmcheck.documents.outputs.other_models import LEAST_SQUARES, OTHER_METHOD
 from lmcheck.documents.outputs.output import Output
 from lmcheck.documents.outputs.pairing import uses_before
@@ -61,7 +62,8 @@ def read(transcript: Transcript, at: int, within: range) -> tuple[int, Found] | 
     if not (shows_a_fit or has_errors) or not outputs:
         return None
     for output in outputs:
-        if not (has_stars and (shows_a_fit or any(each.cell and each.is_stars for each in output.numbers))):
+        is_starred = any(each.cell and each.is_stars for each in output.numbers)
+        if not (is_starred or (has_stars and shows_a_fit) or (not has_stars and legend_in(notes.text))):
             output.numbers = [each for each in output.numbers if each.role != "stars"]
     return start, Found(list(_columns(journal, panels, notes, transcript, start)), end)
 

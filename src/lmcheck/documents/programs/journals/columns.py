@@ -27,6 +27,11 @@ _GROUPS = re.compile(
 _CLUSTERS = re.compile(r"Clusters \((?P<way>.+)\)")
 _OF_THE_CALL = {"weights": "WEIGHTS", "offset": "OFFSET", "subset": "SUBSET"}
 _CONTROLS = re.compile(r"(?:other|additional)?(?:controls|covariates|controlvariables)")
+_NO_COEFFICIENT = re.compile(
+    r"\b(?:F|Wald|LM|LR)[- ]?(?:test|stat)|\bp[- ]?val|^test(?::| of| for)|\bH_?0\b|\bchi.?(?:2|sq)"
+    r"|^(?:dep\w*\.? ?var\w*\.?|outcome|control(?: group)?|sample) mean\b|^mean (?:of )?(?:dep|outcome|y\b)",
+    re.I,
+)
 _PANEL = re.compile(r"Panel [A-Z\d]\b")
 _PAIR = re.compile(r"\('([^']+)', '([^']+)'\)")  # pyfixest's section and row, or response and column
 _PRESENT = re.compile(r"yes|y|x|✓|✔|included", re.I)
@@ -129,6 +134,8 @@ def _add_entry(output: Output, row: JournalRow, entry: Entry, notes: Notes, *, h
     elif groups := _GROUPS.match(row.label):
         output.said["GROUPS"].append(groups["factor"])
         output.numbers.append(Printed(None, entry.number, row.label))
+    elif _NO_COEFFICIENT.search(row.label):
+        output.numbers += [Printed(None, cell, row.label) for cell in (entry.number, *entry.brackets)]
     elif has_brackets and not brackets and (output.has(*LABELS) or not entry.stars):
         output.numbers.append(Printed(None, entry.number, row.label))
     else:

@@ -275,7 +275,13 @@ def _placed(
         is_cut = (
             re.search(r"\s\s-?\d*\.\d+\S*\s", line.text[: int(entries[0].extent.left)]) and not line.in_grid
         )
-        if is_cut or len(set(places)) < len(entries) or not (entries[0].number or set(places) <= set(above)):
+        is_mixed = len({entry.number is None for entry in entries}) > 1
+        if (
+            is_cut
+            or is_mixed
+            or len(set(places)) < len(entries)
+            or not (entries[0].number or set(places) <= set(above))
+        ):
             damaged.append(line)
         elif entries[0].number:
             rows.append(JournalRow(label, line, dict(zip(places, entries, strict=True)), {}))

@@ -15,6 +15,7 @@ from lmcheck.documents.transcript import Found, Reader, Transcript
 _OTHER_MODELS = {
     r"(?:Generalized l|Nonl|L)inear mixed(?:-effects)? model fit": "a mixed model",
     r"Random effects:$|Scaled residuals:|REML criterion": "a mixed model",
+    r"\w+ estimates for '.*' \(equation \d": "an equation of a system",
     r"Generalized least squares fit": "a model fitted by gls()",
     r"Family: \w+|Deviance Residuals:": "a generalised linear or additive model",
     r"Formula: \S.* ~ |Nonlinear regression model": "a nonlinear model",

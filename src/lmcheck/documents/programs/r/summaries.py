@@ -20,6 +20,7 @@ from lmcheck.documents.outputs.other_models import other_model
 from lmcheck.documents.outputs.output import Output
 from lmcheck.documents.outputs.pairing import of_fit, of_likeliest_fit
 from lmcheck.documents.outputs.program import Program
+from lmcheck.documents.outputs.rounding import Rounding
 from lmcheck.documents.outputs.tables import Part
 from lmcheck.documents.programs.r.conventions import FELM, LM_ROBUST, PLM, PLM_WITHIN, SUMMARY, R
 from lmcheck.documents.steps.session import FitStep
@@ -80,6 +81,8 @@ def read_excerpt(transcript: Transcript, within: range) -> Found | None:
         output.terms, program = list(map(in_common_form, output.terms)), program._replace(r_names=False)
     if "Total Sum of Squares" in output.text:  # plm's, whose effects only its Call would show
         program = R._replace(meanings={"adj_r_squared": None}, recognised=False)
+    elif output.has("n", "residual_ss", "residual_ms"):  # lm prints none of these
+        program = R._replace(rounding=Rounding, recognised=False)
     end = _note_damage(output, program, lines, range(end, within.stop))
     free = bool(output.terms) and not is_summary and "Coefficients:" not in output.text
     return Found(
