@@ -41,6 +41,7 @@ _OPENING = re.compile(
 # What ends the listing of something else. Its own parts, such as its Call, come soon after its title.
 _NEXT = re.compile(
     r"Call: *(?:$|lm\()|Analysis of Variance Table$|[tz] test of coefficients|(?:Start|Step): +AIC="
+    r"|\w+ estimates for '"
 )
 _SIGN = re.compile(
     r"Signif\. codes|Pr\(>F\)|Estimate\s+Std\. Error\s+[tz].value|\d %\s+[\d.]+ %|CI Lower\s+CI Upper"

@@ -100,7 +100,7 @@ def _is_whole(output: Output) -> bool:
         (int(each.cell) for each in output.numbers if each.role == "df_model" and each.cell.isdigit()), 0
     )
     if tested <= sum(not is_intercept(term) for term in output.terms):
-        return output.has("sigma", "r_squared")
+        return output.has("sigma", "r_squared") and bool(output.terms or "No Coefficients" in output.text)
     if output.terms and not (output.elided or output.damaged or output.said["ABSORBED"]):
         reason = "The df of F show that some rows of the table are left out. Compare it with its source."
         output.unread.append(Unread("rows that are left out", reason, legible=True))
