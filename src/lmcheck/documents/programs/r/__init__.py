@@ -32,6 +32,7 @@ _NO_MODELS = {
 _OPENING = re.compile(
     r"(?P<call>Call: *(?:$|[\w.:]+\()|(?:lm|(?:rms::)?ols)\(formula = )"
     r"|(?P<excerpt>(?:Weighted )?Residuals:|Residual standard error: |Multiple R-squared: )"
+    r"|(?P<table>Coefficients:(?: \(\d.*\))?$)"
     r"|(?P<tests>Analysis of Variance Table$|(?:Anova|Analysis of Deviance) Table \(|Single term "
     r"deletions$|Wald test$"
     r"|Linear hypothesis test:?$|[tz] test of coefficients)"
@@ -56,6 +57,9 @@ def _read(transcript: Transcript, within: range) -> Found | None:
             return read_call(transcript, within, _NEXT)
         case "excerpt":
             return read_excerpt(transcript, within)
+        case "table":
+            is_rs = any(_SIGN.search(transcript.lines[at].text[:400]) for at in within[1:3])
+            return read_excerpt(transcript, within) if is_rs else None
         case "tests":
             return read_tests(transcript, within, _NEXT)
         case "other":
