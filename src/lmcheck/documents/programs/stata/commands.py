@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from lmcheck.documents.layout.lines import Line, with_plain_signs
-from lmcheck.documents.steps.stata.source import END_OF_DO_FILE
+from lmcheck.documents.steps.stata.source import END_OF_DO_FILE, LOG_OPENED
 from lmcheck.documents.transcript import Command
 
 _PREFIXES = r"(?:(?:xi|eststo|by\w*|qui\w*)[^:]{0,80}: *|(?:qui|cap|noi)\w* +){0,3}"
@@ -15,6 +15,7 @@ _SHOWS_STATA = re.compile(rf"( {{0,16}})\. +(?:{_FITS}|{_OTHERS})")
 _SIGNS = re.compile(r"Number of obs +=|\[\d\d% [Cc]onf\. [Ii]nterval\]|log type: +(?:text|smcl)")
 _UNPROMPTED = re.compile(rf" *{_FITS}+[\w.]+ [^|=]*(?:(?: if |\[).*)?")
 _NUMBERED = re.compile(r" {0,20}\d{1,4}\.(?: |$)")
+_OPENED = re.compile(r" *(?:opened|resumed) on: +\d")
 _MAGIC = re.compile(r"\s*%%stata.*")
 
 
@@ -42,7 +43,7 @@ def find_commands(lines: Sequence[Line]) -> Iterator[Command]:
             typed = (
                 at for at in own if _UNPROMPTED.fullmatch(lines[at].text, 0, 2000) and not lines[at].is_prose
             )
-            yield from (Command(range(at, at + 1), "Stata", lines[at].text, prompted=True) for at in typed)
+            yield from (Command(range(at, at + 1), "Stata", lines[at].text) for at in typed)
 
 
 def _is_echoed(lines: Sequence[Line], after: int, prompt: re.Pattern[str]) -> bool:
@@ -59,14 +60,16 @@ def _prompted(lines: Sequence[Line], within: range, prompt: re.Pattern[str]) -> 
         if at < end:
             continue
         if line.text.strip() == END_OF_DO_FILE:
-            yield Command(range(at, at + 1), "Stata", END_OF_DO_FILE, prompted=True)
+            yield Command(range(at, at + 1), "Stata", END_OF_DO_FILE)
+        elif _OPENED.match(line.text):
+            yield Command(range(at, at + 1), "Stata", LOG_OPENED)
         elif found := prompt.match(line.text) or (at == end and _NUMBERED.match(line.text)):
             end = at + 1
             while end < within.stop and lines[end].margin.startswith(">") and not line.margin.startswith(">"):
                 end += 1
             first = _as_typed(line).partition(found[0].strip())[2]
             rest = [_as_typed(each).partition(">")[2].removeprefix(" ") for each in lines[at + 1 : end]]
-            yield Command(range(at, end), "Stata", _joined([first, *rest]), prompted=True)
+            yield Command(range(at, end), "Stata", _joined([first, *rest]))
 
 
 def _as_typed(line: Line) -> str:

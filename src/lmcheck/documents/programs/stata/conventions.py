@@ -30,6 +30,7 @@ from lmcheck.manual.conditioning import EPSILON, overlap
 
 _PERFECT = 1e-14  # the share of variance that the rounding of single precision leaves
 _CANCELLED = 1e-14  # the share of the total sum of squares that a few dozen roundings can reach
+_ROUNDED = 2e-8  # a third of the rounding of one value to single precision
 _SWEPT = 1e-6  # what may be left of a tolerance of 1e-8 on the change in an iteration
 _SCALED = ("sigma", "model_ss", "residual_ss", "total_ss", "model_ms", "residual_ms", "total_ms")
 
@@ -188,6 +189,11 @@ def _lost_digits(case: Case) -> str | None:
         bound, why = (
             _SWEPT,
             "Stata removes several sets of effects by iteration, and stops short of every digit.",
+        )
+    if bound < _ROUNDED:
+        bound, why = (
+            _ROUNDED,
+            "Stata's own rounding, as of a variable to single precision, can move a last digit.",
         )
     checks = case.judge(case.claimed, case.positions, case.refit, min(bound, ARITHMETIC.rtol))
     return None if any(check.status == "disagrees" for check in checks) else why

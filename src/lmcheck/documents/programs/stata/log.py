@@ -143,8 +143,8 @@ class Log:
 
     def _least_squares(self, listing: Listing, verb: str, answer: _Answer, turn: int, count: int) -> Claimed:
         fits = [fit for fit in answer.printed_fits if fit.least_squares]
-        is_by_group = len(fits) == 1 and "by" in fits[0].command.prefixes
-        fit = fits[0] if is_by_group else fits[turn] if len(fits) == count else None
+        is_shared = len(fits) == 1 and fits[0].prints_several
+        fit = fits[0] if is_shared else fits[turn] if len(fits) == count else None
         if fit and (fit.doubt or (verb not in ("", fit.function) and "anova" not in (verb, fit.function))):
             fit = None
         line = answer.statement.line if answer.statement else None
@@ -220,6 +220,8 @@ def _verb_of(listing: Listing, answer: _Answer) -> str | None:
     if answer.is_plain and answer.others:
         # A table with a head of its own is then of a command that the document leaves out.
         return verb if verb and listing.output.has("n") else None
+    if len(printed) == 1 and printed[0].shows_first_stages and models.is_first_stage(listing):
+        return "regress"
     is_of_another = bool(printed) and not any(fit.least_squares for fit in printed)
     return None if is_of_another and not any(fit.doubt for fit in printed) else verb
 

@@ -17,7 +17,7 @@ from lmcheck.documents.programs.stata import conventions
 from lmcheck.documents.programs.stata.listings import Listing, column_roles
 from lmcheck.documents.programs.stata.table import CONSTANT, TableRow, part_of
 from lmcheck.documents.steps.stata.estimation import Estimation, OfStatement
-from lmcheck.documents.steps.stata.model import Part, Row, Shown
+from lmcheck.documents.steps.stata.shown import Part, Row, Shown
 
 # The command whose output has each title.
 _TITLES = {
@@ -57,6 +57,12 @@ def verb_of(listing: Listing) -> str | None:
         return None
     has_title = re.search(r"^\s*[A-Z].*\S\s+Number of obs", text, re.MULTILINE)
     return None if has_title else "areg" if listing.output.said["ABSORBED"] else ""
+
+
+def is_first_stage(listing: Listing) -> bool:
+    """Whether it is one, among the listings of a command with instruments."""
+    is_by_t = listing.headings is not None and listing.headings["statistic"] == "t"
+    return is_by_t and listing.output.has("sigma") and not re.search("Instrumental.var", listing.output.text)
 
 
 def title_of(listing: Listing) -> str:
@@ -103,9 +109,7 @@ def _with_coefficients(listing: Listing, rows: Sequence[TableRow]) -> Output:
         is_noise = "obust" in output.text and _has_no_error(cells)
         for role, cell in cells.items():
             if is_noise and role != "estimate":
-                if cell == cells["estimate"]:  # as both limits then are
-                    output.numbers.append(Printed("estimate", cell, role, place))
-                elif cell != ".":
+                if cell != ".":
                     output.numbers.append(Printed(None, cell, "the test of an error that is only rounding"))
             elif role != "standardised_estimate" or row.term != CONSTANT:
                 output.numbers.append(
@@ -116,9 +120,11 @@ def _with_coefficients(listing: Listing, rows: Sequence[TableRow]) -> Output:
 
 def _has_no_error(cells: Mapping[str, Cell]) -> bool:
     """A robust error may be 0 but for rounding, as is that of a cluster's own dummy."""
-    return cells.get("t_value") == "." or (
-        cells.get("conf_low") == cells["estimate"] == cells.get("conf_high") != cells["std_error"]
-        and "e-" in cells["std_error"]
+    t = cells.get("t_value", "")
+    return (
+        t == "."
+        or "e+" in t
+        or all(re.search(r"e-[1-9]\d", cells[role]) for role in ("estimate", "std_error"))
     )
 
 

@@ -18,7 +18,7 @@ from lmcheck.documents.outputs.rounding import Rounding, read_numbers
 from lmcheck.documents.outputs.term_tests import ROLES
 from lmcheck.documents.programs.stata.listings import Listing, column_roles
 from lmcheck.documents.programs.stata.table import CONSTANT, NUMERAL, TableRow, part_of
-from lmcheck.documents.steps.stata.model import Part
+from lmcheck.documents.steps.stata.shown import Part
 from lmcheck.manual import Statistics, tails
 from lmcheck.manual.hypothesis import Hypothesis
 

@@ -15,7 +15,7 @@ from lmcheck.documents.outputs.standard_errors import Errors
 from lmcheck.documents.programs.stata import conventions
 from lmcheck.documents.programs.stata.table import CONSTANT, PLACEHOLDER, Entry, TableRow, named_rows
 from lmcheck.documents.steps.stata.estimation import Estimation, OfStatement
-from lmcheck.documents.steps.stata.model import Part, Row, Shown
+from lmcheck.documents.steps.stata.shown import Part, Row, Shown
 from lmcheck.documents.transcript import Found, Result
 
 _HEADINGS = re.compile(r"\s*Variable *\|")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lmcheck.documents.blocks import Cell
 from lmcheck.documents.layout.lines import Line
-from lmcheck.documents.steps.stata.model import Part
+from lmcheck.documents.steps.stata.shown import Part
 from lmcheck.documents.steps.stata.varlists import canonical
 
 CONSTANT = "_cons"

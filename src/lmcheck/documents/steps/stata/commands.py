@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from lmcheck.documents.steps.steps import NotFollowedError
 
 MAX_LIST = 10_000  # numbers in a list
+SELECTING = ("stepwise", "sw", "nestreg")  # prefixes that choose among a model's terms
 
 _PIECE = re.compile(r"""`".*?"'|"[^"]*"|[()\[\],:]|\s+|[^()\[\],:"`\s]+|.""")
 _QUALIFIER = re.compile(r"(if|in|using)(?![\w.*?~])")
@@ -34,7 +35,7 @@ class Command:
     weight_kind: str = ""  # "a", "f", "p" or "i"
     weight: str = ""
     options: Mapping[str, str] = field(default_factory=dict)  # each with the text in its brackets
-    prefixes: dict[str, "Command"] = field(default_factory=dict)  # by, xi and eststo
+    prefixes: dict[str, "Command"] = field(default_factory=dict)  # such as by, xi and eststo
     captured: bool = False
     quiet: bool | None = None  # None unless it says so, or says ``noisily``
     printed: str = ""  # Stata's answer, where that is known to be this command's alone
@@ -81,7 +82,7 @@ def read_command(text: str) -> Command:
         assert verb is not None
         command.verb, command.rest = verb[0], text[verb.end() :].strip()
         name = "by" if spells(command.verb, "BYsort") else command.verb
-        pieces = list(outer_pieces(command.rest)) if name in ("by", "xi", "eststo") else []
+        pieces = list(outer_pieces(command.rest)) if name in ("by", "xi", "eststo", *SELECTING) else []
         if ":" not in pieces:
             _read_qualifiers(command)
             return command
@@ -161,6 +162,12 @@ def number_list(text: str) -> list[float]:
         else:
             raise NotFollowedError(f"`{word}` is no list of numbers")
     return numbers
+
+
+def one_number(word: str) -> float:
+    if len(found := number_list(word)) != 1:
+        raise NotFollowedError(f"`{word}` is no number")
+    return found[0]
 
 
 def number_text(number: float) -> str:

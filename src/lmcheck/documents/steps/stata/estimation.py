@@ -6,20 +6,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from lmcheck.claims.claim import Specification
-from lmcheck.design.syntax import Name, Node
+from lmcheck.design.syntax import Node
 from lmcheck.documents.steps.session import Candidate, FitStep, Session
 from lmcheck.documents.steps.stata.commands import Command, spells
-from lmcheck.documents.steps.stata.expressions import ROW, binary, is_present, only_where, own
-from lmcheck.documents.steps.stata.model import Model, Shown, absorbed_words
-from lmcheck.documents.steps.stata.variables import check_new, summarised
+from lmcheck.documents.steps.stata.model import Model, absorbed_words
+from lmcheck.documents.steps.stata.refit import Prepared, prepared
+from lmcheck.documents.steps.stata.results import stored
+from lmcheck.documents.steps.stata.shown import Shown, as_shown, is_shown_by
 from lmcheck.documents.steps.stata.workspace import Storage, Storing, Workspace
-from lmcheck.documents.steps.steps import UNLISTED, Inspector, NotFollowedError, Select, Step, Unknown
+from lmcheck.documents.steps.steps import Inspector, NotFollowedError, Unknown
 from lmcheck.errors import InputError
 
 LEAST_SQUARES = ("regress", "areg", "xtreg", "reghdfe", "newey", "anova")
 MEMORY = "(memory)"  # the session's name for the workspace, as each statement leaves it
 RUN = "(run at {})"  # and for what was run under the statement at a line
-Prepared = tuple[Step, Specification]
+COMMANDS_RUN = "(commands run)"  # and for how many its loops and programs ran
+_MOST_READ_AGAIN = 3_000  # of those, in a log that is also read with other storage types
 _UNFIT = ".model"  # a column that stands for a model which cannot be made
 _MOST_TRIED = 20  # commands, for an output that may be of any of them
 
@@ -35,12 +37,20 @@ class Estimation(FitStep):
         return Model.of(self.workspace, self.command)
 
     @property
+    def prints_several(self) -> bool:
+        return "by" in self.command.prefixes or "nestreg" in self.command.prefixes
+
+    @property
+    def shows_first_stages(self) -> bool:
+        return self.function in ("ivregress", "ivreg") and self.command.has("first")
+
+    @property
     def is_followed(self) -> bool:
         """Whether later commands can be given its results."""
-        return self.least_squares and not self.doubt and "by" not in self.command.prefixes
+        return self.least_squares and not self.doubt and self.command.prefixes.keys() <= {"xi", "eststo"}
 
     def stored(self, name: str) -> Node:
-        return self.model().stored(name)
+        return stored(self.model(), name)
 
 
 @dataclass
@@ -92,12 +102,14 @@ class OfStatement:
     storage: Storage = ""
 
     def candidates(self, told: Specification, inspector: Inspector) -> list[Candidate]:
+        if self.storage and self.session.meaning(COMMANDS_RUN) > _MOST_READ_AGAIN:
+            return replace(self, storage="").candidates(told, inspector)
         session = self.session.with_data(Storing(inspector, self.storage) if self.storage else inspector)
         fits = self._fits(session)
         workspace = fits[min(self.turn, len(fits) - 1)].workspace if fits else None
         workspace = workspace or session.meaning(MEMORY, session.moment_at(self.line or 0))
         try:
-            found = self._paired(fits, told) or self._guessed(fits, workspace, told)
+            found = self._paired(fits, told) or self._guessed(session, workspace, told)
         except InputError as error:
             doubt = getattr(error, "doubt", None)  # of an earlier step that the model rests on
             step = Unknown(
@@ -111,74 +123,51 @@ class OfStatement:
         return [fit for fit in fits if self.count is None or not fit.quiet]
 
     def _paired(self, fits: Sequence[Estimation], told: Specification) -> list[Prepared]:
-        is_by_group = len(fits) == 1 and "by" in fits[0].command.prefixes
-        if len(fits) != (self.count or len(self._fits(self.session))) and not is_by_group:
+        is_shared = len(fits) == 1 and fits[0].prints_several
+        if len(fits) != (self.count or len(self._fits(self.session))) and not is_shared:
             return []
-        fit = fits[0 if is_by_group else self.turn]
+        fit = fits[0 if is_shared else self.turn]
         try:
             model = fit.model()
         except InputError:
             if self.shown is None or not fit.doubt:
                 raise
             return []
-        if self.shown is None or model.is_shown_by(self.shown):
-            return [model.prepared(told, self.shown, fit.doubt)]
+        if self.shown is None or is_shown_by(model, self.shown):
+            return [prepared(model, told, self.shown, fit.doubt)]
         return []
 
-    def _guessed(
-        self, fits: Sequence[Estimation], workspace: Workspace, told: Specification
-    ) -> list[Prepared]:
+    def _guessed(self, session: Session, workspace: Workspace, told: Specification) -> list[Prepared]:
         """Each command that could have printed it; or else its own terms, on a command's sample."""
         if self.shown is None:
             raise NotFollowedError("the data decide how often its loop runs")
+        fits = self._fits(session)
         doubt = "the log does not show for certain which command printed this model" if fits else ""
         found: list[Prepared] = []
         for fit in (*fits[self.turn :], *fits[: self.turn]):
             with suppress(InputError):
-                if len(found) < _MOST_TRIED and (model := fit.model()).is_shown_by(self.shown):
-                    found.append(model.prepared(told, self.shown, fit.doubt or doubt))
+                if len(found) < _MOST_TRIED and is_shown_by(model := fit.model(), self.shown):
+                    found.append(prepared(model, told, self.shown, fit.doubt or doubt))
         if found:
             return found
-        model = Model.as_shown(workspace, self.shown)
+        model = as_shown(workspace, self.shown)
         if fits:
             fit = fits[min(self.turn, len(fits) - 1)]
             options = {**fit.command.options, **model.command.options}
             model = replace(model, command=replace(fit.command, options=options))
             doubt = fit.doubt or doubt
-        return [model.prepared(told, self.shown, doubt)]
+        elif staged := [fit for fit in run_at(session, self.line).fits if fit.shows_first_stages]:
+            model = _first_stage(model, staged[0])
+        return [prepared(model, told, self.shown, doubt)]
+
+
+def _first_stage(model: Model, fit: Estimation) -> Model:
+    """On the rows of the command with instruments, which also have its response."""
+    response = re.sub(r"^(?:2sls|liml|gmm) +", "", fit.command.arguments).partition(" ")[0]
+    condition = f"({fit.command.condition or 1}) & !missing({response})"
+    return replace(model, command=replace(fit.command, condition=condition, options=model.command.options))
 
 
 def as_clause(error: InputError) -> str:
     text = str(error).rstrip(".")
     return text[:1].lower() + text[1:]
-
-
-def predict(workspace: Workspace, command: Command, fit: Estimation | None) -> None:
-    """Fitted values and residuals; and after ``xtreg``, the parts of the residual."""
-    command.allow("xb", "Residuals", "e", "u", "ue")
-    *kind, name = command.arguments.split() or [""]
-    if fit is None or not fit.is_followed:
-        raise NotFollowedError("it rests on a model that lmcheck does not refit")
-    model = fit.model()
-    now = replace(model, workspace=workspace)
-    value: Node = own("prediction", model.coefficients, ROW, *map(now.column, model.all_cells().values()))
-    value = only_where(is_present(ROW, *map(now.values, model.variables[1:])), value)
-    by: list[str] = []
-    if command.options and not command.has("xb"):
-        value = binary(now.values(model.response), "-", value)
-    if command.options and model.absorbed and not command.has("xb", "ue"):
-        if model.weight or any(variable.operators for variable in model.variables):
-            raise NotFollowedError(
-                "lmcheck does not follow it after a model with effects, and weights or lags"
-            )
-        workspace.assign("(residual)", only_where(model.stored("e(sample)"), value))
-        residual, by = Name("(residual)"), model.absorbed[0]
-        effect = only_where(is_present(residual), summarised("mean", residual))
-        value = effect if command.has("u") else binary(residual, "-", effect)
-    check_new(workspace, command, name)
-    with workspace.grouped(by):
-        workspace.assign(
-            name, only_where(workspace.where(command), value), "".join(kind) or workspace.default_type
-        )
-    if by:
-        workspace.advance(Select(UNLISTED, workspace.data.step, ("(residual)",), drop=True))

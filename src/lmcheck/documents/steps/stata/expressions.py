@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from lmcheck.design.limits import MAX_NESTING
-from lmcheck.design.syntax import Call, Chain, Name, Node, Numeral, Text, Unary
+from lmcheck.design.syntax import Call, Chain, Name, Node, Numeral, Text, Unary, children, walk
 from lmcheck.documents.steps.steps import NotFollowedError, call
 
 MISSING = Numeral(math.nan)
@@ -18,7 +18,7 @@ OPERATORS = r"(?:[LFDSlfds]\d{0,4})+"  # of time series, such as L2 or LD
 
 _TOKEN = re.compile(
     rf"""\s*(?:(?P<text>`".*?"'|"[^"]*")|(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"""
-    rf"|(?P<stored>[rec]\(\s*\w+\s*\)|_(?:b|coef|se)\[[^\]]*\]|t[dwmqh]\([^()]*\))"
+    rf"|(?P<stored>[rec]\(\s*\w+\s*\)|_(?:b|coef|se)\[[^\]]*\]|t(?:[dwmqh]|in|within)\([^()]*\))"
     rf"|(?P<name>(?:{OPERATORS}\.)*[^\W\d]\w*(?:~\w*)?(?<!~))"
     r"|(?P<missing>\.[a-z]?(?!\w))|(?P<sign>[=!~<>] ?=|[-+*/^&|!~<>()\[\],]))"
 )
@@ -39,20 +39,69 @@ _SHARED = {
     "invnorm": "qnorm",
     "invlogit": "plogis",
     "real": "as.numeric",
-    "length": "nchar",
-    "strlen": "nchar",
-    "ustrlen": "nchar",
+    "acosh": "acosh",
+    "atanh": "atanh",
 }
-_OF_TEXT = ("substr", "subinstr", "string", "trim", "ltrim", "rtrim", "lower", "upper", "word")
-_OWN = (
-    *(*_OF_TEXT, "float", "round", "mod", "min", "max", "missing", "inrange", "cond", "strpos", "strmatch"),
-    *("mdy", "year", "month", "day", "quarter", "dow", "ym", "yq", "mofd", "qofd", "yofd", "dofm", "dofq"),
-)
-_SYNONYMS = {"mi": "missing", "strofreal": "string", "index": "strpos", "usubstr": "substr"} | {
+_SHARED_OF_TEXT = {"lower": "tolower", "upper": "toupper"}
+_OWN = [
+    "float",
+    "round",
+    "mod",
+    "min",
+    "max",
+    "missing",
+    "inrange",
+    "cond",
+    "trim",
+    "ltrim",
+    "rtrim",
+    "itrim",
+    "proper",
+    "length",
+    "wordcount",
+    "strpos",
+    "strrpos",
+    "strmatch",
+    "substr",
+    "subinstr",
+    "word",
+    "string",
+    "mdy",
+    "year",
+    "halfyear",
+    "quarter",
+    "month",
+    "week",
+    "day",
+    "dow",
+    "doy",
+    "yh",
+    "yq",
+    "ym",
+    "yw",
+    "hofd",
+    "qofd",
+    "mofd",
+    "wofd",
+    "dofy",
+    "dofh",
+    "dofq",
+    "dofm",
+    "dofw",
+    "date",
+    "halfyearly",
+    "quarterly",
+    "monthly",
+    "weekly",
+]
+_SYNONYMS = {"mi": "missing", "strofreal": "string", "index": "strpos", "yofd": "year", "daily": "date"}
+_SYNONYMS |= {"strlen": "length", "ustrlen": "length", "usubstr": "substr", "usubinstr": "subinstr"}
+_SYNONYMS |= {"ustrregexm": "regexm", "ustrregexs": "regexs", "ustrpos": "strpos"} | {
     f"{prefix}{name}": name
     for prefix in ("str", "ustr")
-    for name in ("trim", "ltrim", "rtrim", "lower", "upper")
+    for name in ("trim", "ltrim", "rtrim", "itrim", "lower", "upper", "proper")
 }
+_PERIODS = {"w": "weekly", "m": "monthly", "q": "quarterly", "h": "halfyearly"}
 _RANDOM = re.compile(r"uniform|r(?:uniform|uniformint|normal|binomial|poisson|chi2|t|beta|gamma|exponential)")
 
 
@@ -63,6 +112,9 @@ class Scope(Protocol):
     def stored(self, name: str) -> Node:
         """A result, such as ``r(mean)`` or ``_b[x]``."""
 
+    def time(self) -> Node:
+        """The variable that ``tsset`` named."""
+
 
 def own(function: str, *values: Node) -> Call:
     return call(f"stata.{function}", *values)
@@ -72,8 +124,17 @@ def binary(left: Node, sign: str, right: Node) -> Node:
     return own(sign, left, right) if sign in _COMPARISONS else Chain(left, ((sign, right),))
 
 
-def is_true(value: Node) -> Node:
-    return own("all", value)
+def is_first(*keys: Node) -> Node:
+    """Whether no earlier row has the same keys."""
+    return own("not", call("duplicated", *keys))
+
+
+def constant(value: float | str) -> Node:
+    return Text(value) if isinstance(value, str) else Numeral(value)
+
+
+def reads_rows(expression: Node) -> bool:
+    return any(type(node) is Name or node in (ROW, ROWS) for node in walk(expression))
 
 
 def is_present(*values: Node) -> Node:
@@ -86,6 +147,8 @@ def only_where(condition: Node | None, value: Node, otherwise: Node = MISSING) -
 
 def read_expression(text: str, scope: Scope, where: Node | None = None) -> Node:
     """``where`` picks the rows that a running ``sum()`` adds."""
+    if re.fullmatch(r"\s*\.[a-z]\s*", text):  # a missing value of its own kind, which is only stored
+        return MISSING
     parser = _Parser(text, scope, where)
     node = parser.disjunction()
     if parser.rest:
@@ -194,8 +257,12 @@ class _Parser:
                 return MISSING
             case "missing":
                 raise NotFollowedError(f"lmcheck does not tell `{word}` from other missing values")
+            case "stored" if word.startswith(("tin", "twithin")):
+                return self.in_period(word)
             case "stored" if word.startswith("t"):
-                return own("date_literal", Text(word[1]), Text(word[3:-1].strip()))
+                return _date(word[3:-1], word[1])
+            case "stored" if word == "c(pi)":
+                return Numeral(math.pi)
             case "stored":
                 return self.scope.stored(word.replace(" ", ""))
         if self.take("("):
@@ -217,12 +284,51 @@ class _Parser:
         name = _SYNONYMS.get(name, name)
         if name in _SHARED and not rest:
             return own("finite", call(_SHARED[name], first))
-        if name in _OWN:
-            return own(name, *values)
-        if name == "inlist":
-            return own("any", *(binary(first, "==", choice) for choice in values[1:]))
-        if name == "sum" and not rest:
-            return call("cumsum", only_where(self.where, own("or_zero", first), Numeral(0)))
-        if name == "scalar" and not isinstance(first, Name):
-            return first
+        if name in _SHARED_OF_TEXT and not rest:
+            return call(_SHARED_OF_TEXT[name], first)
+        return own(name, *values) if name in _OWN else self.composed(name, values)
+
+    def composed(self, name: str, values: Sequence[Node]) -> Node:
+        """The functions that can be written with others."""
+        match name, values:
+            case "inlist", [x, *choices]:
+                return own("any", Numeral(0), *(binary(x, "==", choice) for choice in choices))
+            case "sum", [x]:
+                return call("cumsum", only_where(self.where, own("or_zero", x), Numeral(0)))
+            case "scalar", [x] if type(x) is not Name:
+                return x
+            case "clip", [x, low, high]:
+                return only_where(is_present(x), own("min", own("max", x, low), high))
+            case "irecode", [x, *cuts]:
+                return only_where(is_present(x), own("plus", Numeral(0), *(binary(x, ">", c) for c in cuts)))
+            case "recode", [x, *cuts, last]:
+                cases = (node for cut in cuts for node in (binary(x, "<=", cut), cut))
+                return only_where(is_present(x), call("case_when", *cases, Numeral(1), last))
+            case "regexm", [x, pattern]:
+                return own("all", call("grepl", pattern, x))
+            case "regexr", [x, pattern, Text(new)] if "\\" not in new:
+                return call("sub", pattern, Text(new), x)
+            case "regexs", [group] if self.where:  # of the match in the command's condition
+                matches = [n for n in walk(self.where) if isinstance(n, Call) and n.function == "grepl"]
+                if len(matches) == 1:
+                    pattern, x = children(matches[0])
+                    return own("captured", x, pattern, group)
         raise NotFollowedError(f"lmcheck does not know the function {name}()")
+
+    def in_period(self, word: str) -> Node:
+        """``tin()`` takes its ends in, and ``twithin()`` leaves them out. Either may be empty."""
+        name, _, ends = word[:-1].partition("(")
+        signs, time = (">=", "<=") if name == "tin" else (">", "<"), self.scope.time()
+        pairs = zip(signs, map(str.strip, ends.split(",")), strict=False)
+        return own("all", is_present(time), *(binary(time, sign, _date(end)) for sign, end in pairs if end))
+
+
+def _date(text: str, unit: str = "") -> Node:
+    """Such as 31dec2024 or 2024q4. Without a unit, it may also be a plain number, as a year is."""
+    if not unit and re.fullmatch(r"-?\d{1,15}", text):
+        return Numeral(int(text))
+    period = re.fullmatch(r"\d{4}([wmqh])\d\d?", text.lower())
+    unit = unit or (period[1] if period else "d")
+    if unit == "d":
+        return own("date", Text(text), Text("DMY"))
+    return own(_PERIODS[unit], Text(text), Text(f"Y{unit.upper()}"))

@@ -1,19 +1,18 @@
-"""The commands that load, save and combine data. A file is only ever a name: no path is opened."""
+"""The commands that load and save data. A file is only ever a name: no path is opened."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from lmcheck.design.syntax import Name, Numeral
 from lmcheck.documents.steps.stata.commands import Command, spells, unquoted, words
-from lmcheck.documents.steps.stata.expressions import ROWS, binary, own
-from lmcheck.documents.steps.stata.workspace import Data, Workspace, count_of
+from lmcheck.documents.steps.stata.expressions import ROW, ROWS, binary, own
+from lmcheck.documents.steps.stata.workspace import Data, Workspace
 from lmcheck.documents.steps.steps import (
     UNLISTED,
-    Append,
     Assign,
     Evidence,
-    Join,
     Load,
     NotFollowedError,
     Rename,
@@ -22,7 +21,6 @@ from lmcheck.documents.steps.steps import (
 from lmcheck.errors import InputError
 
 TEMPORARY = "(temporary)"  # starts the name of a ``tempfile``
-_RESULTS = {"MASter": 1, "USing": 2, "MATch": 3, "MATched": 3, "MATches": 3, "1": 1, "2": 2, "3": 3}
 _LONGEST_NAME = 32
 
 
@@ -30,13 +28,13 @@ def file_stem(path: str) -> str:
     return re.split(r"[/\\]", unquoted(path))[-1].lower().removesuffix(".dta")
 
 
-def _opened(workspace: Workspace, path: str) -> Data:
+def opened(workspace: Workspace, path: str) -> Data:
     """The data as the log saved them under this name, or else the file."""
     return workspace.saved.get(file_stem(path)) or Data(Load(workspace.origin, unquoted(path), "Stata"))
 
 
 def use(workspace: Workspace, command: Command) -> None:
-    workspace.data = _opened(workspace, command.using or command.arguments)
+    workspace.data = opened(workspace, command.using or command.arguments)
     if workspace.storage == "float":
         _in_single_precision(workspace)
     if where := workspace.where(command):
@@ -108,17 +106,39 @@ def import_file(workspace: Workspace, command: Command) -> None:
 def _import_delimited(workspace: Workspace, command: Command, path: str) -> None:
     separator = "".join(words(command.option("DELIMiters") or "")[:1])
     separator = {"tab": "\t", "\\t": "\t", "comma": ",", "space": " "}.get(separator, separator)
-    workspace.data = Data(
-        Load(workspace.origin, path, "Stata", {"separator": separator} if separator else {})
-    )
-    case = command.option("case")
-    _name_columns(workspace, "lower" if case is None else case)
+    options: dict[str, object] = {"separator": separator} if separator else {}
+    names_row = command.option("VARNames") or ""
+    if names_row == "nonames" or command.has("NONames"):
+        options["header"] = False
+    elif names_row.isdecimal():
+        options["skip"] = int(names_row) - 1
+    workspace.data = Data(Load(workspace.origin, path, "Stata", options))
+    _name_columns(workspace, command.option("case") or ("preserve" if command.has("case") else "lower"))
     if not command.has("ASDOUBle", "Double") and workspace.default_type == "float":
         _in_single_precision(workspace)
     harmless = ("clear", "Names", "Comma", "Tab", "ENCoding", "BINDQuotes", "STRIPQuotes", "MAXQUOTEDrows")
-    command.allow("DELIMiters", "case", "ASDOUBle", "Double", "VARNames", *harmless)
-    if command.option("VARNames") not in (None, "1"):
-        raise NotFollowedError("its names are not in the first row")
+    command.allow("DELIMiters", "case", "ASDOUBle", "Double", "VARNames", "NONames", *harmless)
+
+
+def infile(workspace: Workspace, command: Command) -> None:
+    """In free format, with one row on each line."""
+    command.allow("clear")
+    names, types, kind = [], {}, ""
+    for word in command.arguments.split():
+        if re.fullmatch(r"byte|int|long|float|double|str\d+", word):
+            kind = word
+        else:
+            names.append(word)
+            types[word], kind = kind or workspace.default_type, ""
+    options = {"header": False, "names": names, "missing": ["."]}
+    workspace.data = Data(Load(workspace.origin, unquoted(command.using), "Stata", options))
+    if not names or not all(re.fullmatch(r"\w+", name) for name in names):
+        raise NotFollowedError("lmcheck follows it only with a plain list of names")
+    for name in names:
+        workspace.assign(name, Name(name), types[name])
+    if where := workspace.where(command):
+        workspace.filter(where)
+    workspace.confirm(command, "observations? read", ROWS)
 
 
 def _in_single_precision(workspace: Workspace) -> None:
@@ -128,70 +148,42 @@ def _in_single_precision(workspace: Workspace) -> None:
 
 def _import_excel(workspace: Workspace, command: Command, path: str) -> None:
     options: dict[str, object] = {"sheet": unquoted(sheet)} if (sheet := command.option("SHeet")) else {}
+    cells = re.fullmatch(
+        r"([A-Z]{1,3})(\d{1,7})(?::([A-Z]{1,3})(\d{1,7}))?", (command.option("CELLRAnge") or "A1").upper()
+    )
+    first_row, has_names = int(cells[2]) if cells else 1, command.has("FIRSTrow")
+    if first_row > 1 or not has_names:
+        options |= {"header": has_names, "skip": first_row - 1}
     workspace.data = Data(Load(workspace.origin, path, "Stata", options))
-    _name_columns(workspace, command.option("case") or "preserve")
-    command.allow("SHeet", "FIRSTrow", "case", "clear")
-    if not command.has("FIRSTrow"):
-        raise NotFollowedError("its names are not in the first row")
+    letters = {name: _column_letters(place) for place, name in enumerate(workspace.names)}
+    if cells and cells[3]:
+        span = (len(cells[1]), cells[1]), (len(cells[3]), cells[3])
+        kept = tuple(name for name, each in letters.items() if span[0] <= (len(each), each) <= span[1])
+        workspace.advance(Select(UNLISTED, workspace.data.step, kept))
+        workspace.filter(binary(ROW, "<=", Numeral(int(cells[4]) - first_row + (not has_names))))
+    if has_names:
+        _name_columns(workspace, command.option("case") or "preserve", letters)
+    else:
+        workspace.advance(Rename(UNLISTED, workspace.data.step, letters))
+    command.allow("SHeet", "FIRSTrow", "CELLRAnge", "case", "clear")
+    if not cells or (cells[1] != "A" and not cells[3]):
+        raise NotFollowedError("lmcheck does not follow this range of cells")
 
 
-def _name_columns(workspace: Workspace, case: str) -> None:
-    """A name keeps only its letters, digits and underscores. One that cannot be made is v and a number."""
+def _column_letters(place: int) -> str:
+    return (_column_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+
+
+def _name_columns(workspace: Workspace, case: str, letters: Mapping[str, str] | None = None) -> None:
+    """A name keeps only its letters, digits and underscores.
+
+    One that cannot be made is v and a number or, in a sheet, the column's letters.
+    """
     change = str.lower if spells(case, "Lower") else str.upper if spells(case, "Upper") else str
     names: dict[str, str] = {}
     for place, old in enumerate(workspace.names, 1):
         new = change(re.sub(r"^\d+", "", re.sub(r"\W", "", old)))[:_LONGEST_NAME]
-        names[old] = new if new and new not in names.values() else f"v{place}"
+        names[old] = new if new and new not in names.values() else letters[old] if letters else f"v{place}"
     workspace.advance(
         Rename(UNLISTED, workspace.data.step, {old: new for old, new in names.items() if old != new})
-    )
-
-
-def append(workspace: Workspace, command: Command) -> None:
-    command.allow("force", "NOLabel", "NONOTEs")
-    for path in words(command.using):
-        other = _opened(workspace, path)
-        workspace.inspector.names(other.step)
-        _combine(workspace, other, Append(workspace.origin, workspace.data.step, other.step))
-
-
-def merge(workspace: Workspace, command: Command) -> None:
-    command.allow(
-        "KEEPUSing", "GENerate", "NOGENerate", "keep", "assert", "force", "NOLabel", "NOREPort", "sorted"
-    )
-    kind, _, key_text = command.arguments.partition(" ")
-    if kind.lower().replace("n", "m") not in ("1:1", "m:1", "1:m") or key_text.strip() == "_n":
-        raise NotFollowedError("lmcheck follows only merges that are 1:1, m:1 or 1:m on variables")
-    keys, other = workspace.variables(key_text), _opened(workspace, command.using)
-    step = other.step
-    workspace.inspector.names(step)
-    if kept := command.option("KEEPUSing"):
-        names = replace(workspace, data=other).variables(kept)
-        step = Select(UNLISTED, step, tuple(dict.fromkeys([*keys, *names])))
-    result = "(merge)" if command.has("NOGENerate") else command.option("GENerate") or "_merge"
-    pairs = tuple((key, key) for key in keys)
-    _combine(
-        workspace, other, Join(workspace.origin, workspace.data.step, step, pairs, "outer", None, result)
-    )
-    if wanted := (command.option("keep") or "").split():
-        codes = {code for word in wanted for spelling, code in _RESULTS.items() if spells(word, spelling)}
-        workspace.filter(own("any", Numeral(0), *(binary(Name(result), "==", Numeral(c)) for c in codes)))
-    if found := re.search(r"^ +[Mm]atched +([\d,]+)", command.printed, re.MULTILINE):
-        matched, stated = count_of(binary(Name(result), "==", Numeral(3))), int(found[1].replace(",", ""))
-        workspace.advance(Evidence(workspace.origin, workspace.data.step, matched, stated, "matched"))
-    if command.has("NOGENerate"):
-        workspace.advance(Select(UNLISTED, workspace.data.step, (result,), drop=True))
-    workspace.data = replace(workspace.data, ties=Numeral(1))  # the manual promises no order
-
-
-def _combine(workspace: Workspace, other: Data, step: Append | Join) -> None:
-    data = workspace.data
-    workspace.data = replace(
-        data,
-        step=step,
-        types={**other.types, **data.types},
-        sorted_by=(),
-        labels={**other.labels, **data.labels},
-        label_names={**other.label_names, **data.label_names},
-        followed=data.followed and other.followed,
     )

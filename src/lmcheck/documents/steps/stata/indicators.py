@@ -3,9 +3,9 @@
 import re
 
 from lmcheck.core.design import MAX_COLUMNS
-from lmcheck.design.syntax import Name, Node, Numeral, Text
+from lmcheck.design.syntax import Name, Node, Numeral
 from lmcheck.documents.steps.stata.commands import Command, number_text
-from lmcheck.documents.steps.stata.expressions import binary, is_present, only_where
+from lmcheck.documents.steps.stata.expressions import binary, constant, is_present, only_where
 from lmcheck.documents.steps.stata.variables import check_new
 from lmcheck.documents.steps.stata.workspace import Workspace
 from lmcheck.documents.steps.steps import NotFollowedError, Select
@@ -16,7 +16,7 @@ _STEM = 11  # the most characters before the level in a name that ``xi`` makes
 
 def indicator(value: Node, level: float | str) -> Node:
     """Missing where the value is."""
-    is_level = binary(value, "==", Text(level) if isinstance(level, str) else Numeral(level))
+    is_level = binary(value, "==", constant(level))
     return only_where(is_present(value), is_level)
 
 

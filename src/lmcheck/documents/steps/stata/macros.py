@@ -9,6 +9,7 @@ from lmcheck.documents.steps.steps import NotFollowedError
 
 # Stands where a macro's text cannot be told. A command that holds it is tried without it, and is in doubt.
 UNTOLD = "\ue000"
+UNTOLD_MACRO = "the text of one of its macros is not known"
 MAX_CHARACTERS = 100_000  # of a command with its macros expanded
 MAX_NESTING = 20  # of macros within macros
 
@@ -29,6 +30,7 @@ class Macros:
     globals: dict[str, str] = field(default_factory=dict)
     locals: dict[str, str] = field(default_factory=dict)
     unset: str = UNTOLD  # a local that was not seen being set: empty, unless the log began after its do-file
+    n_temporary: int = 0  # names that ``tempvar`` and its like have given
 
     def expand(self, text: str) -> str:
         if "`" not in text and "$" not in text:

@@ -4,31 +4,34 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
-from lmcheck.design.syntax import Name, Node, Numeral, Text, walk
-from lmcheck.design.values import Factor, numbers
 from lmcheck.documents.statement import Statement
 from lmcheck.documents.steps.session import Session
 from lmcheck.documents.steps.stata import verbs
+from lmcheck.documents.steps.stata.changes import Changes, last_saves
 from lmcheck.documents.steps.stata.commands import (
     Command,
-    RefusedError,
     number_list,
     number_text,
-    read_command,
     spells,
-    unquoted,
     words,
 )
-from lmcheck.documents.steps.stata.estimation import MEMORY, RUN, Run, as_clause, predict, run_at
-from lmcheck.documents.steps.stata.expressions import ROW, ROWS, after_expression
-from lmcheck.documents.steps.stata.files import TEMPORARY, file_stem
+from lmcheck.documents.steps.stata.estimation import (
+    COMMANDS_RUN,
+    MEMORY,
+    RUN,
+    Run,
+    run_at,
+)
+from lmcheck.documents.steps.stata.expressions import after_expression
 from lmcheck.documents.steps.stata.fits import Fits
-from lmcheck.documents.steps.stata.macros import UNTOLD, Macros
-from lmcheck.documents.steps.stata.source import END_OF_DO_FILE, Block, Line, read_source
-from lmcheck.documents.steps.stata.workspace import ONE_ROW, Data, Storing, Workspace
-from lmcheck.documents.steps.steps import UNLISTED, Load, NotFollowedError, Origin, call, within
+from lmcheck.documents.steps.stata.macro_commands import evaluate, set_macros
+from lmcheck.documents.steps.stata.macros import UNTOLD, UNTOLD_MACRO, Macros
+from lmcheck.documents.steps.stata.source import END_OF_DO_FILE, LOG_OPENED, Block, Line, read_source
+from lmcheck.documents.steps.stata.workspace import Data, Storing, Workspace
+from lmcheck.documents.steps.steps import UNLISTED, Load, NotFollowedError, Origin
 from lmcheck.errors import InputError
 
 MAX_COMMANDS = 30_000  # in all of a document's loops and programs
@@ -37,10 +40,7 @@ MAX_DEPTH = 20  # of blocks and programs within one another
 _ERROR = re.compile(r"^r\(\d+\);", re.MULTILINE)
 # Without any of these, the text is an excerpt, and the data given are taken to be those in memory.
 _WHOLE_LOG = re.compile(r"\s*(?:(?:sys|web)?use|import|insheet|log|do|exit|save|clear|end of do-file)\b")
-_LITERAL = re.compile(r'-?\d{1,15}|"[^"]*"')
-_UNTOLD_MACRO = "the text of one of its macros is not known"
-_KEEP_THE_DATA = ("save", "set", "label", "scalar", "preserve")
-_OF_ORDER = ("sort", "gsort", "xtset", "tsset")
+_OPENS_LOG = re.compile(r"(?:(?:cap|qui)\w* +)*log +(?:using|on)\b")
 
 
 class _Leaving(Exception):
@@ -48,44 +48,41 @@ class _Leaving(Exception):
 
 
 def parse(statements: Sequence[Statement], session: Session) -> None:
-    _Reader(session, statements).run(read_source(statements))
+    reader = _Reader(session, statements)
+    reader.run(read_source(statements))
+    session.bind(COMMANDS_RUN, reader.commands_run)
+
+
+def _workspace(session: Session, statements: Sequence[Statement]) -> Workspace | None:
+    """None in the reading without data."""
+    if session.inspector is None:
+        return None
+    import_module(f"{__package__}.functions")
+    is_excerpt = not any(_WHOLE_LOG.match(statement.text) for statement in statements)
+    storage = session.inspector.storage if isinstance(session.inspector, Storing) else ""
+    data = Data(Load(UNLISTED, "", "Stata", shown=False, assumed=is_excerpt))
+    workspace = Workspace(session.inspector, data, default_type=storage or "float", storage=storage)
+    session.bind(MEMORY, replace(workspace))
+    return workspace
 
 
 class _Reader:
     def __init__(self, session: Session, statements: Sequence[Statement]) -> None:
         self.session = session
-        self.macros = Macros(self.evaluate)
-        self.workspace: Workspace | None = None
-        if session.inspector is not None:
-            import_module(f"{__package__}.functions")
-            self.workspace = Workspace(
-                session.inspector,
-                Data(
-                    Load(
-                        UNLISTED,
-                        "",
-                        "Stata",
-                        shown=False,
-                        assumed=not any(_WHOLE_LOG.match(s.text) for s in statements),
-                    )
-                ),
-            )
-            if isinstance(session.inspector, Storing):
-                storage = self.workspace.storage = session.inspector.storage
-                self.workspace.default_type = storage or "float"
-            session.bind(MEMORY, replace(self.workspace))
+        self.workspace = _workspace(session, statements)
+        self.macros = Macros(partial(evaluate, self.workspace))
         self.programs: dict[str, Block] = {}
         self.callers: list[tuple[dict[str, str], str, Data | None]] = []  # of the open do-files and programs
         self.fits = Fits(session, self.workspace)
-        self.temporary_count = self.commands_run = 0
+        self.commands_run = 0
         self.current = Run(-1)  # of the statement under which Stata prints
         self.repeating = 0  # how many loops and programs are open
         self.depth = 0
         self.quiet = self.captured = False
         self.doubt = ""  # why the commands at hand may not have been run as they are read
         self.lasting_doubt = ""  # the same, for the rest of the outermost loop
-        saves = ((s.line, re.match(r'\s*sa(?:ve?|veold)? +("[^"]*"|[^\s,;]+)', s.text)) for s in statements)
-        self.last_saved = {file_stem(found[1]): line for line, found in saves if found}
+        self.changes = self.workspace and Changes(self.workspace, self.fits, last_saves(statements))
+        self.has_gap = False  # whether a log that opened now would have missed some commands
 
     def run(self, items: Sequence[Line | Block]) -> None:
         taken: bool | None = True  # whether a branch of the last ``if`` was; None if that cannot be told
@@ -130,6 +127,12 @@ class _Reader:
         if line.text == END_OF_DO_FILE:
             self.leave_scope()
             return True
+        if line.text == LOG_OPENED:
+            if self.has_gap:
+                raise NotFollowedError("the log was closed before this, and does not show what was run")
+            return True
+        if line.text:
+            self.has_gap = not _OPENS_LOG.match(line.text)
         text = self.macros.expand(line.text)
         if branch := re.match(r"(else\b\s*)?(if\b)?", text)[0]:  # type: ignore[index]
             return self.branch(item, text, branch, taken if branch.startswith("else") else False)
@@ -152,33 +155,8 @@ class _Reader:
         finally:
             self.quiet, self.captured, self.doubt, self.repeating, self.depth = before
 
-    # Values.
-
-    def value(self, node: Node) -> tuple[float | str, bool]:
-        """That of the first row, if it reads the data; and whether it is certain."""
-        assert self.workspace is not None
-        reads_data = any(type(each) is Name or each in (ROW, ROWS) for each in walk(node))
-        step, inspector = self.workspace.data.step if reads_data else ONE_ROW, self.workspace.inspector
-        value, is_certain = inspector.value(step, node), inspector.is_certain(step, node)
-        if not len(value):
-            raise NotFollowedError("the data have no rows")
-        if isinstance(value, Factor):
-            return (*value.levels, "")[value.codes[0]], is_certain
-        return float(numbers(value)[0]), is_certain
-
-    def evaluate(self, text: str) -> str:
-        if _LITERAL.fullmatch(text := text.strip()):
-            return unquoted(text)
-        if self.workspace is None or UNTOLD in text:
-            return UNTOLD
-        try:
-            value, is_certain = self.value(self.workspace.expression(text))
-        except InputError:
-            return UNTOLD
-        return (value if isinstance(value, str) else number_text(value)) + ("" if is_certain else UNTOLD)
-
     def holds(self, condition: str) -> bool | None:
-        value = self.evaluate(condition)
+        value = self.macros.evaluate(condition)
         return None if UNTOLD in value else value != "0"
 
     # Blocks.
@@ -321,11 +299,11 @@ class _Reader:
         if line.alone and not self.repeating:
             command.printed = line.statement.printed
         has_failed = not self.repeating and bool(_ERROR.search(line.statement.printed))
-        doubt = self.doubt or self.lasting_doubt or (_UNTOLD_MACRO if UNTOLD in text else "")
+        doubt = self.doubt or self.lasting_doubt or (UNTOLD_MACRO if UNTOLD in text else "")
         command.captured |= self.captured
         if not text.strip(UNTOLD + " ") or text.startswith("*"):
             if text and UNTOLD in text:
-                raise NotFollowedError(_UNTOLD_MACRO)
+                raise NotFollowedError(UNTOLD_MACRO)
         elif command.verb in self.programs:
             self.call_program(command)
             if has_failed or "by" in command.prefixes:
@@ -347,33 +325,12 @@ class _Reader:
         elif not self.control(command):
             if not verbs.keeps_results(command):
                 self.fits.hold(None)
-            if self.workspace:
-                self.change(self.workspace, command, _told(command, text), doubt)
+            if self.changes:
+                self.changes.follow(command, _told(command, text), doubt)
 
     def control(self, command: Command) -> bool:
         """Follow a command of macros or of control, if it is one."""
-        macros, names = self.macros, command.arguments.split()
-        mark = UNTOLD if self.doubt or self.lasting_doubt else ""
         match command.verb:
-            case "local" | "global":
-                macros.define(command.rest, is_global=command.verb == "global", doubt=mark)
-            case "tempvar" | "tempname" | "tempfile":
-                for name in names:
-                    self.temporary_count += 1
-                    start = TEMPORARY if command.verb == "tempfile" else "__"
-                    macros.locals[name] = f"{start}{self.temporary_count:06d}"
-            case "args":
-                macros.locals |= {n: macros.locals.get(str(k), macros.unset) for k, n in enumerate(names, 1)}
-            case "tokenize":
-                macros.set_arguments(UNTOLD if command.options else unquoted(command.rest))
-            case "macro" if names == ["shift"]:
-                macros.set_arguments(" ".join(words(macros.locals.get("*", UNTOLD))[1:]))
-            case "gettoken" | "unab" | "ds" | "levelsof":
-                self.list_into_macro(command)
-            case "macro":
-                pass
-            case "syntax":
-                self.read_syntax(command)
             case "continue" | "exit" if self.repeating:
                 if not self.doubt:
                     raise _Leaving("break" if command.has("break") else command.verb)
@@ -385,78 +342,9 @@ class _Reader:
             case "estimates" | "eststo":
                 self.fits.store(command)
             case _:
-                return False
+                in_doubt = bool(self.doubt or self.lasting_doubt)
+                return set_macros(self.macros, self.workspace, command, in_doubt=in_doubt)
         return True
-
-    def list_into_macro(self, command: Command) -> None:
-        targets, _, source = command.arguments.rpartition(":")
-        text, workspace = UNTOLD, self.workspace
-        if workspace and command.verb != "gettoken":
-            with suppress(InputError):
-                text = _listed_by(workspace, command, source)
-            workspace.results = {"r(levels)" if command.verb == "levelsof" else "r(varlist)": Text(text)}
-        self.macros.locals |= dict.fromkeys((command.option("Local") or targets).split(), text)
-
-    def read_syntax(self, command: Command) -> None:
-        """The parts of a program's command line. The defaults of its options are not read."""
-        given, macros = read_command(f"program {self.macros.locals.get('0', UNTOLD)}"), self.macros
-        macros.unset = UNTOLD
-        macros.locals |= dict.fromkeys(("varlist", "anything", "namelist"), given.arguments or UNTOLD)
-        parts = {"if": given.condition, "in": given.span, "using": given.using}
-        macros.locals |= {name: text and f"{name} {text}" for name, text in parts.items()}
-        macros.locals |= {name: text or name for name, text in given.options.items()}
-
-    def change(self, workspace: Workspace, marked: Command, command: Command, doubt: str) -> None:
-        """``marked`` shows where a macro is not known, and ``command`` is the same without those macros."""
-        if command.verb in verbs.SILENT.values():
-            return
-        if command.verb in verbs.DESCRIPTIONS.values():
-            workspace.results = {}
-            return
-        before = workspace.data
-        if command.verb in ("use", "save", "import", "insheet") and UNTOLD not in file_stem(
-            marked.using or marked.arguments
-        ):
-            doubt = "" if doubt == _UNTOLD_MACRO and UNTOLD not in marked.condition else doubt
-        try:
-            if command.verb == "predict":
-                predict(workspace, command, self.fits.last)
-            elif command.verb == "scalar":
-                self.define_scalar(workspace, command, doubt)
-            elif command.verb in verbs.HANDLERS:
-                verbs.HANDLERS[command.verb](workspace, command)
-            else:
-                raise NotFollowedError("lmcheck does not know the command")
-        except InputError as error:
-            if command.verb not in ("use", "import", "insheet"):
-                workspace.data = before
-            if isinstance(error, RefusedError) and command.captured and not doubt:
-                return
-            doubt = doubt or as_clause(error)
-        if (
-            command.verb == "use"
-            and self.last_saved.get(file_stem(command.using or command.arguments), 0) > workspace.origin.line
-        ):
-            doubt = doubt or "the log later saves over this file, so the one that was given may be newer"
-        if doubt and command.verb in _OF_ORDER:
-            workspace.data = replace(workspace.data, sorted_by=(), ties=Numeral(1))
-        elif doubt and command.verb in ("summarize", "count"):
-            workspace.results = {}
-        elif doubt and (command.verb not in _KEEP_THE_DATA or command.arguments.startswith("ob")):
-            workspace.unknown(doubt, verbs.touched(workspace, marked))
-
-    def define_scalar(self, workspace: Workspace, command: Command, doubt: str) -> None:
-        if found := re.fullmatch(r"(?:de\w* +)?(\w+) *=(.*)", command.rest):
-            try:
-                node = workspace.expression(found[2])
-            finally:
-                workspace.scalars = {name: n for name, n in workspace.scalars.items() if name != found[1]}
-            reads_data = any(type(each) is Name or each in (ROW, ROWS) for each in walk(node))
-            if not doubt:
-                first = call("element", node, Numeral(1))
-                workspace.scalars[found[1]] = (
-                    workspace.summary(first) if reads_data else within(ONE_ROW, node)
-                )
 
 
 def _told(command: Command, text: str) -> Command:
@@ -472,18 +360,3 @@ def _prints(block: Block) -> bool:
     return any(
         isinstance(item, Line) and item.alone and item.statement.printed.strip() for item in block.body
     )
-
-
-def _listed_by(workspace: Workspace, command: Command, source: str) -> str:
-    """The text that ``levelsof``, ``ds`` or ``unab`` leaves."""
-    command.allow("Local", "Clean")
-    names, inspector, step = workspace.variables(source or "_all"), workspace.inspector, workspace.data.step
-    if command.verb != "levelsof":
-        return " ".join(names) + ("" if inspector.is_certain(step) else UNTOLD)
-    value, where = Name(names[0]), workspace.where(command)
-    quotes = "{}" if command.has("Clean") else '`"{}"\''
-    texts = (
-        quotes.format(x) if isinstance(x, str) else number_text(x) for x in workspace.levels(value, where)
-    )
-    is_certain = all(inspector.is_certain(step, node) for node in (value, where) if node)
-    return " ".join(texts) + ("" if is_certain else f" {UNTOLD}")

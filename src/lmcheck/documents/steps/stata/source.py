@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lmcheck.documents.statement import Statement
 
 END_OF_DO_FILE = "end of do-file"
+LOG_OPENED = "log opened"  # stands for the heading of a log
 
 _PIECE = re.compile(
     r"""`"[^\n]*?"'|"[^"\n]*"|(?P<joins>(?<!\S)///[^\n]*\n?|/\*.*?(?:\*/|\Z))|(?P<comment>(?<!\S)//[^\n]*)"""

@@ -3,7 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 
-from lmcheck.documents.steps.stata import files, indicators, observations, variables
+from lmcheck.documents.steps.stata import (
+    combining,
+    egen,
+    files,
+    indicators,
+    names,
+    observations,
+    recoding,
+    reshaping,
+    strings,
+    variables,
+)
 from lmcheck.documents.steps.stata.commands import Command, abbreviations, read_command, spells
 from lmcheck.documents.steps.stata.estimation import LEAST_SQUARES
 from lmcheck.documents.steps.stata.macros import UNTOLD
@@ -15,28 +26,33 @@ Handler = Callable[[Workspace, Command], None]
 _FOLLOWED: dict[str, Handler] = {
     "Use sysuse webuse bcuse": files.use,
     "import insheet": files.import_file,
+    "infile": files.infile,
     "SAve saveold": files.save,
     "clear": files.clear,
     "preserve": files.preserve,
     "restore": files.restore,
-    "APpend": files.append,
-    "MERge": files.merge,
+    "APpend": combining.append,
+    "MERge": combining.merge,
+    "joinby": combining.join,
     "Generate": variables.generate,
     "replace": variables.replace_values,
-    "egen gegen": variables.egen,
-    "clonevar": variables.clone,
-    "recode": variables.recode,
-    "xtile": variables.quantile_groups,
-    "winsor2": variables.winsorise,
-    "ENcode": variables.encode,
-    "DECode": variables.decode,
-    "destring tostring": variables.convert,
-    "mvdecode mvencode": variables.missing_codes,
+    "egen gegen": egen.egen,
+    "clonevar": names.clone,
+    "recode": recoding.recode,
+    "xtile": recoding.quantile_groups,
+    "winsor2": recoding.winsorise,
+    "ENcode": strings.encode,
+    "DECode": strings.decode,
+    "destring tostring": strings.convert,
+    "mvdecode mvencode": recoding.missing_codes,
+    "split": strings.split,
+    "mkspline": recoding.spline,
+    "mark markout": variables.mark,
     "recast": variables.recast,
-    "REName": variables.rename,
-    "order": variables.order,
-    "LAbel": variables.label,
-    "char": variables.characteristic,
+    "REName": names.rename,
+    "order": names.order,
+    "LAbel": names.label,
+    "char": names.characteristic,
     "TAbulate": indicators.tabulate,
     "xi": indicators.xi,
     "keep drop": observations.keep_or_drop,
@@ -48,8 +64,10 @@ _FOLLOWED: dict[str, Handler] = {
     "SEt": observations.setting,
     "SUmmarize": observations.summarize,
     "COUnt": observations.count,
-    "collapse gcollapse": observations.collapse,
-    "reshape": observations.reshape,
+    "collapse gcollapse": reshaping.collapse,
+    "_pctile": observations.percentiles,
+    "contract": reshaping.contract,
+    "reshape": reshaping.reshape,
 }
 HANDLERS = {
     spelling.lower(): handler for spellings, handler in _FOLLOWED.items() for spelling in spellings.split()
@@ -60,6 +78,7 @@ _SILENT = """
 DIsplay cd chdir pwd LOG cmdlog version MATrix FORMat NOTEs More PAUse sleep mkdir rmdir erase rm ls dir copy
 which ssc net adopath sysdir findit search Help type file timer ASsert CONFirm RETurn ERETurn SRETurn compress
 about cls discard PRogram postfile post postclose EDit BRowse List shell putexcel putdocx putpdf translate
+CONStraint doedit man view shellout winexec ado personal here numlabel svyset tic toc beep Query
 """
 # These describe, test, draw or export. At most they add variables, which the data are then found to lack.
 _DESCRIPTIONS = """
@@ -73,6 +92,8 @@ TEst testparm testnl lincom nlcom margins mfx contrast pwcompare estat vif hette
 hausman lrtest dwstat bgodfrey xttest0 xttest1 xttest2 xttest3 xtserial xtcsd xtoverid boottest fitstat
 listcoef dfbeta outreg outreg2 esttab estout estadd estpost etable dtable collect logout export OUtsheet
 OUTFile texsave tabout frmttable mat2txt listtex iebaltab
+biplot sts stci stsum stphplot ciplot means pstest psgraph arimasoc varstable varlmar irf panelview
+collin whitetst durbina archlm heatplot cibar tabplot catplot labelbook vioplot robvar ttable2
 """
 _OTHER_ESTIMATORS = """
 LOGIt logistic PROBit dprobit OLOGit OPROBit MLOGit mprobit clogit cloglog biprobit poisson nbreg zip zinb glm
@@ -81,6 +102,7 @@ xtivreg2 qreg sqreg bsqreg iqreg rreg nl gmm ml sureg reg3 mvreg cnsreg prais ar
 melogit xtlogit xtprobit xtpoisson xtnbreg xttobit xtgee xtgls xtpcse xtscc xtregar xtabond xtabond2 xtdpd
 xtdpdsys ppml ppmlhdfe stcox streg sem gsem teffects rdrobust svy mean proportion ratio total pca factor suest
 psmatch2 nnmatch lasso didregress xtdidregress fracreg betareg manova
+boxcox nlogit xtmlogit xtologit meglm mepoisson hetprobit ivlogit csdid ardl xthtaylor
 """
 _OF_MACROS = (
     "LOCal GLobal MAcro SCAlar tempvar tempname tempfile args tokenize gettoken unab ds levelsof predict"
@@ -90,13 +112,15 @@ OF_MACROS = tuple(_OF_MACROS.lower().split())
 SILENT = abbreviations(_SILENT)
 DESCRIPTIONS = abbreviations(_DESCRIPTIONS)
 ESTIMATORS = frozenset([*LEAST_SQUARES, *OTHER_ESTIMATORS.values()])
+LEAVE_ALL = frozenset(SILENT.values())
+LEAVE_THE_DATA = LEAVE_ALL.union(DESCRIPTIONS.values())
 PRINT_NUMBERS = frozenset([*DESCRIPTIONS.values(), *ESTIMATORS, "summarize", "tabulate", "list", "matrix"])
 _OF_CONTROL = ("do", "run", "exit", "continue", "syntax", "include", "end", "estimates", "eststo")
-_KNOWN = frozenset([*SILENT.values(), *DESCRIPTIONS.values(), *HANDLERS, *OF_MACROS, *_OF_CONTROL])
+_KNOWN = frozenset([*LEAVE_THE_DATA, *HANDLERS, *OF_MACROS, *_OF_CONTROL])
 _OTHERS = "FORValues ESTimates REGress ANova Exit"
 _VERBS = SILENT | DESCRIPTIONS | OTHER_ESTIMATORS | abbreviations(" ".join([*_FOLLOWED, _OF_MACROS, _OTHERS]))
 
-_MAKE_ONE = ("generate", "egen", "gegen", "clonevar", "xtile", "predict")
+_MAKE_ONE = ("generate", "egen", "gegen", "clonevar", "xtile", "predict", "mark")
 _CHANGE_LISTED = ("replace", "recode", "destring", "tostring", "mvdecode", "mvencode", "winsor2")
 _CHANGE_NO_VALUE = (
     "label",
@@ -109,6 +133,8 @@ _CHANGE_NO_VALUE = (
     "encode",
     "decode",
     "scalar",
+    "split",
+    "mkspline",
 )
 
 

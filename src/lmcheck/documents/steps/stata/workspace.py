@@ -13,7 +13,7 @@ from lmcheck.core.design import MAX_COLUMNS
 from lmcheck.design.syntax import Call, Name, Node, Numeral, walk
 from lmcheck.design.values import Factor, Value, numbers
 from lmcheck.documents.steps.stata.commands import Command
-from lmcheck.documents.steps.stata.expressions import ROW, ROWS, binary, own, read_expression
+from lmcheck.documents.steps.stata.expressions import ROW, ROWS, binary, own, read_expression, reads_rows
 from lmcheck.documents.steps.stata.varlists import operator_orders, variable_name, variable_names
 from lmcheck.documents.steps.steps import (
     UNLISTED,
@@ -35,7 +35,7 @@ from lmcheck.errors import InputError
 
 Storage = Literal["", "double", "float"]
 LARGEST = {"byte": 100, "int": 32_740, "long": 2_147_483_620}
-_BY_POSITION = ("row_number", "element", "cumsum", "stata.carried", "stata.first")
+_BY_POSITION = ("row_number", "element", "cumsum", "stata.carried", "duplicated")
 _MOST_DIFFERENCES = 4
 ONE_ROW = Blank(UNLISTED, 1)  # on which to work out what reads no variable
 
@@ -102,7 +102,9 @@ class Workspace:
     def is_text(self, name: str) -> bool:
         return isinstance(self.value(Name(name)), Factor)
 
-    def levels(self, expression: Node, where: Node | None = None) -> list[float] | list[str]:
+    def levels(
+        self, expression: Node, where: Node | None = None, *, limit: int | None = MAX_COLUMNS
+    ) -> list[float] | list[str]:
         """Its distinct values in order, without the missing one."""
         step = self.data.step if where is None else Filter(UNLISTED, self.data.step, where)
         value = self.inspector.value(step, expression)
@@ -111,8 +113,8 @@ class Workspace:
             levels = sorted(filter(None, value.counts()))
         else:
             levels = np.unique(value.values[~value.missing()]).tolist()
-        if len(levels) > MAX_COLUMNS:
-            raise NotFollowedError(f"it has more than the limit of {MAX_COLUMNS:,} levels")
+        if limit and len(levels) > limit:
+            raise NotFollowedError(f"it has more than the limit of {limit:,} levels")
         return levels
 
     def value_labels(self, name: str) -> Mapping[float, str]:
@@ -158,16 +160,32 @@ class Workspace:
             return self.estimated(name)
         raise NotFollowedError(f"lmcheck does not know `{name}` here")
 
+    def time(self) -> Node:
+        if not self.data.time:
+            raise NotFollowedError("the log shows no `tsset` or `xtset` with a time variable")
+        return Name(self.data.time)
+
+    def single(self, expression: Node) -> tuple[float | str, bool]:
+        """Its value in the first row, if it reads the data; and whether that is certain."""
+        step = self.data.step if reads_rows(expression) else ONE_ROW
+        value, is_certain = (
+            self.inspector.value(step, expression),
+            self.inspector.is_certain(step, expression),
+        )
+        if not len(value):
+            raise NotFollowedError("the data have no rows")
+        if isinstance(value, Factor):
+            return (*value.levels, "")[value.codes[0]], is_certain
+        return float(numbers(value)[0]), is_certain
+
     def operated(self, name: str, operators: str) -> Node:
         """A variable under time-series operators, which go by time and not by row."""
         lag, differences, seasons = operator_orders(operators)
         if not (lag or differences or seasons):
             return Name(name)
-        if not self.data.time:
-            raise NotFollowedError("the log shows no `tsset` or `xtset` with a time variable")
         if differences + len(seasons) > _MOST_DIFFERENCES:
             raise NotFollowedError(f"it is past the limit of {_MOST_DIFFERENCES} differences")
-        keys = [Name(key) for key in (self.data.time, self.data.panel) if key]
+        keys = [self.time(), Name(self.data.panel)] if self.data.panel else [self.time()]
 
         def lagged(node: Node, periods: int) -> Node:
             return own("lag", node, Numeral(periods * self.data.delta), *keys) if periods else node
@@ -226,7 +244,7 @@ class Workspace:
             return
         keys = tuple(map(Name, names))
         step = Sort(self.origin, data.step, keys, tuple(descending))
-        ties = within(data.step, own("tied", *keys))
+        ties = within(data.step, call("any", call("duplicated", *keys)))
         if stable:
             self.data = replace(data, step=step, sorted_by=tuple(names))
         else:
