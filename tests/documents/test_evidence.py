@@ -228,7 +228,7 @@ def test_a_legend_makes_the_lack_of_stars_a_claim():
         "| | y |\n|---|---|\n| x | 0.10 |\n| | (0.20) |\n| N | 90 |\n\nStandard errors in "
         f"parentheses. {LEGEND}"
     )
-    assert (status(text, None), status(text.replace("0.10", "9.90"), None)) == ("consistent", "failed")
+    assert (status(text, None), status(text.replace("0.10", "9.90"), None)) == ("consistent", "incomplete")
 
 
 def test_a_bracket_among_a_rows_numbers_is_unread():
