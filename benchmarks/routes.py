@@ -11,7 +11,7 @@ import math
 import pkgutil
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -52,8 +52,7 @@ def type2(data: Input) -> Call:
 
 class Route(NamedTuple):
     name: str
-    switch: str  # an attribute within lmcheck
-    off: Any  # the value that switches the route off
+    switches: dict[str, Any]  # attributes within lmcheck, and the values that switch the route off
     given: Given
     work: Callable[[Any], Call] = summary
 
@@ -63,35 +62,39 @@ def nothing(*_: Any) -> None:
 
 
 ROUTES = [
-    Route("Solver: doubles, corrected once", "exact.solvers.choice._NARROW", 0, Input(1000, 10), audit),
-    Route("Rank: plain in doubles", "exact.regression._if_plainly_kept", nothing, Input(1000, 50)),
-    Route("Rank: Cholesky in long fixed point", "exact.solvers.rank._MOST_BITS", 0, "Nested factors"),
-    Route("Products: rough", "exact.gram._FEWEST_ENTRIES", math.inf, Input(300_000, 20)),
-    Route("Products: slices to a depth", "exact.gram._FIRST_DEPTH", 200, "Kernel weights down to 1e-300"),
+    Route("Solver: doubles, corrected once", {"exact.solvers.choice._NARROW": 0}, Input(1000, 10), audit),
+    Route("Rank: plain in doubles", {"exact.regression._if_plainly_kept": nothing}, Input(1000, 50)),
+    Route("Rank: Cholesky in long fixed point", {"exact.solvers.rank._MOST_BITS": 0}, "Nested factors"),
+    Route("Products: rough", {"exact.gram._FEWEST_ENTRIES": math.inf}, Input(300_000, 20)),
+    Route("Products: slices to a depth", {"exact.gram._FIRST_DEPTH": 200}, "Kernel weights down to 1e-300"),
     Route(
-        "Products: dummies as counts", "exact.products.indicators._FEWEST", math.inf, Input(20_000, 205, 200)
+        "Products: dummies as counts",
+        {"exact.products.indicators._FEWEST": math.inf},
+        Input(20_000, 205, 200),
     ),
-    Route("Products: rows shared among threads", "exact.threads._LONG", math.inf, Input(1_000_000, 20)),
+    Route("Products: rows shared among threads", {"exact.threads._LONG": math.inf}, Input(1_000_000, 20)),
     Route(
-        "Quartiles: the nearest rows alone", "manual.residuals._MANY_ROWS", math.inf, Panel(600_000, 30_000)
+        "Quartiles: the nearest rows alone", {"manual.residuals._MANY_ROWS": math.inf}, Panel(600_000, 30_000)
     ),
-    Route("Hypotheses: plain doubles", "manual.hypothesis.coefficient_scores", nothing, Input(500, 8), type2),
+    Route(
+        "Hypotheses: plain doubles",
+        {"manual.hypothesis.coefficient_scores": nothing, "exact.plain_combinations._MOST_LOSS": 0},
+        Input(500, 8),
+        type2,
+    ),
     Route(
         "Effects: few levels factorised",
-        "exact.effects.schur._FEW_LEVELS",
-        0,
+        {"exact.effects.schur._FEW_LEVELS": 0},
         Panel(20_000, 4000, firms=350, mobility=0.03),
     ),
     Route(
         "Effects: conjugate gradients",
-        "exact.effects.schur._FEW_LEVELS",
-        math.inf,
+        {"exact.effects.schur._FEW_LEVELS": math.inf},
         Panel(500_000, 60_000, firms=3000),
     ),
     Route(
         "Effects: consistent trials",
-        "exact.effects.references.References.completed",
-        nothing,
+        {"exact.effects.references.References.completed": nothing},
         Panel(100_000, countries=80, years=20),
     ),
 ]
@@ -103,16 +106,19 @@ def route_row(route: Route, seed: int) -> Row:
         call = route.work(make(np.random.default_rng(seed), rows, columns))
     else:
         call = route.work(replace(route.given, seed=seed))
-    path, _, name = route.switch.rpartition(".")
-    owner = pkgutil.resolve_name(f"lmcheck.{path}")
-    usual = getattr(owner, name)
+    places = [switch.rpartition(".") for switch in route.switches]
+    places = [(pkgutil.resolve_name(f"lmcheck.{path}"), name) for path, _, name in places]
+    usual = [getattr(owner, name) for owner, name in places]
+
+    def switch(values: Iterable[Any]) -> None:
+        for (owner, name), value in zip(places, values, strict=True):
+            setattr(owner, name, value)
 
     def without() -> Any:
-        setattr(owner, name, route.off)
-        try:
-            return call()
-        finally:
-            setattr(owner, name, usual)
+        switch(route.switches.values())
+        result = call()
+        switch(usual)
+        return result
 
     assert call() == without()
     on, off = median_seconds(call, without, warm_up=False)

@@ -2,7 +2,7 @@
 
 A narrow block is too small for BLAS to gain much from threads of its own, and when the machine is busy
 they wait for each other at every block. So BLAS is held to one, and its threads' worth of work runs here.
-Short jobs are left to BLAS, whose idle threads go on spinning for a while after their last call.
+Short jobs are not shared out, since idle BLAS threads go on spinning for a while after their last call.
 """
 
 import threading
@@ -17,7 +17,9 @@ from lmcheck.exact.rows import Rows
 
 Result = TypeVar("Result")
 
-_WIDE = 120  # columns from which BLAS does better
+_WIDE = 320  # columns from which BLAS does better
+_NARROW = 16  # columns up to which its threads gain nothing, even on a short job
+_TALL = 50_000  # rows
 _LONG = 4_000_000  # entries of X
 _MOST_THREADS = 4  # more would queue for the interpreter's lock
 _in_use = threading.Lock()  # BLAS has one setting for the whole process
@@ -30,10 +32,14 @@ def _blas() -> Any:
 
 def over_parts(work: Callable[[Rows], Result], rows: Rows) -> list[Result]:
     """``work`` on consecutive parts of the rows, in their order."""
-    if rows.X.size < _LONG or rows.X.shape[1] >= _WIDE or not _in_use.acquire(blocking=False):
+    is_long, width = rows.X.size >= _LONG, rows.X.shape[1]
+    holds_blas = width < _WIDE if is_long else width <= _NARROW and len(rows) >= _TALL
+    if not (holds_blas and _in_use.acquire(blocking=False)):
         return [work(rows)]
     try:
-        count = min([_MOST_THREADS, *(library.num_threads for library in _blas().lib_controllers)])
+        count = min(
+            [_MOST_THREADS if is_long else 1, *(library.num_threads for library in _blas().lib_controllers)]
+        )
         first, *others = [rows.part(block) for block in rows.blocks(-(-len(rows) // count))]
         with _blas().limit(limits=1), ThreadPoolExecutor() as pool:
             later = pool.map(work, others)
