@@ -112,6 +112,20 @@ def test_the_bound_holds_in_the_weakest_direction(panel):
     assert 1 <= absorbed.dummies.inflation * least**2 < 1e8
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_completed_sides_are_sums_of_some_variable(seed):
+    rng = np.random.default_rng(seed)
+    factors = [trade(rng, 50), chain_and_years(rng, 20), [*few_movers(rng, 30), np.arange(120) % 7]][seed % 3]
+    factors = [np.unique(codes, return_inverse=True)[1] for codes in factors]
+    y = rng.normal(size=len(factors[0]))
+    absorbed = absorbing(np.empty((len(y), 0)), y, None, factors).absorbed
+    found, D = absorbed.dummies._references, dummies_of(absorbed.levels.places)
+    sides = rng.normal(size=(2, len(found.free))) * found.free
+    completed = found.completed(sides)
+    assert_allclose(completed * found.free, sides, rtol=0, atol=0)
+    assert_allclose(completed @ np.linalg.pinv(D, 1e-10) @ D, completed, atol=1e-9)
+
+
 def test_what_the_effects_miss_is_within_its_bound(monkeypatch):
     """They are stopped early, as a careless solver would stop."""
     monkeypatch.setattr(schur, "_FEW_LEVELS", 0)

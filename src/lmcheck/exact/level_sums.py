@@ -118,17 +118,19 @@ class Meetings:
     """The pairs of levels that have a row in common, each of one factor with one of a later factor."""
 
     size: int  # the number of levels
-    pairs: list[tuple[Codes, Codes, Codes]]  # for each two factors: the pairs' levels, and each row's pair
+    # For each two factors: the pairs as SciPy's indices and index pointers, and each row's pair.
+    pairs: list[tuple[Codes, Codes, Codes]]
 
     @classmethod
     def of(cls, levels: Levels) -> "Meetings":
-        pairs, starts = [], (0, *levels.ends)
+        pairs, starts, size = [], (0, *levels.ends), levels.ends[-1]
+        index = np.int32 if max(len(levels.places[0]), size) < 2**31 else np.int64
         for first, later in combinations(range(len(levels.places)), 2):
-            width = levels.ends[later] - starts[later]
-            keys, numbers = _renumbered(levels.places[first] * width + (levels.places[later] - starts[later]))
-            down = keys // width
-            pairs.append((down, keys - down * width + starts[later], numbers))
-        return cls(levels.ends[-1], pairs)
+            start, width = starts[later], starts[later + 1] - starts[later]
+            keys, numbers = _renumbered(levels.places[first] * width + levels.places[later] - start)
+            row_starts = np.searchsorted(keys, np.arange(size + 1) * width)
+            pairs.append(((keys % width + start).astype(index), row_starts.astype(index), numbers))
+        return cls(size, pairs)
 
     def sums(self, values: Floats | None) -> Any:
         """Sparse and upper triangular: each pair's sum of these values, or its number of rows."""
@@ -136,17 +138,14 @@ class Meetings:
 
         first, *others = (
             sparse.csr_array(
-                (np.bincount(numbers, values).astype(float), across, starts), (self.size,) * 2, copy=True
+                (np.bincount(numbers, values).astype(float, copy=False), across.copy(), starts.copy()),
+                (self.size,) * 2,
             )
-            for (_, across, numbers), starts in zip(self.pairs, self._starts, strict=True)
+            for across, starts, numbers in self.pairs
         )
         sums = sum(others, first)
         sums.eliminate_zeros()
         return sums
-
-    @cached_property
-    def _starts(self) -> list[Codes]:
-        return [np.append(0, np.cumsum(np.bincount(down, minlength=self.size))) for down, _, _ in self.pairs]
 
 
 def _renumbered(keys: Codes) -> tuple[Codes, Codes]:

@@ -269,7 +269,9 @@ class WithinResiduals:
         step = absorption.elimination
         effects = [combination @ _rows(guess, columns) for guess in step.guesses]
         limit = accuracy * typical * math.sqrt(absorbed.least_weight)
-        effects.append(_refined(absorption, combination @ _rows(step.defect, columns), limit))
+        left = combination @ _rows(step.defect, columns)
+        if absorption.dummies.misses(left)[0] > limit:
+            effects.append(_refined(absorption, left, limit))
         total = Fixed.total(effects)
         depth = max(math.ceil((total.exponent - math.log2(accuracy * typical)) / BITS) + 2, 1)
         return cls(*absorbed.data, columns, exponents, combination, total.leading(depth), typical, accuracy)

@@ -64,7 +64,7 @@ class _Substitutions(NamedTuple):
         effects = np.zeros((self.size, values.shape[1]), np.int32)
         effects[self.unknowns] = values
         for found, sources in self.rounds:
-            effects[found] = -_row_sums(effects, sources) % _PRIME
+            effects[found] = _modulo(-_row_sums(effects, sources))
         return effects
 
     def blocks(self, values: Floats) -> list[Floats]:
@@ -81,7 +81,7 @@ class _Freedom(NamedTuple):
     @classmethod
     def of(cls, rows: Codes, substitutions: _Substitutions) -> "_Freedom":
         def row_sums(chosen: Codes, values: Floats) -> NDArray[np.int32]:
-            return _row_sums(substitutions.effects(values), chosen) % _PRIME
+            return _modulo(_row_sums(substitutions.effects(values), chosen))
 
         generator = np.random.default_rng(0)
         left, solutions = substitutions.unknowns, np.eye(len(substitutions.unknowns))
@@ -155,6 +155,11 @@ class References:
 
 def _row_sums(effects: NDArray[np.int32], rows: Codes) -> NDArray[np.int32]:
     return reduce(iadd, (effects.take(places, axis=0) for places in rows.T))
+
+
+def _modulo(values: NDArray[np.int32]) -> NDArray[np.int32]:
+    """NumPy divides many times faster than it takes remainders."""
+    return values - values // _PRIME * _PRIME
 
 
 def _ranges(starts: Codes, stops: Codes) -> Codes:
