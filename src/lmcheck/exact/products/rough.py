@@ -46,9 +46,10 @@ def _add_up(rows: Rows, scales: Scales) -> Fixed:
     sums, tail = np.zeros((2 * width, 2 * width), np.int64), np.zeros((width, width))
     memory, products = Workspace(), np.empty(sums.shape)
     for block in rows.blocks(min(max(_MOST_PRODUCTS // width**2, 256), EXACT_TERMS)):
-        values = rows.augmented(block)
-        values *= units
-        work = memory.array(3 if roots is None else 5, *values.shape)
+        work = memory.array(4 if roots is None else 6, width, len(rows.y[block]))
+        work, values = work[:-1], work[-1]
+        np.multiply(rows.X[block].T, units[:-2], out=values[:-2])
+        values[-2], values[-1] = rows.y[block] * units[-2], units[-1]
         if roots is None:
             _cut(values, work)
         else:
