@@ -36,7 +36,7 @@ def reconcile(claimed: Claimed, against: "Refit | Given | None" = None, rtol: fl
     if against is None or not claimed.claims:
         return _by_one_another(claimed, rtol)
     best = _best_refit(claimed, against, rtol)
-    if isinstance(best, Unread):
+    if not isinstance(best, _Refitted):
         return _by_one_another(claimed, rtol, best)
     is_given = isinstance(against, Refit) or against.formula is not None
     if doubt := evidence.doubt_of(best.case, best.matched, is_model_given=is_given):
@@ -47,8 +47,8 @@ def reconcile(claimed: Claimed, against: "Refit | Given | None" = None, rtol: fl
     return audit
 
 
-def _best_refit(claimed: Claimed, against: "Refit | Given", rtol: float | None) -> _Refitted | Unread:
-    """Of all its readings, on all the data that it may come from. A reading with no model has no merit."""
+def _best_refit(claimed: Claimed, against: "Refit | Given", rtol: float | None) -> _Refitted | Unread | None:
+    """Of all its readings, on all the data that it may come from, if any. One with no model has no merit."""
     best: _Refitted | Unread | None = None
     best_merit = -math.inf
     recovered: list[tuple[Specification, Sequence[str], Iterator[Match | Unread]]] = []
@@ -56,15 +56,14 @@ def _best_refit(claimed: Claimed, against: "Refit | Given", rtol: float | None) 
         try:
             outcome = _on_best_frame(reading, _models(reading, against, rtol, recovered), rtol)
         except InputError:
-            if best is None:
+            if reading is claimed:
                 raise
             continue  # this reading does not tell enough to refit
-        own = 0 if isinstance(outcome, Unread) else merit(outcome.case.checks)
+        own = merit(outcome.case.checks) if isinstance(outcome, _Refitted) else 0
         if own > best_merit:
             best, best_merit = outcome, own
         if isinstance(best, _Refitted) and _is_settled(best.case, claimed):
             break
-    assert best is not None
     return best
 
 
@@ -87,7 +86,7 @@ def _models(
 
 def _on_best_frame(
     reading: Claimed, models: Iterable[Match | Unread], rtol: float | None
-) -> _Refitted | Unread:
+) -> _Refitted | Unread | None:
     refitted, unread = [], []
     for model in models:
         if isinstance(model, Unread):
@@ -98,9 +97,7 @@ def _on_best_frame(
             break
     if refitted:
         return min(refitted, key=lambda each: len(each.case.wrong))
-    if not unread:
-        raise InputError("The model cannot be refitted.")
-    return unread[0]
+    return unread[0] if unread else None
 
 
 def _is_settled(case: Case, first: Claimed) -> bool:

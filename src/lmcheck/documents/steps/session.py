@@ -50,6 +50,7 @@ class Candidate(NamedTuple):
     data: Step
     specification: Specification
     n_loads: int  # how many sets of data the document's fits come from
+    n_fits: int  # in the whole document
     is_console: bool  # whether each command is shown, as a log shows them and a knitted page need not
 
 
@@ -133,7 +134,11 @@ class Session:
         return list(dict.fromkeys(reversed(made)))[:_MOST_FRAMES]
 
     def candidate(self, data: Step, specification: Specification) -> Candidate:
-        return Candidate(data, specification, self._n_loads, all(each.prompted for each in self.statements))
+        return Candidate(data, specification, self._n_loads, len(self.fits), self._is_console)
+
+    @cached_property
+    def _is_console(self) -> bool:
+        return all(each.prompted for each in self.statements)
 
     @cached_property
     def _n_loads(self) -> int:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from lmcheck.documents.steps.replay import Replay
-from lmcheck.documents.steps.replay.sources import source_for
 from lmcheck.documents.steps.replay.states import Doubt, Lazy, doubts_in
 from lmcheck.documents.steps.session import Candidate
 from lmcheck.documents.steps.steps import Change, Load, Origin, Step, loads_of
 
 PREPARED = "The estimates agree with the data just as they were given, which are taken as already prepared."
+FOUND = "The document does not say which file holds its data, so this one is a guess."
 ONE_OF_SEVERAL = "The code makes several such fits, and does not show which this is. Print each by its name."
 _REMEDY = "Give the data as they were when the model was fitted."
 
@@ -36,14 +36,23 @@ def of_loads(candidate: Candidate, replay: Replay) -> str:
 
     An excerpt from a console, which only fits and prints, is as good as a bare printout.
     """
-    sole = candidate.n_loads <= 1
+    finder = replay.finder
+    is_sole = candidate.n_loads <= 1 and replay.guess is not None and replay.guess.name is None
     for load in loads_of(candidate.data):
-        if load.assumed or (candidate.is_console and not load.shown and not _is_prepared(candidate.data)):
+        is_bare = load.assumed or (
+            candidate.is_console and not load.shown and not _is_prepared(candidate.data)
+        )
+        if is_bare and not finder.found:
             continue
         if not load.shown:
             subject = f"`{load.name}` was" if load.name else "its data were"
             return f"The document does not show how {subject} made, so the data given are a guess. {_REMEDY}"
-        if source_for(load, replay.sources) is None and not (sole and replay.source_of(load).name is None):
+        if (source := finder.source_for(load)) and not finder.is_sure(load):
+            return (
+                f"That {source.path} is the file of {_quoted(load.origin)} is a guess. Give it as "
+                "data= (--data)."
+            )
+        if source is None and not is_sole:
             return (
                 f"None of the data given has the name in {_quoted(load.origin)}, so which they are is a "
                 "guess. Give them under that name."

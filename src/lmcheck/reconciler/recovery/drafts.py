@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import Column
+from lmcheck.core.warning_filters import quietly
 from lmcheck.design import build_design
 from lmcheck.design.covariances import requested_covariance
 from lmcheck.design.dataset import Dataset
@@ -44,9 +45,10 @@ class Drafter:
     def __call__(self, formula: str) -> Draft:
         if is_partitioned(self.frame):
             return self._in_partitions(formula)
-        design = build_design(
-            formula, self.frame, weights=self.weights, subset=self.subset, singletons=self.singletons
-        )
+        with quietly():  # most drafts are trials, of formulas that the user never wrote
+            design = build_design(
+                formula, self.frame, weights=self.weights, subset=self.subset, singletons=self.singletons
+            )
         covariance = requested_covariance(self.cov_type, self.cov_kwds, self.frame, design)
         return Draft(design.columns, lambda: Refit.of(design, Statistics.of(design, covariance=covariance)))
 

@@ -114,7 +114,9 @@ def _with_groupings(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
     """Clusters that are not named may be any column. As groups, those need not be interpreted."""
     unread = [k for k, name in enumerate(table.names[:MOST_GROUPINGS]) if frame[name].isna().all()]
     loaded = zip(unread, table.load(unread, []), strict=True)
-    return frame.assign(**{table.names[k]: column.array for k, column in loaded})
+    columns = {table.names[k]: column.array for k, column in loaded}
+    is_whole = all(len(column) == len(frame) for column in columns.values())  # unless no column was wanted
+    return frame.assign(**columns) if is_whole else frame
 
 
 def spoken_of(texts: Collection[str], columns: Sequence[str]) -> list[str]:

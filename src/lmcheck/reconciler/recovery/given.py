@@ -1,9 +1,10 @@
 """What the caller gave beside the claims, and the choice of a frame and a formula for each model."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -19,7 +20,7 @@ from lmcheck.design.parser import parse
 from lmcheck.design.syntax import names_in
 from lmcheck.documents.steps.replay import Replay, Source
 from lmcheck.documents.steps.replay.frames import frame_of, needed
-from lmcheck.documents.steps.replay.sources import source_for, sources_in
+from lmcheck.documents.steps.replay.sources import Finder, sources_in
 from lmcheck.documents.steps.replay.states import SpoiledError, trail
 from lmcheck.documents.steps.session import Candidate
 from lmcheck.documents.steps.steps import Load, loads_of
@@ -35,6 +36,8 @@ from lmcheck.reconciler.recovery.recoding import as_read_csv_names
 from lmcheck.reconciler.recovery.refitting import refit_as_claimed
 
 MOST_GUESSES = 4  # of which data a load means
+MOST_FOUND_GUESSED = 3  # files in a folder, among which data are looked for by their numbers
+MOST_FITS_GUESSED = 100  # since each guess reads the whole of the code again
 MOST_CANDIDATES = 40  # among the fits of a loop
 Outcome = Match | Unread
 
@@ -52,47 +55,70 @@ class Given:
     cov_kwds: Mapping[str, Any] | None = None
     progress: bool | None = None
     alone: bool = True  # whether there is one model, so that what stops its refit can be raised
+    found: bool = False  # whether the data were found in a folder, and not named by the user
+    near: Path | None = None  # the document, among found files of one name
     _replays: dict[Source | None, Replay] = field(default_factory=dict, init=False)
 
     @cached_property
     def sources(self) -> list[Source]:
         return sources_in(self.data)
 
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self.sources, found=self.found, near=self.near)
+
     def recover(self, claimed: Claimed, rtol: float | None) -> Iterator[Outcome]:
-        """The model on each frame that it may come from, or why there is none. The likeliest comes first."""
+        """The model on each frame that it may come from, or why there is none. The likeliest comes first.
+
+        Found files that the code does not load give nothing, unless they reproduce the estimates.
+        """
         by_row = any(not isinstance(each, str | None) for each in (self.weights, self.subset))
-        if claimed.specification.preparation is None or by_row:
-            return (self._as_given(claimed, source, rtol) for source in self._likeliest(claimed))
-        return self._after_steps(claimed, rtol)
+        if claimed.specification.preparation is not None and not by_row:
+            return self._after_steps(claimed, rtol)
+        outcomes = (self._as_given(claimed, source, rtol) for source in self._likeliest(claimed))
+        return (
+            (replace(each, uncertain=doubts.FOUND) for each in _confirming(outcomes))
+            if self.found
+            else outcomes
+        )
 
     def _after_steps(self, claimed: Claimed, rtol: float | None) -> Iterator[Outcome]:
         """Unless they are the very file that the code reads, the data given may also be its result."""
-        candidates = self._candidates(claimed, None)
+        sole = self.sources[0] if len(self.sources) == 1 and not self.found else None
+        candidates = self._candidates(claimed, sole)
         loads = [load for candidate in candidates for load in loads_of(candidate.data)]
-        matched = [source_for(load, self.sources) for load in loads]
-        outcomes = []
-        for guess in self._likeliest(claimed)[:MOST_GUESSES] if None in matched else [None]:
-            candidates = self._candidates(claimed, guess)
-            for candidate in candidates:
-                outcomes.append(self._replayed(claimed, candidate, guess, rtol, len(candidates) > 1))
-                yield outcomes[-1]
-        first = outcomes[0]
+        matched = [self._finder.source_for(load) for load in loads]
+        is_loaded = any(source and load.shown for load, source in zip(loads, matched, strict=True))
+        may_guess = sole or candidates[0].n_fits <= MOST_FITS_GUESSED
+        guesses: Sequence[Source | None] = [sole]
+        if None in matched and may_guess and not (self.found and is_loaded):
+            guesses = self._likeliest(claimed)[:MOST_GUESSES] or guesses
+        outcomes = (outcome for guess in guesses for outcome in self._under(guess, claimed, rtol))
+        if self.found and not is_loaded:
+            yield from _confirming(outcomes) if any(matched) or any(guesses) else ()
+            return
+        yield (first := next(outcomes))
+        yield from outcomes
         is_file = all(
             source and source.name != load.variable for load, source in zip(loads, matched, strict=True)
         )
         if isinstance(first, Match) and not first.uncertain and (is_file or not first.wrong):
             return
-        if all(isinstance(candidate.data, Load) for candidate in candidates):
+        if not may_guess or all(isinstance(candidate.data, Load) for candidate in candidates):
             return
-        for source in self._likeliest(claimed)[:MOST_GUESSES]:
-            found = replace(self, alone=False)._as_given(claimed, source, rtol)
-            if isinstance(found, Match) and not found.wrong and not found.unplaced:
-                yield replace(found, notes=[*found.notes, note(doubts.PREPARED)], uncertain=doubts.PREPARED)
+        sources = list(dict.fromkeys(filter(None, matched))) if self.found else self._likeliest(claimed)
+        lenient = replace(self, alone=False)
+        for found in _confirming(lenient._as_given(claimed, each, rtol) for each in sources[:MOST_GUESSES]):
+            yield replace(found, notes=[*found.notes, note(doubts.PREPARED)], uncertain=doubts.PREPARED)
+
+    def _under(self, guess: Source | None, claimed: Claimed, rtol: float | None) -> Iterator[Outcome]:
+        """If ``guess`` is what each load reads whose name none of the data has."""
+        candidates = self._candidates(claimed, guess)
+        return (self._replayed(claimed, each, guess, rtol, len(candidates) > 1) for each in candidates)
 
     def _replay(self, guess: Source | None) -> Replay:
-        guess = self.sources[0] if len(self.sources) == 1 else guess
         if guess not in self._replays:
-            self._replays[guess] = Replay(self.sources, guess)
+            self._replays[guess] = Replay(self.sources, guess, self._finder)
         return self._replays[guess]
 
     def _candidates(self, claimed: Claimed, guess: Source | None) -> list[Candidate]:
@@ -115,7 +141,8 @@ class Given:
         replay = self._replay(guess)
         guessed = doubts.of_loads(candidate, replay)
         guessed = guessed or added or (doubts.ONE_OF_SEVERAL if several else "")
-        if isinstance(step, Load) and _needs_no_steps(step, source := replay.source_of(step)):
+        source = isinstance(step, Load) and (self._finder.source_for(step) or guess)
+        if isinstance(step, Load) and source and _needs_no_steps(step, source):
             found = self._as_given(claimed, source, rtol)
             return replace(found, uncertain=guessed) if isinstance(found, Match) else found
         columns, history = [], []
@@ -128,7 +155,11 @@ class Given:
             groupings = columns[:MOST_GROUPINGS] if self._needs(claimed).has_unnamed_clusters else []
             matched = self._on(frame_of(state, required, [*optional, *groupings]), claimed, rtol)
         except SpoiledError as error:
-            return Unread("the model", f"It cannot be refitted. {doubts.sentence(error.doubt)}")
+            is_guess = (
+                guess and guess.name and any(not self._finder.source_for(each) for each in loads_of(step))
+            )
+            cause = guessed if is_guess and guessed else doubts.sentence(error.doubt)
+            return Unread("the model", f"It cannot be refitted. {cause}")
         except InputError as error:
             cause = doubts.of_steps(history, step) or guessed or self._hint(claimed.specification, columns)
             return Unread("the model", f"It cannot be refitted. {error} {cause.strip()}".strip())
@@ -161,6 +192,8 @@ class Given:
         words = re.findall(r"[\w.]+", told.data or "")
         words += [word.rpartition(".")[0] for word in words]  # a file's name without its suffix
         named = [source for source in sources if source.name and source.name in (told.data, *words)]
+        if self.found and len(sources) > MOST_FOUND_GUESSED:
+            return []
         if named or len(sources) == 1:
             return named or sources
         wanted = set(re.findall(r"[\w.]+", self.formula or told.formula or told.response or ""))
@@ -183,10 +216,11 @@ class Given:
         return self._file(source).names(self._needs(claimed)) if source.path else column_names(source.content)
 
     def _as_given(self, claimed: Claimed, source: Source, rtol: float | None) -> Outcome:
-        name = source.name if len(self.sources) > 1 or isinstance(self.data, Mapping) else None
+        name = source.name if len(self.sources) > 1 or self.found or isinstance(self.data, Mapping) else None
         frame = source.content
         # Data given alone that are no frame, or cannot be opened, are the caller's mistake.
-        columns = self._names(source, claimed) if len(self.sources) == 1 else ()
+        is_own = len(self.sources) == 1 and not self.found and (self.alone or not source.path)
+        columns = self._names(source, claimed) if is_own else ()
         try:
             columns = columns or self._names(source, claimed)
             if source.path:
@@ -198,7 +232,7 @@ class Given:
             matched = self._on(frame, claimed, rtol)
         except InputError as error:
             reason = f"{error}{self._hint(claimed.specification, columns)}"
-            if self.alone and name is None and not isinstance(error, NoColumnError):
+            if self.alone and name is None and not self.found and not isinstance(error, NoColumnError):
                 raise (FormulaError if isinstance(error, FormulaError) else InputError)(reason) from None
             target = f" to `{name}`" if name else ""
             return Unread("the model", f"It cannot be refitted{target}. {reason}")
@@ -242,6 +276,10 @@ class Given:
                     f"{role}= (--{role})."
                 )
         return ""
+
+
+def _confirming(outcomes: Iterable[Outcome]) -> Iterator[Match]:
+    return (each for each in outcomes if isinstance(each, Match) and not each.wrong and not each.unplaced)
 
 
 def _as_stored(frame: Any, claimed: Claimed, formula: str | None) -> Any:

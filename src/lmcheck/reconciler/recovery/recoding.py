@@ -13,6 +13,7 @@ from lmcheck.design.deparse import label
 from lmcheck.design.parser import parse, parse_formula
 from lmcheck.design.syntax import Argument, Call, Chain, Group, Name, Node, Text, Unary, column_name, names_in
 from lmcheck.design.terms import expand
+from lmcheck.errors import FormulaError, InputError
 from lmcheck.reconciler.recovery.drafts import Draft
 
 Wrapper = Callable[[Node], Node]
@@ -98,7 +99,16 @@ def draft_recoded(formula: str, wrappers: Mapping[str, Wrapper], draft: Callable
         return node
 
     response, terms = parse_formula(formula)
-    model = draft(label(Chain(response, (("~", rewritten(terms)),))))
+    try:
+        model = draft(label(Chain(response, (("~", rewritten(terms)),))))
+    except InputError as error:
+        if not any(wrapped in str(error) for wrapped in labels):
+            raise
+        draft(formula)  # a fault that the formula has by itself is shown in its own text
+        message = str(error).partition("\n")[0]
+        for wrapped, name in labels.items():
+            message = message.replace(wrapped, name)
+        raise (FormulaError if isinstance(error, FormulaError) else InputError)(message) from None
     columns = _relabelled(model.columns, labels)
 
     def refit() -> Refit:

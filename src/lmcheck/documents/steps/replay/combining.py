@@ -12,7 +12,7 @@ from lmcheck.design.values import Factor, Value, constant
 from lmcheck.documents.steps.replay.expressions import stacked
 from lmcheck.documents.steps.replay.keys import Groups
 from lmcheck.documents.steps.replay.loading import numbered_rows
-from lmcheck.documents.steps.replay.states import Lazy, State, take
+from lmcheck.documents.steps.replay.states import Columns, Lazy, State, take
 from lmcheck.documents.steps.steps import Append, Join
 
 MAX_ROWS = 20_000_000  # that a join or an append may make
@@ -54,7 +54,7 @@ def joined(step: Join, left: State, right: State) -> State:
             step, lambda: constant([1, 2] @ (pairs.get() >= 0), "integer"), [pairs]
         )
     rows = Lazy(step, lambda: numbered_rows(pairs.get().shape[1]), [pairs])
-    return _of_both(left, right, replace(left, columns=columns, rows=rows))
+    return _of_both(left, right, replace(left, columns=Columns() | columns, rows=rows))
 
 
 def _side(pairs: Lazy[Codes], side: int) -> Codes:
@@ -89,7 +89,7 @@ def appended(step: Append, top: State, bottom: State) -> State:
     both = _stacking(step, [top.rows, bottom.rows])
     names = dict.fromkeys([*top.columns, *bottom.columns])
     columns = {name: _stacking(step, [column(top, name), column(bottom, name)]) for name in names}
-    return _of_both(top, bottom, replace(top, columns=columns, rows=both))
+    return _of_both(top, bottom, replace(top, columns=Columns() | columns, rows=both))
 
 
 def _stacking(step: Join | Append, parts: list[Lazy[Value]]) -> Lazy[Value]:

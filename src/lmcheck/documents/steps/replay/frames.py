@@ -16,7 +16,7 @@ from lmcheck.design.faults import EvaluationError
 from lmcheck.design.scope import to_python
 from lmcheck.design.values import Factor, Value, Vector, numbers
 from lmcheck.documents.steps.replay.loading import numbered_rows
-from lmcheck.documents.steps.replay.states import Lazy, SpoiledError, State
+from lmcheck.documents.steps.replay.states import Columns, Lazy, SpoiledError, State
 from lmcheck.documents.steps.steps import Fitted
 
 
@@ -28,7 +28,7 @@ def needed(state: State, names: Collection[str]) -> list[Lazy[object]]:
 
 def frame_of(state: State, names: Collection[str], optional: Collection[str] = ()) -> pd.DataFrame:
     """The other columns are missing values that take no memory, so that a mistyped name finds them."""
-    values = {name: column.get() for name, column in state.columns.items() if name in names}
+    values = {name: state.columns[name].get() for name in state.columns if name in names}
     for name in optional:
         with suppress(SpoiledError):
             values[name] = state.columns[name].get()
@@ -104,4 +104,4 @@ def fitted(step: Fitted, state: State) -> State:
     design = Lazy(step, build, needed(state, names))
     predictions = Lazy(step, values, [design])
     columns = {"fitted": predictions, "residuals": Lazy(step, residuals, [predictions])}
-    return State(columns, Lazy(step, rows, [design]))
+    return State(Columns() | columns, Lazy(step, rows, [design]))

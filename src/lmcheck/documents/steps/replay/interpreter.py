@@ -20,8 +20,9 @@ from lmcheck.documents.steps.replay.functions.choices import replaced
 from lmcheck.documents.steps.replay.functions.order import positions_in
 from lmcheck.documents.steps.replay.keys import Groups, in_order, sort_key
 from lmcheck.documents.steps.replay.loading import loaded, numbered_rows
-from lmcheck.documents.steps.replay.sources import Source, source_for
+from lmcheck.documents.steps.replay.sources import Finder, Source
 from lmcheck.documents.steps.replay.states import (
+    Columns,
     Doubt,
     Lazy,
     SpoiledError,
@@ -40,8 +41,10 @@ Result = TypeVar("Result")
 class Replay:
     """A document's steps on the data given. A load that matches none of them takes ``guess``."""
 
-    def __init__(self, sources: Sequence[Source] = (), guess: Source | None = None) -> None:
-        self.sources, self.guess = sources, guess
+    def __init__(
+        self, sources: Sequence[Source], guess: Source | None = None, finder: Finder | None = None
+    ) -> None:
+        self.finder, self.guess = finder or Finder(sources), guess
         self._states: dict[Step, State | Doubt] = {}
         self._outside: dict[Within, tuple[State, Lazy[Value]]] = {}
         self._cells = 0
@@ -62,7 +65,7 @@ class Replay:
         return not doubts_in(trail([self._evaluated(steps.Blank(steps.UNLISTED), state, expression)]))
 
     def source_of(self, load: steps.Load) -> Source:
-        if source := source_for(load, self.sources) or self.guess:
+        if source := self.finder.source_for(load) or self.guess:
             return source
         raise InputError("none of the data given has its name.")
 
@@ -87,7 +90,9 @@ class Replay:
         if isinstance(step, steps.Load):
             return loaded(step, self.source_of(step))
         if isinstance(step, steps.Blank):
-            return State({}, None if step.rows is None else Lazy(step, partial(numbered_rows, step.rows)))
+            return State(
+                Columns(), None if step.rows is None else Lazy(step, partial(numbered_rows, step.rows))
+            )
         assert isinstance(step, steps.Change)
         state = self.state(step.data)
         try:
@@ -180,7 +185,7 @@ class Replay:
         column = self._lazy(step, state, nodes, work, old)
         rows = state.rows or Lazy(step, lambda: numbered_rows(len(column.get())), [column])
         labels = state.value_labels if step.labels is None else {**state.value_labels, step.name: step.labels}
-        return replace(state, columns={**state.columns, step.name: column}, rows=rows, value_labels=labels)
+        return replace(state, columns=state.columns | {step.name: column}, rows=rows, value_labels=labels)
 
     def _reordered(
         self, step: Step, state: State, nodes: Sequence[Node], work: Callable[[StepEvaluator], Codes]
@@ -224,7 +229,7 @@ class Replay:
             name: self._lazy(step, state, [node], work) for name, (node, work) in (works | summaries).items()
         }
         rows = self._lazy(step, state, [steps.NA], lambda scope: numbered_rows(len(scope.groups.sizes)))
-        return replace(state, columns=columns, rows=rows, groups=(), is_outlined=True)
+        return replace(state, columns=Columns() | columns, rows=rows, groups=(), is_outlined=True)
 
     def _environment(self, step: steps.Environment, state: State) -> State:
         outside = {name: node for name, node in step.variables.items() if name not in state.columns}
@@ -246,7 +251,7 @@ class Replay:
         checked = Lazy(step, work, [subject, count], subject)
         if step.column is None:
             return replace(state, rows=checked)
-        return replace(state, columns={**state.columns, step.column: checked})
+        return replace(state, columns=state.columns | {step.column: checked})
 
 
 def _through(step: Step, value: Lazy[Value]) -> Lazy[Value]:
@@ -276,21 +281,21 @@ def _select(step: steps.Select, state: State) -> State:
     """A column that the data lack harms only the models that need it."""
     if step.drop:
         dropped = set(step.names)
-        return replace(state, columns={n: each for n, each in state.columns.items() if n not in dropped})
+        return replace(state, columns=state.columns.picked(n for n in state.columns if n not in dropped))
 
     def lacking(name: str) -> Lazy[Value]:
         return _failing(step, Doubt(step.origin, f"the data have no column `{name}`"))
 
-    return replace(state, columns={name: state.columns.get(name) or lacking(name) for name in step.names})
+    columns = state.columns | {name: lacking(name) for name in step.names if name not in state.columns}
+    return replace(state, columns=columns.picked(step.names))
 
 
 def _rename(step: steps.Rename, state: State) -> State:
     def renamed(by_name: Mapping[str, Result]) -> dict[str, Result]:
         return {step.names.get(name, name): each for name, each in by_name.items()}
 
-    columns = renamed(
-        {n: _through(step, each) if n in step.names else each for n, each in state.columns.items()}
-    )
+    moved = {name: _through(step, state.columns[name]) for name in step.names if name in state.columns}
+    columns = (state.columns | moved).picked(state.columns, step.names)
     if len(columns) < len(state.columns):
         raise EvaluationError("it gives two columns one name.")
     return replace(
@@ -313,4 +318,4 @@ def _unknown(step: Step, state: State, names: Sequence[str] | None, doubt: Doubt
     if names is None:
         return replace(state, rows=_failing(step, doubt, state.rows), is_outlined=False)
     columns = {name: _failing(step, doubt, state.columns.get(name)) for name in names}
-    return replace(state, columns={**state.columns, **columns})
+    return replace(state, columns=state.columns | columns)

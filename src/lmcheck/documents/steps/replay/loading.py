@@ -33,7 +33,7 @@ from lmcheck.design.labels import as_text
 from lmcheck.design.memory import Memory, Whole
 from lmcheck.design.values import MOMENTS, Factor, Value, Vector, constant, read_numbers, text_of
 from lmcheck.documents.steps.replay.sources import Source
-from lmcheck.documents.steps.replay.states import Doubt, Lazy, State
+from lmcheck.documents.steps.replay.states import Columns, Doubt, Lazy, State
 from lmcheck.documents.steps.steps import Load
 from lmcheck.errors import InputError
 
@@ -72,7 +72,9 @@ def loaded(step: Load, source: Source) -> State:
     rows = Lazy(step, row_names or (lambda: numbered_rows(len(read[0]()), start)))
     columns = {name: _column(step, work) for name, work in zip(names, read, strict=True)}
     value_labels = {name: labels for name, labels in zip(names, by_place, strict=True) if labels}
-    return State(columns, rows, value_labels=value_labels, variable_labels=contents.variable_labels)
+    return State(
+        Columns() | columns, rows, value_labels=value_labels, variable_labels=contents.variable_labels
+    )
 
 
 def _is_plain(source: Source) -> bool:

@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -78,21 +80,64 @@ def _loading_once(table: Table) -> Table:
     return replace(table, load=load)
 
 
-def source_for(load: Load, sources: Sequence[Source]) -> Source | None:
-    """The one with the load's name, in any letter case. Of several, that whose path ends most like it."""
-    parts = re.split(r"[/\\]+", load.name.partition("?")[0].casefold())
-    names = {parts[-1], stem(parts[-1])} - {""} if parts[-1] else set()
+class Finder:
+    """Which of the data a load means, by their names alone.
 
-    def likeness(source: Source) -> tuple[int, ...]:
-        own = [part.casefold() for part in source.path.parts] if source.path else [""]
-        called = {(source.name or "").casefold(), stem(own[-1]) if own[-1] else ""}
-        ending = [a == b for a, b in zip(reversed(parts), reversed(own), strict=False)]
-        by_variable = bool(load.variable) and source.name == load.variable
-        return (by_variable, bool(names & called), *ending[:2], *[False] * (2 - len(ending)))
+    ``found`` data were lying in a folder, and ``near`` is the document's own place there.
+    """
 
-    ranked = sorted(sources, key=likeness, reverse=True)
-    if not ranked or not any(likeness(ranked[0])[:2]):
-        return None
-    by_name = [source for source in ranked if likeness(source)[1]]
-    best, *others = by_name or ranked
-    return None if others and likeness(others[0]) == likeness(best) else best
+    def __init__(self, sources: Sequence[Source], *, found: bool = False, near: Path | None = None) -> None:
+        self.sources, self.found, self.near = sources, found, near
+        self._called: dict[str, list[Source]] = {}
+        for source in sources:
+            names = {source.name or "", stem(str(source.path)) if source.path else ""}
+            for name in {name.casefold() for name in names if name}:
+                self._called.setdefault(name, []).append(source)
+
+    def source_for(self, load: Load) -> Source | None:
+        """Of several with its name, that whose path ends most like it, and then the nearest."""
+        best = self._best(load)
+        if self.found:
+            return max(best, key=self._nearness, default=None)
+        best = [source for source in best if source.name == load.variable] or best
+        best = best or [source for source in self.sources if load.variable and source.name == load.variable]
+        return best[0] if len(best) == 1 else None
+
+    def is_sure(self, load: Load) -> bool:
+        """A file that was only found must be the one of its kind, and have the load's suffix too."""
+        if not self.found:
+            return self.source_for(load) is not None
+        best = self._best(load)
+        return len(best) == 1 and _likeness(load, best[0])[0]
+
+    def _best(self, load: Load) -> list[Source]:
+        last = _parts(load)[-1]
+        names = dict.fromkeys((last, stem(last)) if last else ())
+        likeness = {
+            source: _likeness(load, source) for name in names for source in self._called.get(name, ())
+        }
+        return [source for source, own in likeness.items() if own == max(likeness.values())]
+
+    def _nearness(self, source: Source) -> tuple[int, int]:
+        """The most folders in common with the document, and then the fewest of its own."""
+        if not (self.near and source.path):
+            return 0, 0
+        own = source.path.absolute().parts
+        return _shared(own, self.near.absolute().parts), -len(own)
+
+
+def _parts(load: Load) -> list[str]:
+    return re.split(r"[/\\]+", load.name.partition("?")[0].casefold())
+
+
+def _likeness(load: Load, source: Source) -> tuple[bool, int]:
+    """Whether the file's whole name is the load's, and how many folders above it are too."""
+    *folders, name = _parts(load)
+    *own_folders, own = [part.casefold() for part in source.path.absolute().parts] if source.path else [""]
+    names = (name, f"{name}.dta") if load.language == "Stata" else (name,)
+    return own in names, _shared(folders[::-1], own_folders[::-1])
+
+
+def _shared(first: Sequence[str], second: Sequence[str]) -> int:
+    """How many parts they begin with alike."""
+    return len(list(takewhile(bool, map(eq, first, second))))

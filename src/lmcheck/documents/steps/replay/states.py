@@ -1,6 +1,6 @@
 """The data after a step, as columns that are worked out once, when a model first needs them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic, NamedTuple, TypeVar
 
@@ -102,8 +102,54 @@ def doubt_from(error: Exception, origin: Origin) -> Doubt:
 
 
 @dataclass(frozen=True, eq=False)
+class _Taking:
+    """A choice of rows, where -1 is a row of missing values."""
+
+    step: Step
+    positions: Lazy[Codes]
+    before: "_Taking | None"
+    done: dict[Lazy[Value], Lazy[Value]] = field(default_factory=dict)  # by the column as it was made
+
+    def of(self, column: Lazy[Value]) -> Lazy[Value]:
+        return Lazy(self.step, lambda: take(column.get(), self.positions.get()), (column, self.positions))
+
+
+@dataclass(frozen=True, eq=False)
+class Columns(Mapping[str, Lazy[Value]]):
+    """A choice of rows reaches a column only when that is asked for, so wide data cost no more."""
+
+    made: Mapping[str, tuple[Lazy[Value], _Taking | None]] = field(default_factory=dict)  # and after which
+    last: _Taking | None = None
+
+    def __getitem__(self, name: str) -> Lazy[Value]:
+        (first, since), taking, waiting = self.made[name], self.last, []
+        while taking and taking is not since and first not in taking.done:
+            waiting.append(taking)
+            taking = taking.before
+        column = taking.done[first] if taking and taking is not since else first
+        for taking in reversed(waiting):
+            column = taking.done[first] = taking.of(column)
+        return column
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.made
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.made)
+
+    def __len__(self) -> int:
+        return len(self.made)
+
+    def __or__(self, new: Mapping[str, Lazy[Value]]) -> "Columns":
+        return Columns({**self.made, **{name: (each, self.last) for name, each in new.items()}}, self.last)
+
+    def picked(self, names: Iterable[str], renamed: Mapping[str, str] | None = None) -> "Columns":
+        return Columns({(renamed or {}).get(name, name): self.made[name] for name in names}, self.last)
+
+
+@dataclass(frozen=True, eq=False)
 class State:
-    columns: Mapping[str, Lazy[Value]]
+    columns: Columns
     rows: Lazy[Value] | None  # their labels; None until a first column gives the length
     groups: tuple[str, ...] = ()
     value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
@@ -121,13 +167,10 @@ class State:
         return [self.rows] if self.rows else []
 
     def taking(self, step: Step, positions: Lazy[Codes]) -> "State":
-        """The rows at these positions, where -1 is a row of missing values."""
-
-        def taken(column: Lazy[Value]) -> Lazy[Value]:
-            return Lazy(step, lambda: take(column.get(), positions.get()), (column, positions))
-
-        columns = {name: taken(column) for name, column in self.columns.items()}
-        return replace(self, columns=columns, rows=self.rows and taken(self.rows))
+        taking = _Taking(step, positions, self.columns.last)
+        return replace(
+            self, columns=Columns(self.columns.made, taking), rows=self.rows and taking.of(self.rows)
+        )
 
 
 def take(value: Value, positions: Codes) -> Value:
