@@ -25,6 +25,7 @@ from documents.stata.imitation import (
 )
 
 import lmcheck
+from lmcheck.documents.containers import open_document
 
 D = workers()
 X = {"age": D.age, "school": D.school}
@@ -326,3 +327,76 @@ def test_the_columns_of_esttab_are_the_fits_that_were_stored():
     )
     assert lmcheck.verify(text, D).ok
     assert lmcheck.verify(spoiled(text, f"{models[1].b[0]:.3f}"), D).status == "failed"
+
+
+def test_esttab_cuts_the_names_of_levels_and_shows_their_base():
+    model = fit(D.pay, {"2.long_regi~n": D.region == 2, "3.long_regi~n": D.region == 3})
+    lines = ["-" * 30, f"{'(1)':>29}", f"{'pay':>29}", "-" * 30, f"1.long_regi~n{0:16}", f"{'(.)':>30}", ""]
+    for name, b, se in zip(model.names, model.b, model.se, strict=True):
+        lines += [f"{name:<13}{b:16.3f}", f"({se:.3f})".rjust(30), ""]
+    output = "\n".join([*lines[:-1], "-" * 30, "Standard errors in parentheses", ""])
+    text = log("rename region long_region_of_origin", "qui reg pay i.long", "esttab, se nostar", output)
+    assert lmcheck.verify(text, D).ok
+
+
+def test_stored_estimates_need_no_command():
+    audit = lmcheck.verify(f"{regress(PLAIN)}\n{stored({'ols': PLAIN})}")
+    assert audit.status == "consistent"
+    assert len(audit.parts) == 2
+
+
+def test_an_old_version_runs_long_df_into_the_sums_of_squares():
+    rss, mss, df = 1813024.05, 61878627.9, 1_999_997
+    text = f"""\
+      Source |       SS       df       MS              Number of obs = 2000000
+-------------+------------------------------           F(  2,1999997) =       .
+       Model |  {mss}     2  {mss / 2:.1f}           Prob > F      =  0.0000
+    Residual |  {rss}{df}  {g(rss / df, 11)}           R-squared     =  {mss / (mss + rss):.4f}
+-------------+------------------------------           Adj R-squared =  0.9715
+       Total |  {mss + rss:.1f}{df + 2}  {g((mss + rss) / (df + 2), 10)}           Root MSE      =  .95211
+"""
+    assert lmcheck.verify(text).status in CLEAR
+    assert lmcheck.verify(spoiled(text, str(rss))).status == "failed"
+
+
+LAST_ROW = row("_cons", ROBUST.b[2], ROBUST.se[2], ROBUST.df_t)
+AS_PUBLISHED = {
+    "a page's foot": lambda text: text.replace(
+        f"]\n{CROSSED}", f"]\n\nA college      21      An author\n{CROSSED}"
+    ),
+    "a caption": lambda text: without_bars(
+        text.replace(f"{LAST_ROW}\n{RULE}", f"{LAST_ROW}\nFigure 12 for Model 4")
+    ),
+    "a typed column": lambda text: text.replace("interval]", "interval]  Mean").replace(
+        LAST_ROW, f"{LAST_ROW}  1.5"
+    ),
+    "the viewer's numbers": lambda text: wrapped(text.replace("\n. ", "\n 12 . "), 77),
+}
+
+
+@pytest.mark.parametrize("change", AS_PUBLISHED)
+def test_what_authors_and_pages_add(change):
+    text = AS_PUBLISHED[change](log("reg pay age school, robust", regress(ROBUST)))
+    assert lmcheck.verify(text).status in CLEAR
+    assert lmcheck.verify(spoiled(text, g(ROBUST.b[0]))).status == "failed"
+
+
+def test_a_head_without_its_table_is_not_taken_for_classical():
+    assert lmcheck.verify(regress(ROBUST).partition(RULE)[0]).status in CLEAR
+
+
+def test_errors_that_reghdfe_repaired_cannot_fail():
+    output = reghdfe(WITHIN, "firm", 8).replace(
+        "iterations)\n", "iterations)\nWarning: VCV matrix was non-positive semi-definite\n"
+    )
+    other = fit(D.pay, X, effects=D.firm, errors="robust")
+    for k in range(3):
+        output = output.replace(*(row(m.names[k], m.b[k], m.se[k], m.df_t) for m in (WITHIN, other)))
+    assert lmcheck.verify(log("reghdfe pay age school, absorb(firm)", output), D).status == "consistent"
+    unwarned = output.replace("non-positive semi-definite", "")
+    assert lmcheck.verify(log("reghdfe pay age school, absorb(firm)", unwarned), D).status == "failed"
+
+
+def test_a_link_and_a_paragraph_in_smcl_leave_no_trace(tmp_path):
+    (tmp_path / "run.smcl").write_text('{smcl}\n{browse "http://a.b/c":MWFE estimator}{p_end}\n')
+    assert open_document(tmp_path / "run.smcl").blocks[0].text.strip() == "MWFE estimator"

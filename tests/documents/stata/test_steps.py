@@ -169,7 +169,7 @@ def test_stepwise_fits_some_terms_on_the_rows_that_have_them_all():
 
 def test_a_first_stage_is_least_squares():
     stage = fit(OLD.school, {"age": OLD.age, "size": OLD["size"]})
-    first = f"First-stage regressions\n-----------------------\n\n{head([], facts(stage))}\n{table(stage, 'school')}"
+    first = f"First-stage regressions\n{'-' * 23}\n\n{head([], facts(stage))}\n{table(stage, 'school')}"
     second = head(["Instrumental variables 2SLS regression"], [("Number of obs", len(OLD))])
     second += table(fit(D.pay, X), "pay").replace("t    P>|t|", "z    P>|z|")
     command = "ivregress 2sls pay age (school = size) if age >= 30, first"
@@ -204,3 +204,25 @@ def test_code_past_a_limit_is_not_followed(lines, limit):
     audit = verify("use workers", *lines, "reg pay age school", PLAIN, data=D[2:])
     assert audit.status == "incomplete"
     assert limit in " ".join(str(audit).split())
+
+
+def test_the_counts_under_a_loop_are_compared_in_all():
+    loop = ["use workers", "foreach v in age pay {", "  2. gen l`v' = ln(`v' - 25)", "  3. }"]
+    counts = [f"({(D[name] <= 25).sum()} missing values generated)\n" for name in ("age", "pay")]
+    kept = D[D.age > 25]
+    model = fit(kept.pay, {"lage": single(np.log(kept.age - 25))})
+    pieces = [*loop, *counts, "reg pay lage", regress(model)]
+    assert verify(*pieces).ok
+    assert verify(*pieces, data=D.assign(pay=D.pay / 2)).status == "failed"
+    audit = verify(*pieces, data=D.assign(age=D.age - 5))
+    assert audit.status == "incomplete"
+    assert "missing values generated in all" in " ".join(str(audit).split())
+
+
+def test_a_loop_that_stopped_at_an_error_spoils_nothing_unless_it_changes_the_data():
+    def status(body):
+        loop = ["foreach v in age pay {", f"  2. {body}", "  3. }", "invalid syntax\nr(198);\n"]
+        return verify("use workers", *loop, "reg pay age school", PLAIN, data=D[2:]).status
+
+    assert status("sum `v'") == "failed"
+    assert status("replace `v' = 0 in 1") == "incomplete"

@@ -8,13 +8,17 @@ from lmcheck.documents.blocks import Block, Passage
 from lmcheck.documents.containers.building import Flow
 
 _WIDTH = 78  # of a rule that gives none
-_BRACE = re.compile(r"\{([a-z.]+|[-*])(?: +([^{}:]{0,200}))?([:}])|\}|\{")
+_BRACE = re.compile(r'\{(\.-|[a-z_]+|\.+|[-*])(?: +("[^"{}]{0,200}"|[^{}:]{0,200}))?([:}])|\}|\{')
 _CHARACTERS = {"|": "|", "+": "+", "-(": "{", ")-": "}", "S|": "$", "'g": "`"}
 _ALIGNMENTS = {"ralign": str.rjust, "lalign": str.ljust, "center": str.center, "centre": str.center}
-_COMMAND = re.compile(r"^\. +[a-z]", re.MULTILINE)
-_PROMPT = re.compile(r"\. | +\d+\. [^|]")
+NUMBERED = r" {0,8}\d{1,5} "  # before each prompt, where a log was printed from Stata's viewer
+_COMMAND = re.compile(rf"^(?:{NUMBERED})?\. +[a-z]", re.MULTILINE)
+_PROMPT = re.compile(rf"(?:{NUMBERED})?\. | +\d+\. [^|]")
 _UNDER_RULE = re.compile(r" +(?:name|log): |> -")
 _SETTING = re.compile(r"\. +set +li\w* +(\d{2,3})\b")
+# A table that is a little too wide. A PDF does not keep the margins by which that could be measured.
+_OVERHANG = re.compile(r"> [\d.)\]]{1,3}")
+_CUT_SHORT = re.compile(r"(?:[.,]\d*|[a-z=])$")
 _MOST_TRIMMED = 12  # spaces that an editor may have taken off the end of a line
 _NARROWEST = 40  # of the line sizes that Stata allows
 
@@ -30,17 +34,22 @@ def unwrapped(source: Passage) -> Passage:
     sizes = _line_sizes(lines)
     flow, above, in_command = Flow(), "", False
     longest = None  # of the lines since Stata's last command; None in R's part of a log
-    for line, number in zip(lines, source.numbers, strict=True):
+    for line, below, number in zip(lines, [*lines[1:], ""], source.numbers, strict=True):
+        if longest and not line.strip() and _OVERHANG.fullmatch(below):  # a page ends between them
+            continue
         goes_on = line.startswith("> ")
         if goes_on and longest and in_command and len(above) in sizes and not above.endswith("///"):
             flow.write(line[2:], number)
+        elif longest and not in_command and _OVERHANG.fullmatch(line) and _CUT_SHORT.search(above):
+            flow.write(" " * above.endswith("=") + line[2:], number)
         elif goes_on and longest and not in_command and len(above) >= longest - _MOST_TRIMMED:
             flow.write(" " * (longest - len(above)) + line[2:], number)
         else:
             flow.end_line()
             flow.write(line, number)
             in_command = bool(_PROMPT.match(line)) or (goes_on and in_command)
-            longest = _NARROWEST if _COMMAND.match(line) else None if goes_on and not in_command else longest
+            is_of_r = goes_on and not in_command and not _OVERHANG.fullmatch(line)
+            longest = _NARROWEST if _COMMAND.match(line) else None if is_of_r else longest
         longest, above = longest and max(longest, 0 if in_command else len(line)), line
     return flow.passage()
 
@@ -48,12 +57,12 @@ def unwrapped(source: Passage) -> Passage:
 def _line_sizes(lines: Sequence[str]) -> set[int]:
     """The length of the longest line, of any rule that is cut or heads a log, and any that the log sets.
 
-    Older versions cut a command one character sooner.
+    Older versions cut a command up to two characters sooner.
     """
     rules = (rule for rule, below in pairwise(lines) if rule.startswith("-----") and _UNDER_RULE.match(below))
     settings = (_SETTING.match(line) for line in lines)
     sizes = {max(map(len, lines)), *map(len, rules), *(int(found[1]) for found in settings if found)}
-    return {each for size in sizes if size >= _NARROWEST for each in (size, size - 1)}
+    return {each for size in sizes if size >= _NARROWEST for each in range(size - 2, size + 1)}
 
 
 def read_smcl(text: str) -> list[Block]:

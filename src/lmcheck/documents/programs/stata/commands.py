@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from lmcheck.documents.containers.stata import NUMBERED
 from lmcheck.documents.layout.lines import Line, with_plain_signs
 from lmcheck.documents.steps.stata.source import END_OF_DO_FILE, LOG_OPENED
 from lmcheck.documents.transcript import Command
@@ -11,20 +12,21 @@ from lmcheck.documents.transcript import Command
 _PREFIXES = r"(?:(?:xi|eststo|by\w*|qui\w*)[^:]{0,80}: *|(?:qui|cap|noi)\w* +){0,3}"
 _FITS = rf"{_PREFIXES}(?:reg(?:r|re|res|ress)?|areg|xtreg|reghdfe|newey|anova) "
 _OTHERS = r"(?:(?:sys|web)?use|import|gen|generate|sum|summarize|tab|log|foreach|forvalues|estimates|esttab) "
-_SHOWS_STATA = re.compile(rf"( {{0,16}})\. +(?:{_FITS}|{_OTHERS})")
+_SHOWS_STATA = re.compile(rf"( {{0,16}}|{NUMBERED})\. +(?:{_FITS}|{_OTHERS})")
 _SIGNS = re.compile(r"Number of obs +=|\[\d\d% [Cc]onf\. [Ii]nterval\]|log type: +(?:text|smcl)")
 _UNPROMPTED = re.compile(rf" *{_FITS}+[\w.]+ [^|=]*(?:(?: if |\[).*)?")
-_NUMBERED = re.compile(r" {0,20}\d{1,4}\.(?: |$)")
+_IN_BLOCK = re.compile(r" {0,20}\d{1,4}\.(?: |$)")
 _OPENED = re.compile(r" *(?:opened|resumed) on: +\d")
 _MAGIC = re.compile(r"\s*%%stata.*")
 
 
 def find_commands(lines: Sequence[Line]) -> Iterator[Command]:
-    indents = {found[1] for line in lines if (found := _SHOWS_STATA.match(line.text, 0, 400))}
+    shown = (found[1] for line in lines if (found := _SHOWS_STATA.match(line.text, 0, 400)))
+    indents = {NUMBERED if indent.strip() else indent for indent in shown}
     has_output = any(_SIGNS.search(line.text, 0, 400) for line in lines)
     if has_output and not indents and any(re.match(r"\. [a-z]", line.text) for line in lines):
         indents = {""}
-    prompt = re.compile(rf"(?:{'|'.join(indents) if indents else '(?!)'})\.(?: (?! *[|.])|$)")
+    prompt = re.compile(rf"(?:-> )?(?:{'|'.join(indents) if indents else '(?!)'})\.(?: (?! *[|.])|$)")
     start = 0
     for passage, run in groupby(lines, key=lambda line: line.passage):
         own = range(start, start + len(list(run)))
@@ -63,7 +65,7 @@ def _prompted(lines: Sequence[Line], within: range, prompt: re.Pattern[str]) -> 
             yield Command(range(at, at + 1), "Stata", END_OF_DO_FILE)
         elif _OPENED.match(line.text):
             yield Command(range(at, at + 1), "Stata", LOG_OPENED)
-        elif found := prompt.match(line.text) or (at == end and _NUMBERED.match(line.text)):
+        elif found := prompt.match(line.text) or (at == end and _IN_BLOCK.match(line.text)):
             end = at + 1
             while end < within.stop and lines[end].margin.startswith(">") and not line.margin.startswith(">"):
                 end += 1

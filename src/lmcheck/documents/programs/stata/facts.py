@@ -45,13 +45,14 @@ _PHRASES = (
 )
 _FACT = [re.compile(re.sub(r"(?<!\?P)<(\w+)>", r"(?P<\1>[^\\s()]*[^\\s(),])", phrase)) for phrase in _PHRASES]
 _OTHER_FACT = re.compile(rf"(?P<label>[A-Za-z][^=|]{{0,40}}?) *= *(?P<number>{NUMERAL})(?!\S)")
+_JOINED = re.compile(rf" *(Residual|Total) *\|? +([\d.e+]+) +({NUMERAL})(?= +[A-Z]| *$)")
 _LOOSE_NUMBER = re.compile(r"(?<![\w.])\d*\.\d+")
 _ABSORBED_ROW = re.compile(r" *(\S+) *\| +([\d,]+)(?: +([\d,]+) +([\d,]+))? *([*?]?) *(?:\| *(\S*))?$")
 
 
 def add_facts(line: Line, output: Output) -> bool:
     """Whether the line has any that are known. Other labelled numbers are added with no role."""
-    text, is_known = line.text[:400], False
+    text, is_known = _without_joined_df(line, output), False
     for pattern in _FACT if re.search(r"[\d=:]", text) else ():
         if not (found := pattern.search(text)):
             continue
@@ -69,6 +70,22 @@ def add_facts(line: Line, output: Output) -> bool:
     if _LOOSE_NUMBER.search(_OTHER_FACT.sub("", text)):
         output.damaged.append(line)
     return is_known
+
+
+def _without_joined_df(line: Line, output: Output) -> str:
+    """The line, less a row in which older versions ran a sum of squares into df of seven digits or more."""
+    text = line.text[:400]
+    sizes = (len(each.cell) for each in output.numbers if each.role == "df_inference")
+    if not (found := _JOINED.match(text)) or not 6 < (size := next(sizes, 0)) < len(found[2]):
+        return text
+    name, cut = found[1].lower(), found.end(2) - size
+    spans = {
+        f"{name}_ss": (found.start(2), cut),
+        f"df_{name}": (cut, found.end(2)),
+        f"{name}_ms": found.span(3),
+    }
+    output.numbers += [Printed(role, line.part(*span)) for role, span in spans.items()]
+    return " " * found.end() + text[found.end() :]
 
 
 def has_facts(line: Line) -> bool:

@@ -14,6 +14,7 @@ _ANOVA = re.compile(r"\s*Source *\|? +(Partial|Seq\.) SS +df +MS +F +Prob ?> ?F"
 _OPENINGS = {
     "group": r"-> [\w~]+ =",
     "preamble": r"\((?:sum of wgt is|dropped [\d,]+ singleton|MWFE estimator|converged in)|Iteration 0: "
+    r"|Warning: VCV matrix"
     r"|(?:Instrumental.variables|Prais.Winsten|Cochrane.Orcutt|First-stage regression|Multiple-imputation"
     r"|IV \(2SLS\) estimation|OLS estimation$|Survey: |Dynamic panel-data)",
     "head": rf"(?:{_SOURCE}|{_ANOVA.pattern}|.{{0,70}}Number of obs +=)",
@@ -24,6 +25,7 @@ _OPENINGS = {
     "description": r"Variable *\| +(?:Obs|Mean)\b|Group *\| +Obs |(?:Two-sample|One-sample|Paired) t test",
     "variances": r"Random-effects [Pp]arameters *\|",
     "comparison": r"-+ Coefficients -+$",
+    "stored": r"Variable *\| +[\w~]+(?: +[\w~]+)*$",
 }
 OPENING = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _OPENINGS.items()))
 _UNDER_A_TABLE = re.compile(r"\s*(?:F test (?:that all u_i|of absorbed)|\S+ *\|? +(?:F\(|absorbed ))")
@@ -67,7 +69,7 @@ def _listing(kind: str, lines: Sequence[Line], within: range) -> Listing | None:
     if kind == "inflation":
         body = read_body(lines, within[1:], 2)
         return Listing("inflation", range(within.start, body.end), output, rows=body.rows)
-    if kind in ("criteria", "description", "variances", "comparison"):
+    if kind in ("criteria", "description", "variances", "comparison", "stored"):
         end = next((at for at in within[1:] if lines[at].blank), within.stop)
         return Listing(kind, range(within.start, end), output)
     return _model(lines, within, output, _MOST_PREAMBLE if kind == "preamble" else _MOST_HEAD)
@@ -129,13 +131,18 @@ def _with_table(
             add_facts(lines[below], output)
             end = below + 1
         elif lines[below].text.strip().startswith("Absorbed degrees of freedom"):
-            end = next((k for k in range(below, within.stop) if lines[k].blank), within.stop)
+            outside = (k for k in range(below + 1, within.stop) if lines[k].blank or _opens(lines[k]))
+            end = next(outside, within.stop)
             add_absorbed(lines[below:end], output)
         else:
             break
     return Listing(
         "model", range(within.start, end), output, headings=headings, rows=rows, closed=body.closed
     )
+
+
+def _opens(line: Line) -> bool:
+    return bool(OPENING.match(line.text[:400].strip()))
 
 
 def _is_fact(row: TableRow) -> bool:

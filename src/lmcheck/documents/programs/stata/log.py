@@ -10,7 +10,7 @@ from lmcheck.claims.claimed import Claimed, Skipped
 from lmcheck.documents.programs.stata import models
 from lmcheck.documents.programs.stata.listings import Listing, find_listings
 from lmcheck.documents.programs.stata.postestimation import claims_after
-from lmcheck.documents.programs.stata.stored import read_stored
+from lmcheck.documents.programs.stata.stored import looks_stored, read_esttab, read_stored
 from lmcheck.documents.programs.stata.table import CONSTANT
 from lmcheck.documents.statement import Statement
 from lmcheck.documents.steps.stata import verbs
@@ -83,7 +83,7 @@ class Log:
         self._pieces: dict[int, _Piece] = {}  # by their first line
         self._last: tuple[Listing, list[Result]] | None = None  # the model whose results Stata holds
         for answer in self._answers(transcript):
-            self._read(answer)
+            self._read(transcript, answer)
         self.found = {
             start: Found([_finished(result) for results in piece.results for result in results], piece.end)
             for start, piece in self._pieces.items()
@@ -101,10 +101,10 @@ class Log:
             else:
                 yield _Answer(lines, None, Run(0))
 
-    def _read(self, answer: _Answer) -> None:
-        if self._read_stored(answer):
-            return
+    def _read(self, transcript: Transcript, answer: _Answer) -> None:
         listings = list(find_listings(self.lines, answer.lines))
+        self._read_stored(transcript, answer, [each for each in listings if each.kind == "stored"])
+        listings = [each for each in listings if each.kind != "stored"]
         if not answer.is_plain:
             self._last = None
         kinds = {id(each): _verb_of(each, answer) for each in listings if each.kind in ("model", "anova")}
@@ -129,17 +129,23 @@ class Log:
         if is_counted and all(listing.closed for listing in own):
             self._skip_the_rest(answer, listings)
 
-    def _read_stored(self, answer: _Answer) -> bool:
-        """Read the table of ``estimates table``, if that is the command."""
-        commands = answer.run.commands
-        if not (answer.statement and len(commands) == 1 and commands[0].verb == "estimates"):
-            return False
-        uses = self.session.uses.get(answer.statement, ())
+    def _read_stored(self, transcript: Transcript, answer: _Answer, listings: Sequence[Listing]) -> None:
+        """The tables of stored models. Their fits are known if one command makes one table."""
+        commands = [command for command in answer.others if verbs.tabulates_fits(command)]
+        uses = self.session.uses.get(answer.statement, ()) if answer.statement and len(commands) == 1 else ()
         fits = [fit for use in uses for fit in use.fits if isinstance(fit, Estimation)]
-        if found := verbs.tabulates_fits(commands[0]) and read_stored(self.lines, answer.lines, fits):
-            first = next(at for at in answer.lines if not self.lines[at].blank)
-            self._pieces[first] = _Piece([list(found.results)], found.end)
-        return bool(found)
+        is_alone = len(answer.run.commands) == len(commands) == 1
+        if is_alone and commands[0].verb != "estimates":
+            if fits and (located := read_esttab(transcript, answer.lines)):
+                first = next(at for at in answer.lines if not self.lines[at].blank)
+                if all(self.lines[at].ruled for at in range(first, located[0])):
+                    self._pieces[first] = _Piece([list(located[1].results)], located[1].end)
+            return
+        for lines in (listing.lines for listing in listings):
+            is_described = answer.is_known and answer.others and not commands
+            is_table = is_alone or (not is_described and looks_stored(self.lines[lines.start : lines.stop]))
+            if is_table and (found := read_stored(self.lines, lines, fits)):
+                self._pieces[lines.start] = _Piece([list(found.results)], found.end)
 
     def _least_squares(self, listing: Listing, verb: str, answer: _Answer, turn: int, count: int) -> Claimed:
         fits = [fit for fit in answer.printed_fits if fit.least_squares]
@@ -229,4 +235,7 @@ def _verb_of(listing: Listing, answer: _Answer) -> str | None:
 def _finished(result: Result) -> Result:
     if isinstance(result, Skipped) or result.estimator:
         return result
-    return models.with_other_readings(result) if result.specification.preparation else result
+    is_printed = result.approximation is not None and isinstance(
+        result.specification.preparation, OfStatement
+    )
+    return models.with_other_readings(result) if is_printed else result

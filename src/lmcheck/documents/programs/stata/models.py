@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from lmcheck.claims.claim import COUNT, Claim, Specification
+from lmcheck.claims.claim import COUNT, FROM_COVARIANCE, Claim, Specification
 from lmcheck.claims.claimed import Claimed
 from lmcheck.documents.blocks import Cell
 from lmcheck.documents.outputs.claims import claimed_by
@@ -102,10 +102,12 @@ def _with_coefficients(listing: Listing, rows: Sequence[TableRow]) -> Output:
     roles, heading = column_roles(listing.headings), f"{listing.headings['level']}% conf. interval"
     output.terms = [row.term for row in rows]
     for place, row in enumerate(rows):
-        if len(row.cells) != len(roles):
+        added = row.cells[len(roles) :] if listing.headings["added"] else ()  # a column that an author typed
+        output.numbers += [Printed(None, cell, listing.headings["added"].strip()) for cell in added]
+        if len(row.cells) != len(roles) + len(added):
             output.damaged.append(row.line)
             continue
-        cells = dict(zip(roles, row.cells, strict=True))
+        cells = dict(zip(roles, row.cells, strict=False))
         is_noise = "obust" in output.text and _has_no_error(cells)
         for role, cell in cells.items():
             if is_noise and role != "estimate":
@@ -137,6 +139,8 @@ def least_squares(
     errors = conventions.errors_of(
         output, verb, fit.errors if fit else "", fit.clusters if fit else (), statistic
     )
+    if listing.kind == "model" and listing.headings is None and not output.has("model_ss"):
+        errors = Errors(())  # only the table would say what they are
     absorbed = tuple(output.said["ABSORBED"] or (fit.specification.absorbed if fit else ()))
     if verb == "reghdfe" and not absorbed and not re.search(r"Absorbing 1 HDFE", output.text):
         absorbed = ("its effects",)
@@ -156,13 +160,18 @@ def least_squares(
     return replace(
         claimed,
         claims=[*map(conventions.if_withheld, claimed.claims), *own],
-        conventions=claimed.conventions._replace(
-            assumed=_OF_WEIGHTED_PANELS if verb == "xtreg" and is_weighted else frozenset()
-        ),
+        conventions=claimed.conventions._replace(assumed=_assumed(verb, output, is_weighted=is_weighted)),
         title=fit.text if fit else claimed.title,
         otherwise=(),
         approximation=conventions.ARITHMETIC,
     )
+
+
+def _assumed(verb: str, output: Output, *, is_weighted: bool) -> frozenset[str]:
+    """The numbers whose definitions no manual gives in full."""
+    if "non-positive semi-definite" in output.text:  # how reghdfe repairs it depends on its version
+        return FROM_COVARIANCE - {"df_inference", "t_df"}
+    return _OF_WEIGHTED_PANELS if verb == "xtreg" and is_weighted else frozenset()
 
 
 def with_other_readings(claimed: Claimed) -> Claimed:
@@ -203,6 +212,8 @@ def _of_the_model(output: Output, errors: Errors) -> Iterator[Printed]:
     for each in output.numbers:
         if each.role == "df_inference" and any(covariance.by for covariance in errors.covariances):
             yield from (each, each._replace(role="t_df"))  # the clusters may outnumber the residual df
+        elif (each.role, each.cell, cells.get("f_p_value")) == ("f_statistic", ".", "0.0000"):
+            continue  # it is too large for its place
         elif is_saturated and (each.role, each.cell) in (("residual_ms", "."), ("sigma", "0")):
             continue
         elif each.role == "df_tested":

@@ -1,4 +1,4 @@
-"""The table that ``estimates table`` prints, with a stored model in each column."""
+"""The tables that have a stored model in each column: those of ``estimates table`` and ``esttab``."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,19 +6,20 @@ from dataclasses import replace
 
 from lmcheck.claims.claim import Specification
 from lmcheck.claims.claimed import Claimed, Skipped
+from lmcheck.claims.term_names import is_intercept
 from lmcheck.core.design import Covariance
 from lmcheck.documents.blocks import Cell
 from lmcheck.documents.layout.lines import Line
-from lmcheck.documents.outputs.claims import claimed_by
+from lmcheck.documents.outputs.claims import claimed_by, with_readings
 from lmcheck.documents.outputs.output import Output, Printed
 from lmcheck.documents.outputs.standard_errors import Errors
+from lmcheck.documents.programs import journals
 from lmcheck.documents.programs.stata import conventions
-from lmcheck.documents.programs.stata.table import CONSTANT, PLACEHOLDER, Entry, TableRow, named_rows
+from lmcheck.documents.programs.stata.table import CONSTANT, PLACEHOLDER, Entry, TableRow, named_rows, part_of
 from lmcheck.documents.steps.stata.estimation import Estimation, OfStatement
 from lmcheck.documents.steps.stata.shown import Part, Row, Shown
-from lmcheck.documents.transcript import Found, Result
+from lmcheck.documents.transcript import Found, Result, Transcript
 
-_HEADINGS = re.compile(r"\s*Variable *\|")
 _LEGEND = re.compile(r"\s*[Ll]egend: ")
 _ROLES = {"b": "estimate", "se": "std_error", "t": "t_value", "p": "p_value"}
 _SCALAR = re.compile(r"N(?:_\w+)?|r2\w*|ll\w*|[ab]ic|rmse|[rm]ss|F|chi2|df_\w+|k|rank|sigma\w*|rho")
@@ -34,16 +35,19 @@ _OF_REGRESS = {
     "F": "f_statistic",
     "df_r": "df_inference",
 }
+_MOST_HEAD = 12  # lines above the first coefficient
 _NOT_SHOWN = "The log does not show the command that fitted it. Pass formula= (--formula)."
 
 
+def looks_stored(lines: Sequence[Line]) -> bool:
+    """Whether a table of variables is one of estimates, where no command says so."""
+    return any(_LEGEND.match(line.text) or line.text.split()[:1] == [CONSTANT] for line in lines)
+
+
 def read_stored(lines: Sequence[Line], within: range, fits: Sequence[Estimation]) -> Found | None:
-    """``fits`` are those of its columns, if the log shows them all."""
-    start = next((at for at in within[:4] if _HEADINGS.match(lines[at].text)), None)
-    if start is None:
-        return None
-    end = next((at for at in range(start, within.stop) if lines[at].blank), within.stop)
-    table = next((at for at in range(start, end) if _LEGEND.match(lines[at].text)), end)
+    """``estimates table``, from its headings on. ``fits`` are those of its columns, if the log shows them."""
+    start, end = within.start, within.stop
+    table = next((at for at in within if _LEGEND.match(lines[at].text)), end)
     names = lines[start].text.partition("|")[2].split()
     body = lines[start + 1 : table]
     if not (
@@ -135,3 +139,27 @@ def _errors(fit: Estimation) -> Errors:
         adjustment = errors.covariances[0].adjustment
         return Errors((Covariance("cluster", corrected=True, adjustment=adjustment),), "robust")
     return errors
+
+
+def read_esttab(transcript: Transcript, within: range) -> tuple[int, Found] | None:
+    """As a journal's table. Where its rows have Stata's own names, those settle each fit's columns."""
+    starts = (at for at in within[:_MOST_HEAD] if not transcript.lines[at].ruled)
+    located = next(filter(None, (journals.read(transcript, at, within) for at in starts)), None)
+    if located is None:
+        return None
+    start, found = located
+    return start, found._replace(
+        results=[_as_named(r) if isinstance(r, Claimed) else r for r in found.results]
+    )
+
+
+def _as_named(claimed: Claimed) -> Claimed:
+    preparation = claimed.specification.preparation
+    terms = [term for term in claimed.terms if not is_intercept(term)]
+    if not (isinstance(preparation, OfStatement) and any(re.search(r"[~#]|^\d+\.", term) for term in terms)):
+        return claimed
+    rows = [Row(term, tuple(map(part_of, re.split("[#:]", term))), True) for term in terms]
+    shown = Shown("", Part(""), rows, len(terms) < len(claimed.terms))
+    told = claimed.specification._replace(preparation=replace(preparation, shown=shown))
+    readings = [each for each in (claimed, *claimed.otherwise) if each.specification == claimed.specification]
+    return with_readings(*(replace(each, specification=told, otherwise=()) for each in readings), claimed)

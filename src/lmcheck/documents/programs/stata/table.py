@@ -16,11 +16,12 @@ HEADINGS = re.compile(
     r"|exp\(b\)|Margin|d[yF]/[de]x|e[yF]/[de]x|Contrast|Mean|Proportion|Total|Ratio|Estimate)"
     r"\s+(?:[Ss]td\. ?[Ee]rr\.)(?P<test>\s+(?P<statistic>[tz])\s+P>\|[tz]\|)?"
     r"(?:\s+(?P<beta>Beta)|\s*(?:\S.{0,20}?)?\[(?P<level>[\d.]+)% [Cc]on *f\.? [Ii]nterval\]"
-    r"|.{0,30}C\.I\..*)?\s*$"
+    r"(?P<added>\s+\S.*)?|.{0,30}C\.I\..*)?\s*$"
 )
 NUMERAL = r"[-+]?(?:\d[\d,]*\.?\d*|[.,]\d+)(?:e[-+]\d+)?"
 PLACEHOLDER = re.compile(r"(?:0\s+)?\((?:omitted|dropped|base|empty)\)")
 _VALUES = re.compile(rf"(?:\s+(?:{NUMERAL}|\.)(?=\s|$)){{1,6}}\s*$")
+_RUN_INTO_NAME = re.compile(r"(?<=\S)\s\s+-?\d*\.\d")
 _ELISION = re.compile(
     r"[\s|]*(?:[.…⋮:][\s|]*){2,}|[\s|]*[…⋮:][\s|]*|\W*(?:\w+ ){0,4}(?:omitted|snip\w*|truncated)\W*"
 )
@@ -68,7 +69,7 @@ def term_of(parts: Sequence[Part]) -> str:
 def read_body(lines: Sequence[Line], within: range, width: int) -> Body:
     """The rows under the headings, as far as the closing rule. Each should have ``width`` numbers."""
     entries: list[Entry] = []
-    elided, end, has_bars = False, within.start, False
+    elided, end, has_bars = False, within.start, bool(lines[within.start - 1].bar)
     for at in within:
         line = lines[at]
         text = line.text.strip()
@@ -79,6 +80,8 @@ def read_body(lines: Sequence[Line], within: range, width: int) -> Body:
         elif line.blank:
             if any(entry.label == CONSTANT for entry in entries[-1:]):
                 break
+        elif entries and line.margin == ">" and text.isdecimal():  # the end of a number that was cut
+            entries[-1], end = entries[-1]._replace(cells=entries[-1].cells[:-1]), at + 1
         elif line.ruled and "|" not in text:
             end = at + 1
             is_crossed = "+" in text or "┼" in text
@@ -115,8 +118,10 @@ def _entry(line: Line, width: int, *, has_bars: bool) -> Entry | None:
         words = list(re.finditer(r"\S+", text))
         start = found.start() if found.re is PLACEHOLDER else words[max(len(words) - width, 1) - 1].end()
         start = max(start, found.start())
+        if number := _RUN_INTO_NAME.search(text, 0, start):  # the row has too many, and cannot be read
+            start = number.start()
         label = text[:start].rstrip()
-        if has_bars and len(text[start:].split()) < min(width, 3):
+        if (has_bars or len(label.split()) > 2) and len(text[start:].split()) < min(width, 3):
             return None
     elif has_bars or len(text.split()) > 1:
         return None

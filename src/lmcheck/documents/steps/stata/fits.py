@@ -28,8 +28,8 @@ class Fits:
     stored: dict[str, Estimation | None] = field(default_factory=dict)
     listed: list[str] = field(default_factory=list)  # by ``eststo``, for ``esttab`` to show by default
 
-    def estimate(self, run: Run, line: Line, command: Command, doubt: str, *, quiet: bool) -> None:
-        workspace = self.workspace
+    def estimate(self, run: Run, line: Line, command: Command, doubt: str) -> None:
+        workspace, quiet = self.workspace, bool(command.quiet)
         if workspace and "xi" in command.prefixes:
             try:
                 command.arguments = expand_xi(workspace, command.prefixes["xi"], command.arguments)

@@ -27,6 +27,7 @@ from lmcheck.documents.steps.steps import (
     Append,
     Blank,
     Filter,
+    Load,
     NotFollowedError,
     Select,
 )
@@ -130,7 +131,8 @@ def setting(workspace: Workspace, command: Command) -> None:
 
 def _add_rows(workspace: Workspace, total: float | str) -> None:
     step = workspace.data.step
-    present = workspace.single(ROWS)[0] if workspace.names else 0
+    is_empty = (isinstance(step, Load) and not step.shown) or not workspace.names
+    present = 0 if is_empty else workspace.single(ROWS)[0]
     if isinstance(total, str) or isinstance(present, str) or not present <= total <= MAX_SEQUENCE:
         raise NotFollowedError(f"it asks for fewer rows than there are, or more than {MAX_SEQUENCE:,}")
     added = Blank(workspace.origin, int(total - present))

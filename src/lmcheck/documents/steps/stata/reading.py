@@ -36,6 +36,7 @@ from lmcheck.errors import InputError
 
 MAX_COMMANDS = 30_000  # in all of a document's loops and programs
 MAX_DEPTH = 20  # of blocks and programs within one another
+_MOST_TALLIED = 150  # lines under a loop; a statement keeps only the start of a longer answer
 
 _ERROR = re.compile(r"^r\(\d+\);", re.MULTILINE)
 # Without any of these, the text is an excerpt, and the data given are taken to be those in memory.
@@ -194,18 +195,33 @@ class _Reader:
         command = verbs.command_of(text.removesuffix("{"))
         if block.end is None:
             raise NotFollowedError("the log does not show the commands in it")
+        before = self.workspace and self.workspace.data
         if command.verb == "program":
             named = command.arguments.split()
             self.programs[named[1] if len(named) > 1 and spells(named[0], "DEfine") else named[0]] = block
         elif command.verb in ("foreach", "forvalues", "while"):
-            self.loop(block, command)
+            self.tallied_loop(block, command, block.end.statement.printed)
         elif command.verb:
             raise NotFollowedError("lmcheck does not follow it")
         else:
             with self.inside(command):
                 self.run(block.body)
         if not self.repeating and command.verb and _ERROR.search(block.end.statement.printed):
-            raise NotFollowedError("it stopped at an error")
+            self.fits.hold(None)
+            self.current.is_whole = False
+            if self.workspace and self.workspace.data is not before:
+                raise NotFollowedError("it stopped at an error")
+
+    def tallied_loop(self, block: Block, command: Command, printed: str) -> None:
+        if self.repeating or self.workspace is None or printed.count("\n") >= _MOST_TALLIED:
+            self.loop(block, command)
+            return
+        self.workspace.tally = []
+        try:
+            self.loop(block, command)
+        finally:
+            self.workspace.origin = Origin(block.head.line, block.head.text)
+            self.workspace.confirm_tally(printed)
 
     def loop(self, block: Block, command: Command) -> None:
         passes = self._while(block) if command.verb == "while" else self._each(command)
@@ -301,6 +317,7 @@ class _Reader:
         has_failed = not self.repeating and bool(_ERROR.search(line.statement.printed))
         doubt = self.doubt or self.lasting_doubt or (UNTOLD_MACRO if UNTOLD in text else "")
         command.captured |= self.captured
+        command.quiet = self.quiet if command.quiet is None else command.quiet
         if not text.strip(UNTOLD + " ") or text.startswith("*"):
             if text and UNTOLD in text:
                 raise NotFollowedError(UNTOLD_MACRO)
@@ -317,8 +334,7 @@ class _Reader:
 
     def follow(self, line: Line, command: Command, text: str, doubt: str) -> None:
         if command.verb in verbs.ESTIMATORS:
-            quiet = self.quiet if command.quiet is None else command.quiet
-            self.fits.estimate(self.current, line, _told(command, text), doubt, quiet=quiet)
+            self.fits.estimate(self.current, line, _told(command, text), doubt)
         elif verbs.tabulates_fits(command):
             if not self.repeating:
                 self.fits.tabulate(line, command)
@@ -337,7 +353,7 @@ class _Reader:
                 self.lasting_doubt = self.doubt
             case "exit" | "include" | "end":
                 pass
-            case "do" if not (self.repeating or self.quiet or command.quiet):
+            case "do" if not (self.repeating or command.quiet):
                 self.enter_scope(" ".join(f'"{word}"' for word in words(command.arguments)[1:]))
             case "estimates" | "eststo":
                 self.fits.store(command)
@@ -351,7 +367,10 @@ def _told(command: Command, text: str) -> Command:
     if UNTOLD not in text:
         return command
     return replace(
-        verbs.command_of(text.replace(UNTOLD, "")), printed=command.printed, captured=command.captured
+        verbs.command_of(text.replace(UNTOLD, "")),
+        printed=command.printed,
+        captured=command.captured,
+        quiet=command.quiet,
     )
 
 

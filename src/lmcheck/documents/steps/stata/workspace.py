@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,7 @@ Storage = Literal["", "double", "float"]
 LARGEST = {"byte": 100, "int": 32_740, "long": 2_147_483_620}
 _BY_POSITION = ("row_number", "element", "cumsum", "stata.carried", "duplicated")
 _MOST_DIFFERENCES = 4
+_MOST_TALLIED = 100  # counts under one loop
 ONE_ROW = Blank(UNLISTED, 1)  # on which to work out what reads no variable
 
 
@@ -71,6 +72,14 @@ class Storing:
         return getattr(self.inspector, name)
 
 
+class Counted(NamedTuple):
+    """What a command in a loop should have printed."""
+
+    pattern: str
+    count: Node
+    column: str | None
+
+
 @dataclass
 class Workspace:
     inspector: Inspector
@@ -83,6 +92,7 @@ class Workspace:
     preserved: Data | None = None
     default_type: str = "float"
     storage: Storage = ""
+    tally: list[Counted] | None = None  # while a loop runs
 
     # Reading the data.
 
@@ -268,9 +278,29 @@ class Workspace:
 
     def confirm(self, command: Command, pattern: str, count: Node, column: str | None = None) -> None:
         """Hold the data to a count that Stata printed, as in "(12 observations deleted)"."""
-        if found := re.search(rf"\(([\d,]{{1,20}}) ({pattern})", command.printed):
-            stated = int(found[1].replace(",", ""))
-            self.advance(Evidence(self.origin, self.data.step, count, stated, found[2], column))
+        if self.tally is not None and not command.quiet:
+            self.tally.append(Counted(pattern, within(self.data.step, count), column))
+        for stated, words in _counts_in(command.printed, pattern)[:1]:
+            self.advance(Evidence(self.origin, self.data.step, count, stated, words, column))
+
+    def confirm_tally(self, printed: str) -> None:
+        """Under a loop, Stata does not say which command each count is of, so their totals are compared."""
+        tally, self.tally = self.tally or [], None
+        for pattern in dict.fromkeys(each.pattern for each in tally):
+            own_counts = [each for each in tally if each.pattern == pattern]
+            if not (stated := _counts_in(printed, pattern)) or len(own_counts) > _MOST_TALLIED:
+                continue
+            total = within(ONE_ROW, own("plus", *(each.count for each in own_counts)))
+            for column in dict.fromkeys(each.column for each in own_counts):
+                words = f"{stated[0][1]} in all"
+                self.advance(
+                    Evidence(self.origin, self.data.step, total, sum(n for n, _ in stated), words, column)
+                )
+
+
+def _counts_in(printed: str, pattern: str) -> list[tuple[int, str]]:
+    found = re.findall(rf"\((\d[\d,]{{0,20}}) ({pattern})", printed)
+    return [(int(count.replace(",", "")), words) for count, words in found]
 
 
 def count_of(condition: Node) -> Node:
