@@ -12,7 +12,7 @@ from support.rationals import exact_fit, fractions, root
 import lmcheck
 from lmcheck.errors import InputError
 from lmcheck.exact import Rows
-from lmcheck.exact.effects import dummies, references, schur
+from lmcheck.exact.effects import dummies, leverages, references, schur
 from lmcheck.fitting.results import demeaning
 from lmcheck.manual import Statistics
 
@@ -151,6 +151,23 @@ def test_the_rank_is_that_of_the_dummies(seed, monkeypatch):
     weights = rng.integers(seed % 2, 5, len(y)).astype(float)
     want = fmpz_mat(dummies_of(factors)[weights > 0].astype(int).tolist()).rank()
     assert absorbing(np.empty((len(y), 0)), y, weights, factors).rank == want
+
+
+@pytest.mark.parametrize("powers", [6, 9])
+@pytest.mark.parametrize("panel", PANELS)
+def test_leverages_keep_their_digits_where_links_are_weak(panel, powers):
+    X, y, _, factors = observed(panel, 12, 1, weighted=False)
+    weights = np.round(10 ** np.random.default_rng(1).uniform(0, powers, len(y)))
+    got = absorbing(X, y, weights, factors)
+    want = exact_fit(np.column_stack([dummies_of(factors), X]), y, weights).complements()
+    assert_allclose(got.leverage, (1 - want).astype(float), rtol=1e-12)
+    assert_allclose(got.leverage_complement, want.astype(float), rtol=1e-12)
+
+
+def test_leverages_that_cannot_keep_their_digits_are_refused(monkeypatch):
+    monkeypatch.setattr(leverages, "_MOST_WEAK_ENTRIES", 0)
+    with pytest.raises(InputError, match="weakly linked in"):
+        lmcheck.augment(fitted(chain, 40, weighted=True))
 
 
 def fitted(panel, size, *, weighted=False, **options):

@@ -85,12 +85,14 @@ def isolate(basis: Basis, rows: Rows) -> Isolated:
     step, may_be_zero = refine(np.arange(count), _FIRST_STEPS)
     # A row that is fitted exactly usually owes it to a few columns.
     shares = np.abs(step.guesses[0].floats()[:-1]) * np.sqrt(gram.known.squares[columns])
+    used = (shares > 1e-10 * shares.max(axis=1, keepdims=True)) & may_be_zero[:, None]
+    uses_many = used.sum(axis=1) > _FEW_COLUMNS
+    used[uses_many] = used[uses_many].any(axis=0)  # one large solve serves all those rows
     groups = defaultdict(list)
-    for row in np.flatnonzero(may_be_zero).tolist():
-        groups[tuple(np.flatnonzero(shares[row] > 1e-10 * shares[row].max()).tolist())].append(row)
+    for row in np.flatnonzero(may_be_zero & (~uses_many | (len(gram.scaled.digits) <= _SHORT))).tolist():
+        groups[tuple(np.flatnonzero(used[row]).tolist())].append(row)
     for places, group in groups.items():
-        if len(places) <= _FEW_COLUMNS or len(gram.scaled.digits) <= _SHORT:
-            solve(group, places)
+        solve(group, places)
     if not settled.all():
         refine(np.flatnonzero(~settled), _MOST_STEPS)
     if not settled.all():

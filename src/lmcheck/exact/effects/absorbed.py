@@ -24,7 +24,8 @@ from lmcheck.exact.effects.absorption import (
     needed_factors,
     scaled_weights,
 )
-from lmcheck.exact.effects.dummies import OneFactor, dummies_of, weight_shares
+from lmcheck.exact.effects.dummies import OneFactor, dummies_of
+from lmcheck.exact.effects.leverages import weight_shares
 from lmcheck.exact.effects.schur import WEAKLY_LINKED
 from lmcheck.exact.elimination import Elimination
 from lmcheck.exact.fixedpoint import BITS, ROUNDOFF, Fixed, depth_for
@@ -175,12 +176,12 @@ class Absorbed:
 
     @cached_property
     def _shares(self) -> tuple[Floats, Floats]:
-        return weight_shares(self.levels, self.dummies)
+        return weight_shares(self.levels, self.dummies.reciprocals)
 
     def leverages(self, chosen: Codes) -> tuple[Floats, Floats, Floats]:
         """Some rows' leverages in the largest factor, 1 less each, and what the other factors add."""
         shares, rest = self._shares
-        return shares[chosen], rest[chosen], self.dummies.further_leverage(chosen, shares, rest)
+        return shares[chosen], rest[chosen], self.dummies.further_leverage(chosen)
 
     def complements(self, columns: list[int], chosen: Codes) -> Floats:
         """1 less a few rows' leverages, to 14 digits: what the model leaves of each row's own dummy."""
@@ -207,8 +208,8 @@ class Absorbed:
             equal = None if levels.weights is None else np.sign(levels.weights) / 2
             levels = Levels(levels.places[:2], levels.ends[:2], equal)
             dummies = dummies_of(levels)
-        shares, rest = weight_shares(levels, dummies)
-        return np.asarray(rest[chosen] - dummies.further_leverage(chosen, shares, rest) < 0.25 / len(shares))
+        shares, rest = weight_shares(levels, dummies.reciprocals)
+        return np.asarray(rest[chosen] - dummies.further_leverage(chosen) < 0.25 / len(shares))
 
     def predict(self, solution: Solution, X: Floats, factors: Sequence[Codes]) -> tuple[Floats, Floats]:
         """Xb plus the effects at new rows, NaN if their levels are not linked, and what they leave of X."""

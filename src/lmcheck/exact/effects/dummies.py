@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from lmcheck.core.design import MAX_COLUMNS, Codes, Floats
 from lmcheck.errors import InputError
+from lmcheck.exact.effects.leverages import FurtherLeverage
 from lmcheck.exact.effects.references import References
 from lmcheck.exact.effects.schur import WEAKLY_LINKED, Schur
 from lmcheck.exact.fixedpoint import BITS, Fixed, stacked
 from lmcheck.exact.level_sums import Levels, Meetings
-from lmcheck.exact.solvers.preconditioner import inverse_factor
 
 _TOLERANCE = 2.0**-43  # of conjugate gradients
 _GUESS_DEPTH = 2  # digits: few enough for a row's effects to add up exactly in doubles
@@ -24,8 +24,6 @@ _VARIABLES_AT_ONCE = 8
 _PROBES = 4
 _LEAST_SHARE = 2.0**-10  # of a normal variable. All the probes fall below it with a chance under 1e-12
 _MOST_CORRECTIONS = 5
-_LEADING = 0.75  # a share of a level's weight that only one row can have
-_BLOCK_ENTRIES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +74,8 @@ class OneFactor:
         scaled = sides * np.sqrt(self.reciprocals)
         return np.asarray(np.sqrt(np.einsum("ij,ij->i", scaled, scaled)))
 
-    def further_leverage(self, chosen: Codes, shares: Floats, rest: Floats) -> Floats:
-        """What factors after the first add to some rows' leverages, given all rows' ``weight_shares``."""
+    def further_leverage(self, chosen: Codes) -> Floats:
+        """What factors after the first add to some rows' leverages."""
         return np.zeros(len(chosen))
 
     @property
@@ -212,46 +210,13 @@ class SeveralFactors(OneFactor):
         return int(np.count_nonzero(self._schur.free)) <= MAX_COLUMNS
 
     @cached_property
-    def _basis(self) -> Floats:
-        """Makes the other factors' dummies orthonormal, once the first factor is taken out of them."""
-        free = self._schur.free
-        if not self.has_leverages:
-            raise InputError(
-                f"Leverages take a dense matrix of the absorbed factors other than the largest. They have "
-                f"{np.count_nonzero(free):,} free levels, and the limit is {MAX_COLUMNS:,}. For robust "
-                "errors, use HC1 or clusters."
-            )
-        if (inverse := inverse_factor(self._schur.matrix.toarray())) is None:
-            raise InputError(WEAKLY_LINKED)
-        basis = np.zeros((len(free), len(inverse)))
-        basis[free] = inverse
-        return basis
+    def _further_leverage(self) -> FurtherLeverage:
+        return FurtherLeverage.of(self.levels, self._meetings, self._schur, self.reciprocals)
 
-    def further_leverage(self, chosen: Codes, shares: Floats, rest: Floats) -> Floats:
-        levels, first, start, basis = self.levels, self.levels.places[0], self.levels.ends[0], self._basis
-        leverage, leading = np.empty(len(chosen)), shares > _LEADING
-        # A row that outweighs the rest of its level is left out of the mean, from which it barely differs.
-        for leads in np.unique(leading[chosen]).tolist():
-            means = self._meetings.sums(shares * ~leading if leads else shares)[:start, start:]
-            places = np.flatnonzero(leading[chosen] == leads)
-            places = places[np.argsort(first[chosen[places]])]
-            for block in np.array_split(places, len(places) * basis.shape[1] // _BLOCK_ENTRIES + 1):
-                rows = chosen[block]
-                left = sum(basis[codes[rows] - start] for codes in levels.places[1:])
-                present, where = np.unique(first[rows], return_inverse=True)
-                left = left * (rest[rows, None] if leads else 1.0) - (means[present] @ basis)[where]
-                leverage[block] = np.einsum("ij,ij->i", left, left)
-        return leverage if levels.weights is None else leverage * levels.weights[chosen]
+    def further_leverage(self, chosen: Codes) -> Floats:
+        return self._further_leverage(chosen)
 
 
 def dummies_of(levels: Levels) -> OneFactor:
     totals = levels.totals()
     return OneFactor(totals) if len(levels.places) == 1 else SeveralFactors(totals, levels)
-
-
-def weight_shares(levels: Levels, dummies: OneFactor) -> tuple[Floats, Floats]:
-    """Each row's share of the weight of its level in the first factor, and that of the level's other rows."""
-    codes = levels.places[0]
-    shares = dummies.reciprocals[codes] * (1.0 if levels.weights is None else levels.weights)
-    leading = shares > _LEADING
-    return shares, np.where(leading, np.bincount(codes, shares * ~leading)[codes], 1 - shares)
