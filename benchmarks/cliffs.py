@@ -10,11 +10,12 @@ import argparse
 import time
 import warnings
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import statsmodels.api as sm
 import timing
-from awkward import DESIGNS, Awkward
+from awkward import DESIGNS, Awkward, noisy
 from tables import Row, is_chosen, marked, ms, print_table
 from timing import median_seconds, peak_megabytes
 
@@ -60,6 +61,34 @@ def cliffs(seed: int, words: list[str] | None, *, shrink: int = 1) -> Iterator[R
             yield cliff_row(name, make(np.random.default_rng(seed), rows // shrink, columns // shrink))
 
 
+def far_weights(seed: int, words: list[str] | None, *, shrink: int = 1) -> Iterator[Row]:
+    """Many rows then have a leverage so near to 1 that doubles keep no digit of the difference."""
+    rows, columns = 1500 // shrink, 300 // shrink
+    rng = np.random.default_rng(seed)
+    weightings = {
+        "Over 30 powers of ten": 10 ** rng.uniform(-30, 0, rows),
+        "Over 200 powers of ten": 10 ** rng.uniform(-200, 0, rows),
+        "A kernel, down to 1e-300": np.exp(-(rng.uniform(0, 26, rows) ** 2)),
+    }
+    aliased, dummies = rng.normal(size=(2, rows, columns))
+    aliased[:, -1] = aliased[:, 0] + aliased[:, 1]
+    dummies[:, : columns // 2] = rng.integers(columns // 2, size=(rows, 1)) == np.arange(columns // 2)
+    for (name, weights), (kind, X) in product(
+        weightings.items(), {"aliased": aliased, "dummies": dummies}.items()
+    ):
+        if is_chosen(name, words):
+            yield {"Weights": name, "Columns": kind} | _per_row_times(X, noisy(rng, X, weights))
+
+
+def _per_row_times(X: np.ndarray, data: Awkward) -> Row:
+    calls = {
+        "recompute s": lambda: lmcheck.recompute(X, data.frame["y"], data.frame["w"]),
+        "augment s": lambda: lmcheck.augment(lmcheck.lm(data.formula, data.frame, weights="w")),
+    }
+    times = median_seconds(*calls.values(), budget=0, rounds=1, warm_up=False)
+    return {name: f"{seconds:.1f}" for name, seconds in zip(calls, times, strict=True)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", nargs="*", help="only designs whose names hold one of these words")
@@ -69,7 +98,8 @@ def main() -> None:
     options = parser.parse_args()
     timing.clock = time.process_time if options.processor_time else time.perf_counter
     warnings.simplefilter("ignore")
-    print_table("cliffs", cliffs(options.seed, options.rows, shrink=4 if options.quick else 1))
+    for table in (cliffs, far_weights):
+        print_table(table.__name__, table(options.seed, options.rows, shrink=4 if options.quick else 1))
 
 
 if __name__ == "__main__":

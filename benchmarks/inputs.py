@@ -12,7 +12,7 @@ class Input:
     rows: int
     columns: int  # of the design, the intercept included
     levels: int = 0  # of a text factor, whose dummies count among the columns
-    kind: str = ""  # "weights", "missing" or "badly scaled"
+    kind: str = ""  # "weights", "skewed weights", "missing" or "badly scaled"
     seed: int = 0
 
     def __str__(self) -> str:
@@ -32,6 +32,8 @@ class Input:
         extras = {"y": y, "cluster": rng.integers(0, max(50, 3 * self.columns), self.rows)}
         if self.kind == "weights":
             extras["w"] = rng.uniform(0.5, 2, self.rows)
+        if self.kind == "skewed weights":
+            extras["w"] = rng.lognormal(size=self.rows)
         if self.levels:
             names = np.array([f"level{k:03}" for k in range(self.levels)])
             extras["g"] = names[rng.permutation(self.rows) % self.levels]
@@ -43,7 +45,7 @@ class Input:
 
     @property
     def weights(self) -> str | None:
-        return "w" if self.kind == "weights" else None
+        return "w" if self.kind.endswith("weights") else None
 
     @cached_property
     def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

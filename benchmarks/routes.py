@@ -72,6 +72,11 @@ ROUTES = [
         {"exact.products.indicators._FEWEST": math.inf},
         Input(20_000, 205, 200),
     ),
+    Route(
+        "Products: times a vector, from the rows",
+        {"exact.solvers.refinement._WIDE": math.inf},
+        Input(10_000, 240, kind="skewed weights"),
+    ),
     Route("Products: rows shared among threads", {"exact.threads._LONG": math.inf}, Input(1_000_000, 20)),
     Route(
         "Quartiles: the nearest rows alone", {"manual.residuals._MANY_ROWS": math.inf}, Panel(600_000, 30_000)

@@ -23,6 +23,7 @@ def of_own_rows(X, y, weights=None, tol=1e-7, **keywords):
 @pytest.fixture(autouse=True, params=["narrow", "wide"])
 def as_if_large(monkeypatch, request):
     monkeypatch.setattr(choice, "_NARROW", 64 if request.param == "narrow" else 0)
+    monkeypatch.setattr(refinement, "_WIDE", 0 if request.param == "wide" else 1000)
     monkeypatch.setattr(gram, "_rough_products_pay", lambda *_: True)
     monkeypatch.setattr(lmcheck, "recompute", of_own_rows)
     monkeypatch.setattr(cholesky, "_PANEL", 3)

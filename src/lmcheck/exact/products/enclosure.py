@@ -26,6 +26,9 @@ class Enclosure:
     def take(self, columns: list[int]) -> "Enclosure":
         return Enclosure(self.centre.take(columns, columns), self.radii[columns], self.is_exact)
 
+    def __matmul__(self, other: Fixed) -> Fixed:
+        return self.centre @ other
+
     @cached_property
     def squares(self) -> Floats:
         """The centre's diagonal."""

@@ -18,8 +18,10 @@ from lmcheck.exact.products.enclosure import Enclosure
 from lmcheck.exact.rationals import from_float, power_of_two
 from lmcheck.exact.solvers.preconditioner import Preconditioner
 from lmcheck.exact.solvers.rational import Estimate, simple_solution, solve_exactly
+from lmcheck.exact.solvers.unformed import Unformed
 
 _STEP_ERROR = 2.0**-49
+_WIDE = 100  # columns from which a pass over the rows costs much less than closer cross-products
 _MOST_STEPS = 64  # by which any coefficient has been told from 0, or is below the range of doubles
 
 
@@ -27,7 +29,7 @@ _MOST_STEPS = 64  # by which any coefficient has been told from 0, or is below t
 class Equations:
     """The regressions of some targets on independent columns."""
 
-    system: Enclosure  # the products of the columns, and after them the targets
+    system: Enclosure | Unformed  # the products of the columns, and after them the targets
     preconditioner: Preconditioner
     usable: NDArray[np.bool_] | None = None  # by column and target: only some first columns, if given
 
@@ -37,6 +39,7 @@ class Equations:
 
     def start(self) -> "Correction":
         """From the solution in doubles."""
+        assert isinstance(self.system, Enclosure)
         transform = self.preconditioner.rounded
         moments = self.system.centre[: self.size, self.size :].floats()
         guess = np.vstack([transform @ self.restricted(transform.T @ moments), -np.eye(moments.shape[1])])
@@ -63,7 +66,7 @@ class Correction:
     @classmethod
     def of(cls, equations: Equations, before: Fixed) -> "Correction":
         preconditioner, size = equations.preconditioner, equations.size
-        products = (equations.system.centre @ before).carried()
+        products = (equations.system @ before).carried()
         transform = preconditioner.transform
         plain, exponent = (transform.transposed() @ products[:size, :]).normalised()
         plain = equations.restricted(plain)
@@ -108,9 +111,12 @@ class Refinement:
         self.step = Correction.of(equations, self.step.after)
         return self._bounded()
 
-    def _closer_system(self, system: Enclosure) -> Enclosure:
+    def _closer_system(self, system: Enclosure | Unformed) -> Enclosure | Unformed:
         gram, target = self.gram, self.columns[-1]
         if not gram.known.is_exact and gram.known.radii[target] >= system.radii[-1]:
+            unformed = Unformed(gram, gram.reread(), self.columns)
+            if len(self.columns) >= _WIDE and unformed.radii[-1] < system.radii[-1]:
+                return unformed
             gram.tighten(math.log2(gram.known.radii[target] / system.radii[-1]) + BITS)
         return gram.known.take(self.columns)
 
