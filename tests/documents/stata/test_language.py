@@ -134,6 +134,7 @@ COMMANDS = {
     "recode kids (0 = 9) (1/2 = 0) (missing = -1), gen(x)": [9, 0, 0, -1, 3, 0],
     "recode kids (2/max = 1) (else = 0) if id == 1, gen(x)": [0, 1, 0, NA, NA, NA],
     "clonevar x = kids\nmvdecode x, mv(2 3)": [0, NA, 1, NA, NA, NA],
+    "winsor income, gen(x) p(.2)": [15, 30, NA, 25, 15, 30],
     "mkspline low 20 x = income": (D.income - 20).clip(lower=0),
     "encode town, gen(x)": [2, 1, NA, 2, 3, 1],
     "encode town, gen(code)\ndecode code, gen(x)": D.town,
@@ -194,6 +195,15 @@ FIRMS = pd.DataFrame({"id": [2, 3], "x": [20, 30]})
 )
 def test_joins(code, expected):
     after(code, firms=FIRMS).holds("x", expected)
+
+
+def test_rows_that_a_merge_adds_bring_their_own_values():
+    after("merge m:1 id using firms", firms=FIRMS.assign(year=1990)).holds("year", [*D.year, 1990])
+
+
+def test_a_saved_file_does_not_stand_for_one_of_its_name_in_another_folder():
+    after("drop in 1\nsave clean/d\nuse clean/d").holds("id", D.id[1:])
+    after("drop in 1\nsave clean/d\nuse raw/d").holds("id", D.id)
 
 
 def test_names_and_their_order():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from documents.stata.imitation import areg, facts, fit, g, head, log, regress, spoiled, table, workers
+from documents.stata.imitation import areg, facts, fit, g, head, log, regress, spoiled, table, workers, xtreg
 from documents.stata.replayed import single
 
 import lmcheck
@@ -126,6 +126,24 @@ def test_lags_go_by_time():
     both = gapped.merge(earlier, on=["firm", "year"], suffixes=("", "_before"))
     model = regress(fit(both.pay, {"pay\nL1.": both.pay_before}))
     assert verify("use workers", "xtset firm year", "reg pay L.pay", model, data=gapped[::-1]).ok
+    settings = (
+        "Panel variable: firm (unbalanced)\n Time variable: year, 2001 to 2006\n         Delta: 1 unit\n"
+    )
+    assert verify("use workers", "xtset", settings, "reg pay L.pay", model, data=gapped).ok
+
+
+def test_a_file_may_have_its_panels_set():
+    assert verify(
+        "use workers", "xtreg pay age school, fe", xtreg(fit(D.pay, X, effects=D.firm), "firm", 8)
+    ).ok
+
+
+def test_the_sample_of_another_estimator_can_confirm_but_not_convict():
+    data = D.assign(size=D["size"].where(D.index > 4))
+    pieces = ["use workers", "qui ivregress 2sls pay (age = size)", "reg pay age if e(sample)"]
+    model = regress(fit(D.pay[5:], {"age": D.age[5:]}))
+    assert verify(*pieces, model, data=data).ok
+    assert verify(*pieces, model).status == "incomplete"
 
 
 def test_a_model_for_each_group():

@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from lmcheck.claims.claim import COUNT, FROM_COVARIANCE, Claim, Stated
+from lmcheck.claims.claim import FROM_COVARIANCE, Claim, Stated
 from lmcheck.claims.claimed import Approximation, Case
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import CLASSICAL, USUAL, Adjustment, Covariance
@@ -32,6 +32,7 @@ _PERFECT = 1e-14  # the share of variance that the rounding of single precision 
 _CANCELLED = 1e-14  # the share of the total sum of squares that a few dozen roundings can reach
 _ROUNDED = 2e-8  # a third of the rounding of one value to single precision
 _SWEPT = 1e-6  # what may be left of a tolerance of 1e-8 on the change in an iteration
+_KNOWN_ERRORS = ("", "robust", "cluster", "hc2", "hc3")
 _SCALED = ("sigma", "model_ss", "residual_ss", "total_ss", "model_ms", "residual_ms", "total_ms")
 
 
@@ -81,22 +82,19 @@ def errors_of(
         return Errors((), words or None)
     if lags := output.first("LAGS"):
         return Errors((Covariance("HAC", lags=int(lags), corrected=True),), words)
-    kind = found[0].upper() if (found := re.search("HC[23]|hc[23]", f"{text} {typed}")) else "HC1"
+    named = re.search("(?:HC|hc)([23])", f"{text} {typed}")
+    robust = Covariance("HC1" if not named else "HC2" if named[1] == "2" else "HC3")
     by = tuple((output.first("CLUSTERS") or "").split() or output.said["CLUSTERED"] or clusters)
     adjustments = _adjustments(output, verb)
-    if len(by) > 2 or (by and kind != "HC1") or verb == "newey" or typed not in _KNOWN_ERRORS:
+    if len(by) > 2 or (by and named) or verb == "newey" or typed not in _KNOWN_ERRORS:
         return Errors((), words or None)
     if by:
         return Errors(
             tuple(Covariance("cluster", by=by, corrected=True, adjustment=a) for a in adjustments), words
         )
-    if not words:
-        return Errors(tuple(replace(CLASSICAL, adjustment=each) for each in adjustments))
-    # type: ignore[arg-type]
-    return Errors(tuple(Covariance(kind, adjustment=each) for each in adjustments), words)
-
-
-_KNOWN_ERRORS = ("", "robust", "cluster", "hc2", "hc3")
+    return Errors(
+        tuple(replace(robust if words else CLASSICAL, adjustment=each) for each in adjustments), words or None
+    )
 
 
 def _adjustments(output: Output, verb: str) -> Sequence[Adjustment]:
@@ -128,23 +126,15 @@ def of_reghdfe(output: Output) -> Program:
         df = s.n - len(s.estimable) - effects - nested
         return s.residual_ss / df if df > 0 else math.nan
 
-    sigmas = (lambda s: s.sigma**2, variance)
-    return STATA._replace(
-        meanings={
-            **STATA.meanings,
-            "sigma": Meaning(
-                "sigma",
-                choices=[
-                    of_statistics(lambda s, v=v: math.sqrt(v(s) / reported.mean_weight(s))) for v in sigmas
-                ],  # type: ignore[misc]
-            ),
-            "adj_r_squared": Meaning(
-                "adj_r_squared",
-                # type: ignore[misc]
-                choices=[of_statistics(lambda s, v=v: 1 - v(s) / s.total_ms) for v in sigmas],
-            ),
-        }
-    )
+    def meaning(name: str, of_variance: Callable[[Statistics, float], float]) -> Meaning:
+        usual, own = (lambda s: of_variance(s, s.sigma**2)), (lambda s: of_variance(s, variance(s)))
+        return Meaning(name, choices=[of_statistics(usual), of_statistics(own)])
+
+    meanings = {
+        "sigma": meaning("sigma", lambda s, v: math.sqrt(v / reported.mean_weight(s))),
+        "adj_r_squared": meaning("adj_r_squared", lambda s, v: 1 - v / s.total_ms),
+    }
+    return STATA._replace(meanings={**STATA.meanings, **meanings})
 
 
 def absorbed_count(role: str, place: int, stated: Stated) -> Definition:
@@ -170,12 +160,12 @@ def absorbed_count(role: str, place: int, stated: Stated) -> Definition:
     return either(stated, [lambda refit: count(refit, older=False), lambda refit: count(refit, older=True)])
 
 
-def size_of_way(place: int) -> Meaning:
+def size_of_way(place: int) -> Definition:
     def count(refit: Refit) -> int | None:
         ways = refit.statistics.covariance.groups
         return len(np.unique(ways[place])) if place < len(ways) else None
 
-    return Meaning(COUNT, count, "n_clusters")
+    return count
 
 
 def _lost_digits(case: Case) -> str | None:

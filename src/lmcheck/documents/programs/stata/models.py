@@ -235,8 +235,7 @@ def _own_claims(output: Output) -> Iterator[Claim]:
     for each, number in read_numbers(counts, Rounding)[0]:
         label, role = each.label or "", each.role or ""
         if role == "size_of_way":
-            # type: ignore[assignment]
-            _, definition, role, _ = conventions.size_of_way(output.said["CLUSTERED"].index(label))
+            role, definition = "n_clusters", conventions.size_of_way(output.said["CLUSTERED"].index(label))
         else:
             definition = conventions.absorbed_count(role, output.said["ABSORBED"].index(label), number.stated)
         yield claim_of(COUNT, [number], labels=[label], name=role, definition=definition)

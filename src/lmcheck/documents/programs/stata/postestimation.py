@@ -100,18 +100,13 @@ class _Restriction:
                 matrix[row, columns[term]] = weight
         statistics = refit.statistics
         if statistics.aliased.any():  # Stata takes the coefficient of an omitted column to be 0
-            kept = list(statistics.estimable)
             matrix[:, statistics.aliased] = 0
-            statistics = (
-                statistics
-                if len(kept) == matrix.shape[1]
-                else statistics.without(np.flatnonzero(statistics.aliased).tolist())
-            )
+            statistics = statistics.without(np.flatnonzero(statistics.aliased).tolist())
         return Hypothesis.of(statistics, matrix, np.array([total for _, total in self.equations]))
 
     def of_test(self, role: str, refit: Refit) -> float | None:
         hypothesis = self.hypothesis(refit)
-        return hypothesis and float(getattr(hypothesis.test(), role))
+        return None if hypothesis is None else float(getattr(hypothesis.test(), role))
 
     def of_combination(self, role: str, level: float, refit: Refit) -> float | None:
         if (hypothesis := self.hypothesis(refit)) is None:
@@ -134,7 +129,7 @@ def _equations(
         (number, *each.partition("=")[::2]) for number, each in zip(pieces[1::2], pieces[2::2], strict=True)
     ]
     names = _Names(rows, [found[3] for _, left, _ in sides for found in _ADDEND.finditer(left)])
-    equations = []
+    equations: list[Equation] = []
     for number, left, right in sides:
         addends = list(_ADDEND.finditer(left))
         if not re.fullmatch(NUMERAL, right.strip()) or "," in left + right:

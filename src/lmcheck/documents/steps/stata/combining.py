@@ -11,9 +11,11 @@ from lmcheck.documents.steps.stata.workspace import Data, Workspace, count_of
 from lmcheck.documents.steps.steps import (
     UNLISTED,
     Append,
+    Assign,
     Evidence,
     Join,
     NotFollowedError,
+    Rename,
     Select,
     call,
 )
@@ -56,19 +58,28 @@ def merge(workspace: Workspace, command: Command) -> None:
     if "1" not in kind and _repeats(workspace, keys) and _repeats(theirs, keys):
         raise NotFollowedError("its keys repeat in both sets of data, which Stata then pairs by their order")
     using = theirs.data.step
-    workspace.inspector.names(using)
     if kept := command.option("KEEPUSing" if kind else "keep"):
         using = Select(UNLISTED, using, tuple(dict.fromkeys([*keys, *theirs.variables(kept)])))
     result = "(merge)" if command.has("NOGENerate") else command.option("GENerate", "_merge") or "_merge"
+    shared = [
+        name for name in workspace.inspector.names(using) if name in workspace.names and name not in keys
+    ]
+    using = Rename(UNLISTED, using, {name: f"({name})" for name in shared})
     step = Join(workspace.origin, workspace.data.step, using, _paired(keys), "outer", None, result)
     _combine(workspace, other, replace(step, how="left") if command.has("NOKeep") else step)
+    for name in shared:  # a row that only the file has brings its own values
+        is_added = binary(Name(result), "==", Numeral(2))
+        value = own("cond", is_added, Name(f"({name})"), Name(name))
+        workspace.advance(Assign(UNLISTED, workspace.data.step, name, value))
     if kind and (wanted := (command.option("keep") or "").split()):
         codes = {code for word in wanted for spelling, code in _RESULTS.items() if spells(word, spelling)}
         workspace.filter(own("any", Numeral(0), *(binary(Name(result), "==", Numeral(c)) for c in codes)))
     if found := re.search(r"^ +[Mm]atched +([\d,]+)", command.printed, re.MULTILINE):
         matched, stated = count_of(binary(Name(result), "==", Numeral(3))), int(found[1].replace(",", ""))
         workspace.advance(Evidence(workspace.origin, workspace.data.step, matched, stated, "matched"))
-    workspace.advance(Select(UNLISTED, workspace.data.step, ("(merge)", _ROW), drop=True))
+    workspace.advance(
+        Select(UNLISTED, workspace.data.step, ("(merge)", _ROW, *(f"({name})" for name in shared)), drop=True)
+    )
     if not is_by_row:
         workspace.data = replace(workspace.data, ties=Numeral(1))  # the manual promises no order
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from lmcheck.claims.claim import Specification
-from lmcheck.design.syntax import Node
+from lmcheck.design.syntax import Node, Text
 from lmcheck.documents.steps.session import Candidate, FitStep, Session
 from lmcheck.documents.steps.stata.commands import Command, spells
 from lmcheck.documents.steps.stata.model import Model, absorbed_words
@@ -14,7 +14,7 @@ from lmcheck.documents.steps.stata.refit import Prepared, prepared
 from lmcheck.documents.steps.stata.results import stored
 from lmcheck.documents.steps.stata.shown import Shown, as_shown, is_shown_by
 from lmcheck.documents.steps.stata.workspace import Storage, Storing, Workspace
-from lmcheck.documents.steps.steps import Inspector, NotFollowedError, Unknown
+from lmcheck.documents.steps.steps import Inspector, NotFollowedError, Unknown, call
 from lmcheck.errors import InputError
 
 LEAST_SQUARES = ("regress", "areg", "xtreg", "reghdfe", "newey", "anova")
@@ -50,7 +50,17 @@ class Estimation(FitStep):
         return self.least_squares and not self.doubt and self.command.prefixes.keys() <= {"xi", "eststo"}
 
     def stored(self, name: str) -> Node:
-        return stored(self.model(), name)
+        if self.is_followed and not (name == "e(sample)" and self.function == "reghdfe"):
+            return stored(self.model(), name)
+        if name != "e(sample)" or self.workspace is None or self.doubt:
+            raise NotFollowedError(f"`{name}` is of a model that lmcheck does not refit")
+        variables = re.sub(
+            r"^(?:2sls|liml|gmm) |(?<![.\w#])\(([^()]*)=([^()]*)\)", r" \1 \2 ", self.command.arguments
+        )
+        complete = stored(Model.of(self.workspace, replace(self.command, arguments=variables)), name)
+        return call(
+            "doubted", complete, Text(f"`{self.function}` may leave out more rows than the incomplete ones")
+        )
 
 
 @dataclass

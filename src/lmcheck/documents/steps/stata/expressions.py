@@ -268,7 +268,7 @@ class _Parser:
         if self.take("("):
             return self.function(word)
         if word in ("_n", "_N", "_pi"):
-            return {"_n": ROW, "_N": ROWS, "_pi": Numeral(math.pi)}[word]
+            return Numeral(math.pi) if word == "_pi" else ROW if word == "_n" else ROWS
         node = self.scope.named(word)
         if self.take("["):
             node = call("element", node, self.nested(self.disjunction))

@@ -30,7 +30,14 @@ def file_stem(path: str) -> str:
 
 def opened(workspace: Workspace, path: str) -> Data:
     """The data as the log saved them under this name, or else the file."""
-    return workspace.saved.get(file_stem(path)) or Data(Load(workspace.origin, unquoted(path), "Stata"))
+    folder, saved = workspace.saved.get(file_stem(path), ("", None))
+    if saved and (folder == _folder(path) or not (folder and _folder(path))):
+        return saved
+    return Data(Load(workspace.origin, unquoted(path), "Stata"))
+
+
+def _folder(path: str) -> str:
+    return "".join(re.split(r"[/\\]+", unquoted(path))[-2:-1]).lower().strip(".")
 
 
 def use(workspace: Workspace, command: Command) -> None:
@@ -53,7 +60,7 @@ def save(workspace: Workspace, command: Command) -> None:
             if set(workspace.inspector.names(loaded)) >= set(_names_if_any(workspace)):
                 workspace.data = replace(workspace.data, step=loaded, ties=None, followed=True)
                 workspace.unknown("the file that it saves is taken for the data at this point")
-    workspace.saved[file_stem(path)] = workspace.data
+    workspace.saved[file_stem(path)] = _folder(path), workspace.data
 
 
 def _is_followed(workspace: Workspace) -> bool:

@@ -70,7 +70,7 @@ class Fits:
     def hold(self, fit: Estimation | None) -> None:
         self.last = fit
         if self.workspace:
-            self.workspace.estimated = fit.stored if fit and fit.is_followed else None
+            self.workspace.estimated = fit.stored if fit else None
 
     def store(self, command: Command) -> None:
         """``estimates`` and ``eststo``."""

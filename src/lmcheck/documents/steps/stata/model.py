@@ -72,7 +72,7 @@ class Model:
     def absorbed(self) -> list[list[str]]:
         if self.command.verb != "xtreg":
             return self._crossed(absorbed_words(self.command))
-        panel = self.command.option("i") or self.workspace.data.panel or self.command.option("absorb")
+        panel = self.command.option("i") or self.workspace.data.panel
         if not panel:
             raise NotFollowedError("the log does not show its panel variable")
         return self._crossed([panel])

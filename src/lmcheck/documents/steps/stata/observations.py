@@ -87,7 +87,13 @@ def signed_sort(workspace: Workspace, command: Command) -> None:
 def set_panel(workspace: Workspace, command: Command) -> None:
     """``xtset`` and ``tsset``, which also sort."""
     data = workspace.data
-    if command.has("clear"):
+    shown = re.findall(r"(?i)(panel|time) variable: +(\w+)", command.printed)
+    if not command.arguments and shown:  # as the file had them
+        named = {kind.lower(): workspace.variable(name) for kind, name in shown}
+        step = re.search(r"(?i)delta: +(\d{1,9}) ", command.printed)
+        panel, time = named.get("panel", ""), named.get("time", "")
+        workspace.data = replace(data, panel=panel, time=time, delta=float(step[1]) if step else 1.0)
+    elif command.has("clear"):
         workspace.data = replace(data, panel="", time="")
     elif names := workspace.variables(command.arguments):
         panel, time = ["", *names][-2:] if command.verb == "tsset" else [*names, ""][:2]

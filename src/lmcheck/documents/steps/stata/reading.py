@@ -135,8 +135,8 @@ class _Reader:
         if line.text:
             self.has_gap = not _OPENS_LOG.match(line.text)
         text = self.macros.expand(line.text)
-        if branch := re.match(r"(else\b\s*)?(if\b)?", text)[0]:  # type: ignore[index]
-            return self.branch(item, text, branch, taken if branch.startswith("else") else False)
+        if branch := re.match(r"else\b\s*(?:if\b)?|if\b", text):
+            return self.branch(item, text, branch[0], taken if branch[0].startswith("else") else False)
         if isinstance(item, Block):
             self.block(item, text)
         else:

@@ -2,7 +2,7 @@
 
 import re
 
-from lmcheck.design.syntax import Name, Node, Numeral
+from lmcheck.design.syntax import Argument, Name, Node, Numeral, Subscript
 from lmcheck.documents.steps.stata.commands import (
     Command,
     number_list,
@@ -33,14 +33,16 @@ def recode(workspace: Workspace, command: Command) -> None:
     if rules := [piece[1:-1] for piece in pieces if piece.startswith("(")]:
         names = workspace.variables(command.arguments.partition("(")[0])
     else:
-        names, rules = workspace.variables(pieces[0]), re.findall(r"[^=]+=\s*\S+", "".join(pieces[1:]))
+        first, _, rest = command.arguments.partition(" ")
+        names, rules = workspace.variables(first), re.findall(r"[^=]+=\s*\S+", rest)
     prefix, where = command.option("PREfix"), workspace.where(command)
     made = (command.option("Generate") or "").split() or [prefix + name for name in names if prefix]
     if made and len(made) != len(names):
         raise NotFollowedError("it does not name a new variable for each of the old")
     check_new(workspace, command, *made)
     for old, new in zip(names, made or names, strict=True):
-        cases, labels = [], {}
+        cases: list[Node] = []
+        labels: dict[float, str] = {}
         for rule in rules:
             sources, _, target = rule.partition("=")
             result, *label = words(target) or [""]
@@ -100,6 +102,21 @@ def spline(workspace: Workspace, command: Command) -> None:
         value = x if high is None or command.has("Marginal") else own("min", x, high)
         value = value if low is None else binary(own("max", value, low), "-", low)
         create(workspace, command, name, only_where(is_present(x), value), "", ())
+
+
+def winsorise_by_count(workspace: Workspace, command: Command) -> None:
+    """``winsor``: so many values at each end become the next one inwards."""
+    command.allow("Generate", "p", "h", "HIGHonly", "LOWonly")
+    x = only_where(workspace.where(command), Name(workspace.variable(command.arguments)))
+    count, given = summarised("count", x), Numeral(one_number(command.option("p", "h") or ""))
+    tail = call("floor", binary(count, "*", given)) if command.has("p") else given
+    low, high = (
+        Subscript(call("sort", x), "[", (Argument(None, place),))
+        for place in (own("plus", tail, Numeral(1)), binary(count, "-", tail))
+    )
+    value = x if command.has("HIGHonly") else own("max", x, low)
+    value = value if command.has("LOWonly") else own("min", value, high)
+    create(workspace, command, command.option("Generate") or "", only_where(is_present(x), value), "", ())
 
 
 def winsorise(workspace: Workspace, command: Command) -> None:

@@ -29,6 +29,10 @@ Prepared = tuple[Step, Specification]
 
 
 def prepared(model: Model, told: Specification, shown: Shown | None, doubt: str = "") -> Prepared:
+    if model.command.verb == "xtreg" and shown and shown.absorbed:  # a file may have its panels set
+        model = replace(
+            model, command=replace(model.command, options={**model.command.options, "i": shown.absorbed[0]})
+        )
     step = _sample(model, shown.group if shown else "")
     if model.command.verb == "anova" and shown and shown.rows is None:  # which tests whole terms
         for name in {v.name for term in model.terms[1:] for v in term if v.is_factor}:

@@ -33,10 +33,9 @@ _RESIDUAL = "(residual)"
 
 def stored(model: Model, name: str) -> Node:
     data, command = model.workspace.data.step, model.command
-    drops_singletons = command.verb == "reghdfe" and model.absorbed
-    if name == "e(sample)" and not drops_singletons:
+    if name == "e(sample)":
         return own("or_zero", within(data, model.sample, aligned=True))
-    if name == "e(N)" and not drops_singletons and command.weight_kind != "f":
+    if name == "e(N)" and command.verb != "reghdfe" and command.weight_kind != "f":
         return model.workspace.summary(ROWS, model.sample)
     if name in _SCALARS:
         return within(data, _statistic(model, _SCALARS[name]))

@@ -40,6 +40,7 @@ _FOLLOWED: dict[str, Handler] = {
     "clonevar": names.clone,
     "recode": recoding.recode,
     "xtile": recoding.quantile_groups,
+    "winsor": recoding.winsorise_by_count,
     "winsor2": recoding.winsorise,
     "ENcode": strings.encode,
     "DECode": strings.decode,
@@ -135,6 +136,7 @@ _CHANGE_NO_VALUE = (
     "scalar",
     "split",
     "mkspline",
+    "winsor",
 )
 
 

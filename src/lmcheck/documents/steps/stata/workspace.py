@@ -76,7 +76,7 @@ class Counted(NamedTuple):
     """What a command in a loop should have printed."""
 
     pattern: str
-    count: Node
+    number: Node
     column: str | None
 
 
@@ -88,7 +88,7 @@ class Workspace:
     scalars: dict[str, Node] = field(default_factory=dict)
     results: dict[str, Node] = field(default_factory=dict)  # such as "r(mean)"
     estimated: Callable[[str], Node] | None = None  # the results of the last fit, such as "_b[x]"
-    saved: dict[str, Data] = field(default_factory=dict)
+    saved: dict[str, tuple[str, Data]] = field(default_factory=dict)  # by stem, each with its folder
     preserved: Data | None = None
     default_type: str = "float"
     storage: Storage = ""
@@ -114,11 +114,11 @@ class Workspace:
 
     def levels(
         self, expression: Node, where: Node | None = None, *, limit: int | None = MAX_COLUMNS
-    ) -> list[float] | list[str]:
+    ) -> Sequence[float | str]:
         """Its distinct values in order, without the missing one."""
         step = self.data.step if where is None else Filter(UNLISTED, self.data.step, where)
         value = self.inspector.value(step, expression)
-        levels: list[float] | list[str]
+        levels: Sequence[float | str]
         if isinstance(value, Factor):
             levels = sorted(filter(None, value.counts()))
         else:
@@ -290,7 +290,7 @@ class Workspace:
             own_counts = [each for each in tally if each.pattern == pattern]
             if not (stated := _counts_in(printed, pattern)) or len(own_counts) > _MOST_TALLIED:
                 continue
-            total = within(ONE_ROW, own("plus", *(each.count for each in own_counts)))
+            total = within(ONE_ROW, own("plus", *(each.number for each in own_counts)))
             for column in dict.fromkeys(each.column for each in own_counts):
                 words = f"{stated[0][1]} in all"
                 self.advance(
