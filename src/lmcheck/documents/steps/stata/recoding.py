@@ -33,8 +33,8 @@ def recode(workspace: Workspace, command: Command) -> None:
     if rules := [piece[1:-1] for piece in pieces if piece.startswith("(")]:
         names = workspace.variables(command.arguments.partition("(")[0])
     else:
-        first, _, rest = command.arguments.partition(" ")
-        names, rules = workspace.variables(first), re.findall(r"[^=]+=\s*\S+", rest)
+        first, _, bare_rules = command.arguments.partition(" ")
+        names, rules = workspace.variables(first), re.findall(r"[^=]+=\s*\S+", bare_rules)
     prefix, where = command.option("PREfix"), workspace.where(command)
     made = (command.option("Generate") or "").split() or [prefix + name for name in names if prefix]
     if made and len(made) != len(names):
