@@ -66,7 +66,7 @@ ROUTES = [
     Route("Rank: plain in doubles", {"exact.regression._if_plainly_kept": nothing}, Input(1000, 50)),
     Route("Rank: Cholesky in long fixed point", {"exact.solvers.rank._MOST_BITS": 0}, "Nested factors"),
     Route("Products: rough", {"exact.gram._FEWEST_ENTRIES": math.inf}, Input(300_000, 20)),
-    Route("Products: slices to a depth", {"exact.gram._FIRST_DEPTH": 200}, "Kernel weights down to 1e-300"),
+    Route("Products: slices to a depth", {"exact.gram._FIRST_DEPTH": 200}, "Gaussian bumps that overlap"),
     Route(
         "Products: dummies as counts",
         {"exact.products.indicators._FEWEST": math.inf},
@@ -90,7 +90,7 @@ ROUTES = [
     Route(
         "Effects: few levels factorised",
         {"exact.effects.schur._FEW_LEVELS": 0},
-        Panel(20_000, 4000, firms=350, mobility=0.03),
+        Panel(5000, 1000, firms=200, years=10, mobility=0.05),
     ),
     Route(
         "Effects: conjugate gradients",

@@ -119,7 +119,7 @@ class Meetings:
 
     size: int  # the number of levels
     # For each two factors: the pairs as SciPy's indices and index pointers, and each row's pair.
-    pairs: list[tuple[Codes, Codes, Codes]]
+    pairs: list[tuple[NDArray[Any], NDArray[Any], Codes]]
 
     @classmethod
     def of(cls, levels: Levels) -> "Meetings":

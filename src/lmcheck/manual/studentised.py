@@ -20,7 +20,7 @@ _erfc = np.frompyfunc(math.erfc, 1, 1)
 
 def normal_upper(z: Floats) -> Floats:
     """P(Z > z)."""
-    return np.divide(np.asarray(_erfc(z / math.sqrt(2)), float), 2)
+    return np.asarray(_erfc(z / math.sqrt(2)) / 2, float)
 
 
 class Studentised(ABC):

@@ -154,7 +154,7 @@ class References:
 
 
 def _row_sums(effects: NDArray[np.int32], rows: Codes) -> NDArray[np.int32]:
-    return reduce(iadd, (effects.take(places, axis=0) for places in rows.T))
+    return np.asarray(reduce(iadd, (effects.take(places, axis=0) for places in rows.T)))
 
 
 def _modulo(values: NDArray[np.int32]) -> NDArray[np.int32]:
