@@ -12,6 +12,7 @@ from lmcheck.documents.steps.session import FitStep, Session, Use
 _PARSERS: dict[Language, str] = {
     "R": "r",
     "Stata": "stata",
+    "Python": "python",
 }
 
 

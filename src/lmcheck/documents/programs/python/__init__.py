@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from lmcheck.core.design import USUAL, Adjustment
 from lmcheck.documents.layout.facts import REST, Fact, Facts
@@ -11,7 +12,7 @@ from lmcheck.documents.outputs.definitions import CRITERIA_OF_COEFFICIENTS, WALD
 from lmcheck.documents.outputs.extent import gather
 from lmcheck.documents.outputs.other_models import LEAST_SQUARES, other_model
 from lmcheck.documents.outputs.output import Output, Printed
-from lmcheck.documents.outputs.pairing import of_likeliest_fit, uses_before
+from lmcheck.documents.outputs.pairing import of_fit, of_likeliest_fit, uses_before
 from lmcheck.documents.outputs.program import NOTHING, Program
 from lmcheck.documents.programs.python.commands import find_commands
 from lmcheck.documents.transcript import Found, Reader, Transcript
@@ -21,6 +22,8 @@ _OPENING = re.compile(
     r"|Results: (?P<second>\w[\w ]{0,30})$|(?P<panel>[\w -]{1,30}) Estimation Summary$"
 )
 _LEAST_SQUARES = ("OLS", "WLS", "Ordinary least squares", "Weighted least squares", "PanelOLS", "PooledOLS")
+_TABLE_OF_TERMS = re.compile(r"\b(?:coef\s+std err|Coef\.\s+Std\.Err\.)\s")
+_ONE_OF_MORE = "Its code does not show which of its fits this is. Print each by its name."
 _SERIES_ROW = re.compile(r"\s*(?P<name>\S+(?: \S+)*)  +(?P<value>-?\d+\.\d+(?:e[-+]\d+)?)")
 _VALUE = re.compile(r"\s*(?:np\.float64\()?(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)\)?")
 _SERIES = {"params": "estimate", "bse": "std_error", "tvalues": "t_value", "pvalues": "p_value"}
@@ -79,7 +82,7 @@ def _summary(transcript: Transcript, within: range, program: Program = _STATSMOD
     if not output.numbers:
         return None
     is_excerpt = not output.said["ERRORS"] and bool(output.terms)
-    claimed = of_likeliest_fit(output, program, transcript, within.start, free=is_excerpt)
+    claimed = _of_its_fit(output, program, transcript, within.start, free=is_excerpt)
     if other := next((each for each in output.said["METHOD"] if not LEAST_SQUARES.fullmatch(each)), None):
         claimed = replace(claimed, estimator=f"a model of the kind `{other:.60}`")
     readings = [
@@ -89,6 +92,26 @@ def _summary(transcript: Transcript, within: range, program: Program = _STATSMOD
     if "(uncentered)" in output.text:
         readings = [replace(each, conventions=each.conventions._replace(centred=False)) for each in readings]
     return Found([replace(readings[0], otherwise=readings[1:])], end)
+
+
+def _of_its_fit(output: Output, program: Program, transcript: Transcript, at: int, *, free: bool) -> Claimed:
+    """A cell's summaries are those of its fits in turn, if its code asks for as many as it printed."""
+    statement, lines = transcript.statement_before(at), transcript.lines
+    asked = [use for use in uses_before(transcript, at)[::-1] if use.function in ("summary", "summary2")]
+    if statement is None or not asked:
+        return of_likeliest_fit(output, program, transcript, at, free=free)
+    printed = sum(bool(_TABLE_OF_TERMS.search(text)) for text in statement.printed.split("\n"))
+    if printed == len(asked):
+        above = takewhile(
+            lambda line: line.number > statement.line, (lines[k] for k in range(at - 1, -1, -1))
+        )
+        turn = sum(bool(_TABLE_OF_TERMS.search(line.text)) for line in above)
+        if turn < printed and len(asked[turn].fits) == 1:
+            return of_fit(output, program, asked[turn].fits[0], free=free)
+    claimed = of_likeliest_fit(output, program, transcript, at, free=free)
+    if printed <= len(asked) or claimed.specification.uncertain:
+        return claimed
+    return replace(claimed, specification=claimed.specification._replace(uncertain=_ONE_OF_MORE))
 
 
 def _answer(transcript: Transcript, within: range) -> Found | None:
