@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
+from lmcheck.claims.claimed import Claimed
 from lmcheck.core.design import USUAL, Adjustment
 from lmcheck.documents.layout.facts import REST, Fact, Facts
 from lmcheck.documents.outputs.assembly import assemble

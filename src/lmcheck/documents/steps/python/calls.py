@@ -117,6 +117,8 @@ class Caller(Evaluator):
             self.spoil_all("it runs code that the document does not show")
         if last in _IN_PLACE or "out" in named or not (_READ_ONLY.match(path) or hasattr(builtins, path)):
             return self._of_unknown(inputs, None)
+        if root == "matplotlib":
+            return None
         if ".random." in path:
             return Opaque(self.origin, "it draws random numbers")
         return self.unknown(inputs)

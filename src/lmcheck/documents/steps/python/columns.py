@@ -526,13 +526,17 @@ for _name in ("year", "quarter", "month", "day", "hour", "dayofweek", "weekday",
 
 
 def _of_text(name: str, reader: Workspace, text: Meaning, *parts: Meaning, **named: Meaning) -> Meaning:
-    """Patterns are followed only where they are plain text, whatever the version of pandas."""
+    """A method of ``str``, on a column or on a list of names."""
     is_cell = isinstance(text, Series) or (isinstance(text.of, Series) and text.of.is_cell)
     subject = text if isinstance(text, Series) else text.of
     regex = named.pop("regex", None)
     if name in ("contains", "replace") and regex is not False and not is_cell:
         is_one_sign = name == "replace" and regex is None and len(parts[0]) == 1
-        require(is_one_sign or not re.search(r"[][.^$*+?{}\\|()]", parts[0]), "it has a pattern")
+        if not is_one_sign and re.search(r"[][.^$*+?{}\\|()]", parts[0]):
+            require(name == "contains" or regex, "pandas' versions differ in whether this is a pattern")
+            require(named in ({}, {"na": False}))
+            make = partial(call, "grepl" if name == "contains" else "gsub", perl=TRUE)
+            return elementwise(reader, make, *parts, subject)
     require(named in ({}, {"na": False}) and all(isinstance(part, str) for part in parts))
     if isinstance(subject, Names):
         if name == "contains":

@@ -89,12 +89,19 @@ def _begun(reader: "Reader", name: str, data: Meaning, response: str | None) -> 
     return Model(name, reader.origin, replace(frame), told, name in _LEAST_SQUARES)
 
 
+def _beside(told: Specification, name: str) -> Specification:
+    """For a column that is no predictor."""
+    if not told.formula or " + ." not in told.formula:
+        return told
+    return told._replace(formula=f"{told.formula} - {quote_name(name)}")
+
+
 def _finished(reader: "Reader", model: Model, given: dict[str, Meaning]) -> Model:
     frame = model.frame
     if (weights := given.pop("weights", None)) is not None:
         value = reader.column(frame, weights) if isinstance(weights, str) else weights
         set_column(reader, frame, _WEIGHTS, value)
-        model.told = model.told._replace(weights=quote_name(_WEIGHTS))
+        model.told = _beside(model.told, _WEIGHTS)._replace(weights=quote_name(_WEIGHTS))
     if (subset := given.pop("subset", None)) is not None:
         model.frame = subscript(reader, Accessor("loc", frame), subset)
     if model.function in _OF_PANELS:
@@ -166,7 +173,8 @@ def _spell_out(reader: "Reader", model: Model, y: Meaning, x: Frame) -> None:
     response = series.name or "y"
     response = f"({response})" if response in names and is_listed else response
     set_column(reader, frame, response, replace(columns.as_type(reader, series, "float"), is_array=True))
-    terms = " + ".join(["1" if intercept else "0", *map(quote_name, names)])
+    is_named = x.is_array or all(name in reader.code for name in names)  # or else the data say which they are
+    terms = " + ".join(["1" if intercept else "0", *(map(quote_name, names) if is_named else ["."])])
     model.told = model.told._replace(formula=f"{quote_name(response)} ~ {terms}" if is_listed else None)
 
 
@@ -209,6 +217,7 @@ def _fitted(reader: "Reader", model: Model, kind: Meaning, settings: dict[str, M
         for name, value in zip(_CLUSTERS, _groupings(reader, settings.get("groups")), strict=False):
             set_column(reader, frame, name, value)
             clusters.append(name)
+            told = _beside(told, name)
         if settings.keys() & {"use_correction", "df_correction"}:
             frame.data = Unknown(reader.origin, frame.data, None, "it sets its own correction of the errors")
     if reader.session.inspector is not None:

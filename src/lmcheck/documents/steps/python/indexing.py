@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lmcheck.design.syntax import Argument, Name, Node, Numeral, Subscript
+from lmcheck.design.syntax import Argument, Name, Node, Numeral, Subscript, Text
 from lmcheck.documents.steps.python import plain
 from lmcheck.documents.steps.python.columns import negated
 from lmcheck.documents.steps.python.meanings import (
@@ -66,6 +66,9 @@ def _taken_apart(reader: "Reader", target: Meaning, key: Meaning) -> tuple[Rows,
         require(rows is target or target.name in ("loc", "iloc"))
         first, second = key if isinstance(key, tuple) else (key, ALL)
         return rows, first, second, rows is target or target.name == "iloc"
+    if isinstance(key, Frame) and key.is_array:  # a row comes once for each of its cells that is true
+        mask = reader.call_method(key, "any", [1], {})
+        return rows, reader.derived(mask, call("doubted", mask.node, Text("it may repeat rows"))), ALL, False
     if isinstance(key, slice):
         return rows, key, ALL, not any(isinstance(end, str) for end in (key.start, key.stop))
     is_mask = isinstance(key, Series) or (isinstance(key, list) and key and isinstance(key[0], bool))

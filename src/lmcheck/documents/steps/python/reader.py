@@ -46,6 +46,7 @@ class Reader(Caller):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.lines: dict[int, str] = {}
+        self.code = "\n".join(statement.text for statement in session.statements)
         self.models: dict[FitStep, Model] = {}
         self.unseen = ""  # a sentence, once there are signs that other code ran than the document shows
         self._depth = self._start = 0
@@ -284,7 +285,7 @@ class Reader(Caller):
         return [value for (value,) in found]
 
     def run(self, function: Function, values: list[Meaning], named: Named) -> Meaning:
-        require(self._depth < MAX_DEPTH and not self.is_spent, "its functions pass their limit")
+        require(self._depth < MAX_DEPTH and not super().is_spent, "its functions pass their limit")
         given, body = function.node.args, function.node.body
         names = [each.arg for each in (*given.posonlyargs, *given.args)]
         own = {*names, *(each.arg for each in given.kwonlyargs)}
