@@ -24,3 +24,10 @@ def test_redundant_levels(second, covariance, redundant):
     rng = np.random.default_rng(0)
     rows = Rows(rng.normal(size=(24, 1)), rng.normal(size=24), absorbed=(FIRM, second))
     assert panels.redundant_levels(Statistics.of(rows, covariance=covariance), rows) == redundant
+
+
+@pytest.mark.parametrize("weights", [None, 1.0 + YEAR])
+def test_with_no_slope_the_mean_effect_is_the_mean(weights):
+    rows = Rows(np.empty((24, 0)), np.sin(np.arange(24.0)), weights, absorbed=(FIRM,))
+    found = panels.with_mean_effect(Statistics.of(rows), rows)
+    assert found.estimate == pytest.approx([np.average(rows.y, weights=weights)], rel=1e-12)

@@ -96,7 +96,8 @@ class HatMatrix:
         """
         rows, gram, columns = self.rows, self.basis.gram, self.basis.columns
         X = np.ldexp(rows.X[:, columns], -gram.exponents[columns])
-        roots = np.ones(len(X)) if rows.weights is None else np.sqrt(rows.weights) * 2.0**-gram.weight_exponent
+        roots = np.ones(len(X)) if rows.weights is None else np.sqrt(rows.weights)
+        roots = np.ldexp(roots, -gram.weight_exponent)
         pulls = (pulls * roots[chosen, None]).T
         entries, terms = X @ pulls, np.abs(X) @ np.abs(pulls)
         entries[chosen, np.arange(len(chosen))] = terms[chosen, np.arange(len(chosen))] = 0.0

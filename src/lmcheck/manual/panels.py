@@ -103,7 +103,8 @@ def with_mean_effect(statistics: Statistics, rows: Rows) -> Statistics:
     """The fit to what the effects leave of the data, with the grand means put back, and ones first."""
     assert statistics.absorbed is not None
     within, columns = statistics.absorbed.within, statistics.estimable
-    X = within.X[:, columns] + np.average(rows.X[:, columns], axis=0, weights=rows.weights)
+    means = [np.average(rows.X[:, column], weights=rows.weights) for column in columns]
+    X = within.X[:, columns] + means
     y = within.y + np.average(rows.y, weights=rows.weights)
     adjustment = statistics.covariance.adjustment._replace(parameters=statistics.parameters_counted)
     covariance = replace(statistics.covariance, adjustment=adjustment, df=statistics.df_inference)
