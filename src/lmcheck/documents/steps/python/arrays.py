@@ -26,8 +26,8 @@ from lmcheck.documents.steps.steps import TRUE, Blank, call
 
 MAX_ROWS = 5_000_000  # of an array that the code makes from nothing
 _ELEMENTWISE = (
-    "log log2 log10 log1p exp expm1 exp2 sqrt cbrt square sign abs absolute fabs floor ceil trunc sin cos tan "
-    "sinh cosh tanh arcsin arccos arctan arcsinh radians deg2rad minimum maximum isnan isinf isfinite"
+    "log log2 log10 log1p exp expm1 exp2 sqrt cbrt square sign abs absolute fabs floor ceil trunc sin cos "
+    "tan sinh cosh tanh arcsin arccos arctan arcsinh radians deg2rad minimum maximum isnan isinf isfinite"
 )
 for _name in _ELEMENTWISE.split():
     function(f"np.{_name}")(columns.applying(f"np.{_name}"))
@@ -114,7 +114,7 @@ def _squeeze(reader: Workspace, rows: Rows) -> Meaning:
     return reader.series(rows)
 
 
-def _of_length(reader: Workspace, count: Meaning) -> Series:
+def of_length(reader: Workspace, count: Meaning) -> Series:
     if isinstance(count, Scalar) and count.counted is not None:
         return Series(data=count.counted.data, node=FROM_ZERO, is_array=True)
     require(0 < (rows := reader.whole(count)) <= MAX_ROWS)
@@ -124,7 +124,7 @@ def _of_length(reader: Workspace, count: Meaning) -> Series:
 def _filled(number: int, reader: Workspace, shape: Meaning, dtype: Meaning = None) -> Meaning:
     count, *width = as_list(shape)
     require(width in ([], [1]))
-    series = _of_length(reader, count)
+    series = of_length(reader, count)
     series = reader.derived(series, call("rep", Numeral(number), call("n")))
     return reader.frame(series) if width else series
 
@@ -136,7 +136,7 @@ function("np.zeros")(partial(_filled, 0))
 @function("np.arange")
 def _arange(reader: Workspace, *limits: Meaning) -> Meaning:
     if len(limits) == 1:
-        return _of_length(reader, *limits)
+        return of_length(reader, *limits)
     numbers = range(*map(reader.whole, limits))
     return reader.series(plain.limited(list(numbers[: MAX_LISTED + 1])))
 

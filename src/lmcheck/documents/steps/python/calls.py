@@ -13,6 +13,7 @@ from lmcheck.documents.steps.python.meanings import (
     FAULTS,
     FUNCTIONS,
     METHODS,
+    RANDOM,
     Accessor,
     Frame,
     Function,
@@ -106,6 +107,8 @@ class Caller(Evaluator):
             return self.attempt(lambda: values[0] if path == "I" else self.subscript(self.mask, values[0]))
         if root == "str" and values and isinstance(values[0], str | Series):
             return self.call_method(values[0], last, values[1:], named)
+        if last in ("round", "around", "str") and values and isinstance(values[0], Opaque):
+            return values[0]
         if last in _OF_SEVERAL_FITS:
             is_sure = not any(isinstance(part, Opaque) for each in inputs for part in parts_of(each))
             return Opaque(
@@ -120,7 +123,7 @@ class Caller(Evaluator):
         if root == "matplotlib":
             return None
         if ".random." in path:
-            return Opaque(self.origin, "it draws random numbers")
+            return Opaque(self.origin, RANDOM)
         return self.unknown(inputs)
 
     def _follow(self, rule: Rule, values: Sequence[Meaning], named: Named) -> Meaning:
@@ -139,7 +142,11 @@ class Caller(Evaluator):
         if isinstance(owner, FitStep | Opaque) and rule is None:
             if name in plain.CHANGING:
                 self.spoil(owner, "", *inputs)
+            if name == "round":
+                return owner
             found = self.about(owner, name)
+            if found.function == "conf_int" and len(inputs) == 1 and isinstance(inputs[0], float):
+                return replace(found, function=f"conf_int {inputs[0] / 2:.10f}")  # in each tail
             is_as_it_is = name.startswith(("summary", "as_")) or not inputs
             if found.fits:
                 return (
@@ -148,6 +155,9 @@ class Caller(Evaluator):
                     else replace(found, function="other")
                 )
             return self.unknown([*inputs, owner])
+        is_labelling = name == "format" and isinstance(owner, str) and owner.endswith("}")
+        if is_labelling and len(inputs) == 1 and isinstance(inputs[0], Opaque):
+            return inputs[0]
         is_in_place = named.pop("inplace", False) is not False
         try:
             assert rule is not None
@@ -173,11 +183,14 @@ class Caller(Evaluator):
             self.spoil(value, reason)
 
     def show(self, values: Sequence[Meaning], function: str) -> None:
-        """Text may stand beside what is shown of a fit."""
+        """Text may stand before what is shown of a fit."""
         shown = [value for value in values if not isinstance(value, str)]
         fits = fits_in(*shown)
         if fits:
-            function = shown[0].function if len(shown) == 1 and isinstance(shown[0], Opaque) else "other"
+            is_last = len(shown) == 1 and shown[0] is values[-1]
+            function = shown[0].function if is_last and isinstance(shown[0], Opaque) else "other"
+            if is_last and isinstance(shown[0], FitStep):  # as linearmodels' print themselves
+                function = "summary"
         self.uses.append(Use(function, fits, self.origin.line, self.origin.text))
 
 

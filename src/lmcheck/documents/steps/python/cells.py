@@ -18,7 +18,7 @@ _RUN = re.compile(r"^([ \t]*)%(?:run|load|store +-r|R)\b.*", re.M)
 _MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-zA-Z]|![\w./]|\?|(?:pip|cd|ls|pwd) ).*|^[\w.]+\?\??[ \t]*$", re.M)
 _OLD_PRINT = re.compile(r"^([ \t]*)print +([^(\n].*?)[ \t]*(?:#[^'\"\n]*)?$", re.M)
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture)")
-_STOPPED = re.compile(r"Traceback \(most recent|^\w*Error: ", re.M)
+_STOPPED = re.compile(r"Traceback \(most recent|^\w+Error: ", re.M)
 _UNSEEN = (
     "The notebook's counts show that more ran before line {:,} than it holds. Run it again from the top, or "
     "give the data as they were when the model was fitted."

@@ -219,7 +219,7 @@ def _cut(
     include_lowest: bool = False,
     quantiles: bool = False,
 ) -> Meaning:
-    settings = {"right": right, "include_lowest": include_lowest, "quantiles": quantiles, "labels": labels}
+    settings = {"right": right, "include.lowest": include_lowest, "quantiles": quantiles, "labels": labels}
     named = {name: reader.node(value) for name, value in settings.items() if value is not None}
     return reader.along(x, lambda values: call("pd.cut", values, reader.node(bins), **named))
 

@@ -155,11 +155,14 @@ class Evaluator(Workspace):
                 return self.conditional(self.evaluate(test), yes, no)
             case ast.JoinedStr(parts):
                 texts = [self.evaluate(part) for part in parts]
+                shown = [text for text in texts if not (isinstance(text, str) and text.isspace())]
+                if shown and _opaque(texts) == shown[-1:]:  # numbers after their label
+                    return shown[-1]
                 return self.attempt(lambda: plain.limited("".join(texts)), None, texts)
             case ast.FormattedValue(inner, conversion, style):
                 value = self.evaluate(inner)
                 if conversion != -1 or not (plain.is_atom(value) or isinstance(value, Scalar)):
-                    return Opaque(self.origin, fits=fits_in(value))
+                    return value if isinstance(value, Opaque) else Opaque(self.origin, fits=fits_in(value))
                 return self.attempt(lambda: plain.formatted(self.constant(value), self.evaluate(style) or ""))
             case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
                 return self.attempt(lambda: self.comprehension(node))

@@ -49,8 +49,9 @@ _OF_PANELS = ("PanelOLS", "PooledOLS")
 _LEAST_SQUARES = ("OLS", "WLS", "ols", "wls", "GLS", "gls", "feols", *_OF_PANELS)
 _OTHERS = (
     "GLM glm Logit logit Probit probit MNLogit mnlogit Poisson poisson NegativeBinomial negativebinomial RLM "
-    "rlm QuantReg quantreg MixedLM mixedlm GEE gee GLSAR glsar PHReg phreg OrderedModel ARIMA SARIMAX AutoReg "
-    "VAR GLMGam IV2SLS IVGMM IVLIML RandomEffects BetweenOLS FirstDifferenceOLS FamaMacBeth RollingOLS"
+    "rlm QuantReg quantreg MixedLM mixedlm GEE gee GLSAR glsar PHReg phreg OrderedModel ARIMA SARIMAX "
+    "AutoReg VAR GLMGam IV2SLS IVGMM IVLIML RandomEffects BetweenOLS FirstDifferenceOLS FamaMacBeth "
+    "RollingOLS"
 )
 _HARMLESS = {
     "missing",
@@ -167,7 +168,7 @@ def _spell_out(reader: "Reader", model: Model, y: Meaning, x: Frame) -> None:
     )
     names = [name for name in names if name != intercept]
     frame.data = Select(UNLISTED, data, tuple(names))
-    for name in names if is_listed else ():
+    for name in names:
         frame.data = Assign(UNLISTED, frame.data, name, call("pd.float", Name(name)))
     series = reader.series(y)
     response = series.name or "y"

@@ -16,6 +16,7 @@ Body = TypeVar("Body", bound=Callable[..., Meaning])
 
 # What following a step may raise, where its arguments are not those that its function here expects.
 FAULTS = (AssertionError, ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+RANDOM = "it draws at random"
 VALUE = "(value)"  # the column that holds a Series while it is worked on
 
 

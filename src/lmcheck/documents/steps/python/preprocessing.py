@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import combinations_with_replacement, product
 from math import comb
-from typing import TYPE_CHECKING
 
-from lmcheck.design.syntax import Argument, Name, Node, Numeral, Subscript, Text
+from lmcheck.design.syntax import Name, Node, Numeral
 from lmcheck.documents.steps.python import columns, frames
 from lmcheck.documents.steps.python.arrays import as_array, column_stack
+from lmcheck.documents.steps.python.formulas import column_at
 from lmcheck.documents.steps.python.indexing import numbered
 from lmcheck.documents.steps.python.meanings import (
     FAULTS,
@@ -24,11 +24,6 @@ from lmcheck.documents.steps.python.meanings import (
 )
 from lmcheck.documents.steps.python.workspace import Workspace
 from lmcheck.documents.steps.steps import UNLISTED, Select, call, operation, within
-
-if TYPE_CHECKING:
-    pass
-
-_RANDOM = "it draws rows at random"
 
 
 @function(".add_constant")
@@ -52,34 +47,6 @@ def is_constant(reader: Workspace, frame: Frame, name: str, number: float | None
         return False
     value = float(getattr(found, "values", [0])[0])
     return value == number if number else value != 0
-
-
-def _drawn(reader: Workspace, rows: Rows, seed: Meaning, part: str, *sizes: Meaning) -> Meaning:
-    """A seed's draw can confirm a model. It never convicts, since libraries may change how they draw."""
-    require(type(seed) is int, _RANDOM)
-    places = call("pd.drawn", call("n"), reader.node(seed), Text(part), *map(reader.node, sizes))
-    return reader.kept(rows, call("doubted", places, Text(_RANDOM)), by_position=True)
-
-
-@method("sample", Series, Frame)
-def _sample(
-    reader: Workspace, rows: Rows, n: Meaning = None, frac: Meaning = None, random_state: Meaning = None
-) -> Meaning:
-    return _drawn(reader, rows, random_state, "sample", n, frac)
-
-
-@function(".train_test_split", tolerant=True)
-def _split(reader: Workspace, *arrays: Meaning, **given: Meaning) -> Meaning:
-    def part(rows: Meaning, name: str) -> Meaning:
-        try:
-            require(given.keys() <= {"train_size", "test_size", "random_state", "shuffle"}, _RANDOM)
-            require(isinstance(rows, Rows))
-            seed = given.get("random_state") if given.get("shuffle", True) else -1
-            return _drawn(reader, rows, seed, name, given.get("train_size"), given.get("test_size"))
-        except FAULTS as error:
-            return reader.unknown([rows], error)
-
-    return [part(rows, name) for rows in arrays for name in ("train", "test")]
 
 
 @dataclass(eq=False)
@@ -188,11 +155,7 @@ def _model_matrix(reader: Workspace, frame: Frame, terms: list[Meaning], interce
         if isinstance(term, _Transformer):
             name, degree = term.settings
             basis = call("poly", Name(name), Numeral(degree))
-            places = ((Argument(None, None), Argument(None, Numeral(k + 1))) for k in range(degree))
-            return {
-                f"poly({name}, degree={degree})[{k}]": Subscript(basis, "[", at)
-                for k, at in enumerate(places)
-            }
+            return {f"poly({name}, degree={degree})[{k}]": column_at(basis, k) for k in range(degree)}
         if columns.dtype_of(reader, reader.column(frame, label_of(term))) in columns.NUMBERS:
             return {term: Name(term)}
         levels = list(frames.dummies(reader, frame.data, term).items())[1:]

@@ -9,6 +9,7 @@ from typing import Any
 
 from lmcheck.documents.steps.python import columns, frames, indexing, plain
 from lmcheck.documents.steps.python.calls import Caller, Named
+from lmcheck.documents.steps.python.draws import Stream
 from lmcheck.documents.steps.python.fits import Model
 from lmcheck.documents.steps.python.groups import each_group
 from lmcheck.documents.steps.python.meanings import (
@@ -47,6 +48,7 @@ class Reader(Caller):
         super().__init__(session)
         self.lines: dict[int, str] = {}
         self.code = "\n".join(statement.text for statement in session.statements)
+        self.stream: Stream | None = None  # NumPy's own generator, once it has a seed
         self.models: dict[FitStep, Model] = {}
         self.unseen = ""  # a sentence, once there are signs that other code ran than the document shows
         self._depth = self._start = 0

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from lmcheck.design.syntax import Name, Node, Numeral, Text
 from lmcheck.documents.steps.constants import MAX_LISTED
 from lmcheck.documents.steps.python.meanings import (
+    RANDOM,
     VALUE,
     Frame,
     Function,
@@ -138,7 +139,8 @@ class Workspace(Reading):
     def frame(self, value: Meaning) -> Frame:
         if isinstance(value, Opaque):
             if value.frame is None:
-                value.frame = Frame(data=Unknown(value.origin, self.unmade("").data, None, value.reason))
+                data = Blank(UNLISTED) if value.reason == RANDOM else self.unmade("").data
+                value.frame = Frame(data=Unknown(value.origin, data, None, value.reason))
             return value.frame
         if isinstance(value, Frame):
             return value

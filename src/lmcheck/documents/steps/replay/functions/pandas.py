@@ -34,6 +34,7 @@ from lmcheck.documents.steps.replay.functions.registry import function
 from lmcheck.documents.steps.replay.keys import Groups
 from lmcheck.documents.steps.replay.states import take
 
+_MOST_DRAWN = 5_000_000
 _DATE_PARTS = ("year", "quarter", "month", "day", "hour", "dayofweek", "weekday", "dayofyear")
 _TEXT_CHANGES = ("lower", "upper", "title", "strip", "lstrip", "rstrip", "replace")
 _TEXT_TESTS: dict[str, Callable[..., bool]] = {
@@ -350,3 +351,16 @@ def drawn(count: Value, seed: Value, part: Value, first: Value, second: Value) -
     if state < 0:
         return _from_one(rows[:train] if name == "train" else rows[train : train + test])
     return _from_one(rows[test : test + train] if name == "train" else rows[:test])
+
+
+@function("np.random", "summary")
+def random_numbers(generator: Value, seed: Value, *draws: Value) -> Vector:
+    """The last of these draws, each a distribution and a count, from one seed."""
+    is_legacy = string(generator, "the generator") == "RandomState"
+    source = (np.random.RandomState if is_legacy else np.random.default_rng)(int(scalar(seed, "the seed")))
+    counts = [int(scalar(count, "the count")) for count in draws[1::2]]
+    if sum(counts) > _MOST_DRAWN:
+        raise EvaluationError(f"it draws more than {_MOST_DRAWN:,} numbers.")
+    for kind, count in zip(draws[::2], counts, strict=True):
+        values = (source.standard_normal if string(kind, "the kind") == "normal" else source.random)(count)
+    return Vector(values)
