@@ -68,7 +68,7 @@ class Caller(Evaluator):
             case other:
                 subject, name = self.evaluate(other), ""
         try:
-            values, named = self.spread(node.args), {}
+            values, named = self.spread(node.args), Named()
             for keyword in node.keywords:
                 value = self.evaluate(keyword.value)
                 named |= {keyword.arg: value} if keyword.arg else dict(value)

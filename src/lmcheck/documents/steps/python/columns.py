@@ -34,7 +34,14 @@ from lmcheck.documents.steps.steps import NA, TRUE, NotFollowedError, call, oper
 if TYPE_CHECKING:
     from lmcheck.documents.steps.python.reader import Reader
 
-_ARITHMETIC = {ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^", ast.Mod: "%%", ast.FloorDiv: "%/%"}
+_ARITHMETIC: dict[type, str] = {
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "^",
+    ast.Mod: "%%",
+    ast.FloorDiv: "%/%",
+}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _LOGIC = {ast.BitAnd: "&", ast.BitOr: "|"}
 OPERATORS = {
@@ -402,7 +409,7 @@ def _summary(name: str, reader: Workspace, rows: Meaning, axis: Meaning = None, 
     if isinstance(rows, Frame):
         require(axis is not None or not rows.is_array)
         if axis is not None and is_across(axis):
-            return _across(name, reader, rows, **named)
+            return across(name, reader, rows, **named)
         names = reader.columns(rows.data)
         if named.pop("numeric_only", False):
             names = [each for each in names if dtype_of(reader, reader.column(rows, each)) in NUMBERS]
@@ -418,10 +425,10 @@ def _summary(name: str, reader: Workspace, rows: Meaning, axis: Meaning = None, 
     return reader.summary(series, make)
 
 
-def _across(name: str, reader: Workspace, frame: Frame) -> Series:
+def across(name: str, reader: Workspace, frame: Frame) -> Series:
     columns = [Name(each) for each in reader.columns(frame.data)]
     if name in ("min", "max"):
-        node = call(f"p{name}", *columns, **{"na.rm": TRUE})
+        node: Node = call(f"p{name}", *columns, **{"na.rm": TRUE})
     else:
         function = {"mean": "rowMeans", "sum": "rowSums", "any": "rowSums", "all": "rowMeans"}[name]
         columns_as = (call("pd.bool" if name in ("any", "all") else "pd.float", each) for each in columns)

@@ -10,6 +10,7 @@ from functools import partial, reduce
 from typing import Any
 
 from lmcheck.core.warning_filters import quietly
+from lmcheck.documents.steps.constants import MAX_LISTED
 from lmcheck.documents.steps.python import columns, indexing, plain, queries
 from lmcheck.documents.steps.python.arrays import column_stack
 from lmcheck.documents.steps.python.meanings import (
@@ -59,6 +60,9 @@ class Evaluator(Workspace):
         self.in_query = False
 
     def call(self, node: ast.Call) -> Meaning:
+        raise NotImplementedError
+
+    def invoke(self, function: Meaning, values: list[Meaning], named: dict[str, Meaning]) -> Meaning:
         raise NotImplementedError
 
     def comprehension(self, node: ast.ListComp | ast.GeneratorExp | ast.DictComp) -> Meaning:
@@ -142,9 +146,9 @@ class Evaluator(Workspace):
                 return self.defined(node)
             case ast.BinOp(left, sign, right):
                 return self.operate(type(sign), self.evaluate(left), self.evaluate(right))
-            case ast.UnaryOp(sign, operand):
+            case ast.UnaryOp(prefix, operand):
                 value = self.evaluate(operand)
-                return self.attempt(lambda: self.unary(sign, value), value)
+                return self.attempt(lambda: self.unary(prefix, value), value)
             case ast.Compare(first, signs, others):
                 parts = [self.evaluate(each) for each in (first, *others)]
                 tests = map(self.operate, map(type, signs), parts, parts[1:])
@@ -178,7 +182,7 @@ class Evaluator(Workspace):
                 values += plain.items_of(self, self.evaluate(node.value))
             else:
                 values.append(self.evaluate(node))
-        require(len(values) <= plain.MAX_LISTED)
+        require(len(values) <= MAX_LISTED)
         return values
 
     def defined(self, node: ast.FunctionDef | ast.Lambda) -> Function:

@@ -140,7 +140,7 @@ def _of_formula(
 def _of_arrays(name: str, reader: "Reader", *values: Meaning, **given: Meaning) -> Model:
     given |= zip(("endog", "exog", "sigma" if name == "GLS" else "weights"), values, strict=False)
     y, x = given.pop("endog", given.pop("dependent", None)), given.pop("exog", None)
-    if isinstance(x, Accessor) and x.name == "exog" and getattr(y, "of", None) is x.of:
+    if isinstance(x, Accessor) and isinstance(y, Accessor) and x.name == "exog" and y.of is x.of:
         return _of_formula(name, reader, *x.of, **given)
     model = _begun(reader, name, x, y.name if isinstance(y, Series) else None)
     model.least_squares &= "sigma" not in given

@@ -368,7 +368,7 @@ def _on_rows_of(reader: Workspace, first: Rows, parts: list[Series] | list[Frame
 def side_by_side(reader: Workspace, frames: list[Frame], data: Step | None = None) -> Frame:
     first = frames[0]
     result = replace(first, data=data or _on_rows_of(reader, first, frames))
-    is_array, seen = first.is_array, set()
+    is_array, seen = first.is_array, set[str]()
     for frame in frames:
         for name in reader.names(frame):
             new = str(len(seen)) if is_array else name

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from lmcheck.design.syntax import Argument, Name, Node, Numeral, Subscript, Text
 from lmcheck.documents.steps.python import plain
-from lmcheck.documents.steps.python.columns import negated
+from lmcheck.documents.steps.python.columns import across, negated
 from lmcheck.documents.steps.python.meanings import (
     VALUE,
     Accessor,
@@ -39,7 +39,7 @@ from lmcheck.documents.steps.steps import (
 )
 
 if TYPE_CHECKING:
-    from lmcheck.documents.steps.python.reader import Reader
+    from lmcheck.documents.steps.python.expressions import Evaluator
 
 ALL = slice(None)
 LABEL, PLACE = call("row_label"), call("row_number")
@@ -56,7 +56,7 @@ def _by_place(reader: Workspace, rows: Rows) -> Meaning:
     return Accessor("iloc", rows)
 
 
-def _taken_apart(reader: "Reader", target: Meaning, key: Meaning) -> tuple[Rows, Meaning, Meaning, bool]:
+def _taken_apart(reader: "Evaluator", target: Meaning, key: Meaning) -> tuple[Rows, Meaning, Meaning, bool]:
     """The object, which rows, which columns, and whether those go by position."""
     rows = target.of if isinstance(target, Accessor) else target
     require(isinstance(rows, Rows))
@@ -67,7 +67,7 @@ def _taken_apart(reader: "Reader", target: Meaning, key: Meaning) -> tuple[Rows,
         first, second = key if isinstance(key, tuple) else (key, ALL)
         return rows, first, second, rows is target or target.name == "iloc"
     if isinstance(key, Frame) and key.is_array:  # a row comes once for each of its cells that is true
-        mask = reader.call_method(key, "any", [1], {})
+        mask = across("any", reader, key)
         return rows, reader.derived(mask, call("doubted", mask.node, Text("it may repeat rows"))), ALL, False
     if isinstance(key, slice):
         return rows, key, ALL, not any(isinstance(end, str) for end in (key.start, key.stop))
@@ -127,7 +127,7 @@ def item(reader: Workspace, items: Meaning, key: Meaning) -> Meaning:
     return items[key]
 
 
-def subscript(reader: "Reader", target: Meaning, key: Meaning) -> Meaning:
+def subscript(reader: "Evaluator", target: Meaning, key: Meaning) -> Meaning:
     if isinstance(target, Groups):
         return replace(target, chosen=labels_of(key) if isinstance(key, list | tuple) else label_of(key))
     if not isinstance(target, Rows | Accessor):
@@ -180,7 +180,7 @@ def set_column(reader: Workspace, frame: Frame, name: str, value: Meaning, where
     frame.data = reader.doubted(Assign(reader.origin, frame.data, name, node, where), [name])
 
 
-def assign(reader: "Reader", target: Meaning, key: Meaning, value: Meaning) -> None:
+def assign(reader: "Evaluator", target: Meaning, key: Meaning, value: Meaning) -> None:
     if isinstance(target, list | dict):
         require(not reader.doubt and plain.is_plain(key) and not isinstance(target, Names), reader.doubt)
         target[key] = value
@@ -218,7 +218,7 @@ def assign(reader: "Reader", target: Meaning, key: Meaning, value: Meaning) -> N
             reader.doubt_views(rows, name)
 
 
-def spoil_target(reader: "Reader", target: Meaning, key: Meaning, value: Meaning, reason: str) -> None:
+def spoil_target(reader: "Evaluator", target: Meaning, key: Meaning, value: Meaning, reason: str) -> None:
     """For an assignment that is not followed. It touches only the columns that it names."""
     is_by_label = isinstance(target, Accessor) and target.name == "loc" and isinstance(key, tuple)
     names = as_list(key[-1] if is_by_label else key)

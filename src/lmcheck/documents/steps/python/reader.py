@@ -302,8 +302,9 @@ class Reader(Caller):
         before, outer, self._returned = self.doubt, self._returned, None
         try:
             with self.inside(function.scope.new_child(bound)), self.guarding():
+                result = None if isinstance(body, list) else self.evaluate(body)
                 try:
-                    result = self.block(body) if isinstance(body, list) else self.evaluate(body)
+                    self.block(body if isinstance(body, list) else [])
                 except _Jump as jump:
                     result = jump.value
                 if self.doubt == before:

@@ -295,7 +295,7 @@ def constant_in(x: Value) -> Vector:
 
 
 def _from_one(places: Codes) -> Vector:
-    return Vector(places + 1.0, "integer")
+    return Vector(places.astype(float) + 1, "integer")
 
 
 def _optional(x: Value) -> float | None:
