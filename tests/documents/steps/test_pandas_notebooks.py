@@ -61,6 +61,7 @@ def formula(text, shown="m.summary()", fit=""):
         formula("y ~ 0 + g + bs(x, df=4)"),
         formula("y ~ x + g + np.log(w)", "sm.stats.anova_lm(m)"),
         formula("y ~ x + g", "m.params"),
+        formula("y ~ x + g", "m.tvalues[m.pvalues < 0.05].sort_values()"),
         formula("y ~ x + g", "m.conf_int(alpha=0.1)", "cov_type='HC1'"),
         formula("y ~ x + g", "m.conf_int(0.95)"),
         formula("y ~ x + g", "f'Fit: {m.rsquared:.4f}'"),

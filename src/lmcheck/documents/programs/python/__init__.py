@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from lmcheck.claims.claimed import Claimed
 from lmcheck.documents.outputs.assembly import assemble
+from lmcheck.documents.outputs.definitions import meaning_of
 from lmcheck.documents.outputs.extent import gather
 from lmcheck.documents.outputs.other_models import LEAST_SQUARES, other_model
 from lmcheck.documents.outputs.output import Output
@@ -43,6 +44,8 @@ def _summary(transcript: Transcript, within: range, program: Program = STATSMODE
     output, *_ = assemble(parts, program, transcript.lines[within.start].number)
     if not output.numbers:
         return None
+    if output.said["ABSORBED"]:  # its R² is then that of the demeaned data
+        program = program._replace(meanings={**program.meanings, "r_squared": meaning_of("within_r_squared")})
     is_excerpt = not output.said["ERRORS"] and bool(output.terms)
     claimed = _of_its_fit(output, program, transcript, within.start, free=is_excerpt)
     if other := next((each for each in output.said["METHOD"] if not LEAST_SQUARES.fullmatch(each)), None):

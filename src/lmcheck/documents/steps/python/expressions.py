@@ -46,7 +46,11 @@ _USUAL = {
 }
 _CONSTANTS = {"nan": math.nan, "NaN": math.nan, "NA": math.nan, "inf": math.inf, "pi": math.pi, "e": math.e}
 _CONSTANTS_OF = ("numpy", "math", "pandas")
-_PARTS_OF_A_SUMMARY = ("tables", "as_text", "as_html", "as_latex", "[]")
+# What leaves a fit's numbers as they are, and shows some or all of them.
+_PARTS = {
+    **dict.fromkeys(("summary", "summary2"), ("tables", "as_text", "as_html", "as_latex", "[]")),
+    **dict.fromkeys(("params", "bse", "tvalues", "pvalues"), ("sort_values", "[]")),
+}
 # A frame's own attributes, which a column of that name does not hide.
 _OF_ANY_FRAME = ("T", "size", "ndim", "empty", "plot", "style", "ix", "axes", "count", "mean", "rank", "var")
 
@@ -200,7 +204,7 @@ class Evaluator(Workspace):
         """An attribute of a fit, or of something that comes from one."""
         if isinstance(value, FitStep):
             return Opaque(self.origin, "it rests on the numbers of a fit", (value,), name)
-        is_part = value.function in ("summary", "summary2") and name in _PARTS_OF_A_SUMMARY
+        is_part = name in _PARTS.get(value.function, ())
         return Opaque(value.origin, value.reason, value.fits, value.function if is_part else "other")
 
     def attribute(self, owner: Meaning, name: str) -> Meaning:

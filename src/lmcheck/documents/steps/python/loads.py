@@ -44,7 +44,7 @@ _AFTERWARDS = ("usecols", "dtype", "parse_dates", "index_col", "nrows")
 
 def _read(name: str, reader: "Reader", *values: Meaning, **given: Meaning) -> Meaning:
     paths = [given.pop(key) for key in ("filepath_or_buffer", "io", "path") if key in given]
-    path, *second = [*values, *paths]
+    path, *second = list(values) + paths
     given |= {"sheet_name" if name == "read_excel" else "sep": each for each in second}
     options, faults = dict(_READERS[name]), []
     if "names" in given:
