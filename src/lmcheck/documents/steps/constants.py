@@ -48,3 +48,9 @@ def single(values: Sequence[Constant]) -> Constant:
     if len(values) != 1:
         raise NotFollowedError("it needs one value where it has several, or none")
     return values[0]
+
+
+def literal(value: Constant) -> Node:
+    if isinstance(value, bool):
+        return Name(str(value).upper())
+    return Text(value) if isinstance(value, str) else Numeral(float(value), float(value).is_integer())

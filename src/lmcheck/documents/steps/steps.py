@@ -137,7 +137,7 @@ class Append(Change):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fitted(Change):
-    """The rows that a least-squares model uses, with the two columns ``fitted`` and ``residuals``."""
+    """The rows that a least-squares model uses, with its results by name, such as ``residuals``."""
 
     formula: str
     weights: str | None = None

@@ -10,8 +10,10 @@ import pandas as pd
 
 from lmcheck.claims.claim import Specification
 from lmcheck.claims.claimed import Claimed
+from lmcheck.core.warning_filters import quietly
 from lmcheck.datafiles.model_frames import mentioned, model_frame
 from lmcheck.datafiles.parquet import read_partitions
+from lmcheck.datafiles.reading import to_frame
 from lmcheck.datafiles.table import Table
 from lmcheck.design.deparse import label
 from lmcheck.design.syntax import Name
@@ -44,6 +46,11 @@ class Needs:
         told = self.told
         model = [told.formula] if told.formula else self.variables
         return [text for text in (*model, told.weights, told.subset, told.offset, *self.clusters) if text]
+
+    @property
+    def lacks_response(self) -> bool:
+        """If so, any column of numbers may be it."""
+        return not (self.told.formula or self.told.response or self.response)
 
     def groups(self, columns: Sequence[str]) -> list[str]:
         by = [name for covariance in self.claimed.conventions.covariances for name in covariance.by]
@@ -80,6 +87,10 @@ class DataFile:
         options = replace(options, codes_for=[*options.codes_for, *coded])
         formulas, groups = [formula] if formula else [], needs.groups(table.names)
         frame = model_frame(table, options, formulas, rows, clusters=groups, coefficients=terms)
+        for name in table.names[:MOST_GROUPINGS] if needs.lacks_response and formulas else ():
+            if frame[name].isna().to_numpy().all():
+                with suppress(InputError), quietly():
+                    frame[name] = to_frame(table, options, [name])[name].array
         if needs.has_unnamed_clusters:
             frame = _with_groupings(frame, table)
         if table.row_names is not None and "X" in mentioned([formula, *terms]) - set(table.names):

@@ -87,7 +87,8 @@ def _with_each_response(claimed: Claimed, frame: Any) -> Iterator[str]:
     if is_partitioned(frame):
         raise InputError(claimed.specification.lacking)
     table, named = Dataset(frame), set(claimed.terms or claimed.specification.predictors)
-    numeric = (name for name in column_names(frame) if pd.Series(table.column(name)).dtype.kind in "iuf")
+    columns = ((name, pd.Series(table.column(name))) for name in column_names(frame))
+    numeric = (name for name, column in columns if column.dtype.kind in "iuf" and column.notna().any())
     responses = list(islice((name for name in numeric if name not in named), _MOST_RESPONSES))
     if not responses:
         raise NoColumnError(claimed.specification.lacking)

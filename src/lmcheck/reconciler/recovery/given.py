@@ -152,7 +152,8 @@ class Given:
             claimed = with_names(claimed, state.variable_labels, columns)
             required, optional = self._columns(claimed, columns)
             history = trail(needed(state, [*required, *optional]))
-            groupings = columns[:MOST_GROUPINGS] if self._needs(claimed).has_unnamed_clusters else []
+            needs = self._needs(claimed)
+            groupings = columns[:MOST_GROUPINGS] if needs.has_unnamed_clusters or needs.lacks_response else []
             matched = self._on(frame_of(state, required, [*optional, *groupings]), claimed, rtol)
         except SpoiledError as error:
             is_guess = (
@@ -218,11 +219,9 @@ class Given:
     def _as_given(self, claimed: Claimed, source: Source, rtol: float | None) -> Outcome:
         name = source.name if len(self.sources) > 1 or self.found or isinstance(self.data, Mapping) else None
         frame = source.content
-        # Data given alone that are no frame, or cannot be opened, are the caller's mistake.
-        is_own = len(self.sources) == 1 and not self.found and (self.alone or not source.path)
-        columns = self._names(source, claimed) if is_own else ()
+        columns: Sequence[str] = ()
         try:
-            columns = columns or self._names(source, claimed)
+            columns = self._names(source, claimed)
             if source.path:
                 file = self._file(source)
                 claimed = with_names(claimed, file.labels(self._needs(claimed)), columns)
@@ -231,6 +230,10 @@ class Given:
                 claimed = with_names(claimed, frame.attrs.get(VARIABLE_LABELS, {}), columns)
             matched = self._on(frame, claimed, rtol)
         except InputError as error:
+            # Data given alone that are no frame, or cannot be opened, are the caller's mistake.
+            is_own = len(self.sources) == 1 and not self.found and (self.alone or not source.path)
+            if is_own and not columns and not any(option.name == "sheet" for option in error.options):
+                raise
             reason = f"{error}{self._hint(claimed.specification, columns)}"
             if self.alone and name is None and not self.found and not isinstance(error, NoColumnError):
                 raise (FormulaError if isinstance(error, FormulaError) else InputError)(reason) from None

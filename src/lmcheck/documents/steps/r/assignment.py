@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from lmcheck.design.syntax import Call, Name, Node, Subscript, Text, children
+from lmcheck.documents.steps.constants import as_text
 from lmcheck.documents.steps.r import indexing
 from lmcheck.documents.steps.r.meanings import NULL, About, Meaning, Members, fits_in, is_unmade
 from lmcheck.documents.steps.r.selection import picked
@@ -18,6 +19,7 @@ from lmcheck.documents.steps.steps import (
     Step,
     Unknown,
     call,
+    listed,
     unknown_value,
     within,
 )
@@ -61,6 +63,8 @@ def with_part(reader: "Reader", whole: Meaning, part: Call | Subscript, value: M
         if isinstance(whole, Step) or is_of_frame:
             data = reader.as_frame(whole, getattr(children(part)[0], "name", ""))
             return reader.like(data, _in_frame(reader, data, part, value))
+        if isinstance(part, Call) and part.function == "levels" and isinstance(value, Members):
+            return _merged_levels(reader, reader.as_vector(whole), value)
         return _in_vector(reader, reader.as_vector(whole), part, reader.as_vector(value))
     except InputError as error:
         if isinstance(whole, Members):
@@ -70,6 +74,16 @@ def with_part(reader: "Reader", whole: Meaning, part: Call | Subscript, value: M
             if isinstance(whole, Step)
             else unknown_value(reader.origin, str(error))
         )
+
+
+def _merged_levels(reader: "Reader", factor: Node, members: Members) -> Node:
+    """``levels(x) <- list(new = c("old", "other"))``. A level that is not listed becomes missing."""
+    pairs = {
+        old: str(new)
+        for new, each in members.items.items()
+        for old in map(as_text, reader.values(reader.as_vector(each)))
+    }
+    return call("factor", factor, levels=listed(list(pairs)), labels=listed(list(pairs.values())))
 
 
 def _in_vector(reader: "Reader", whole: Node, part: Call | Subscript, value: Node) -> Node:

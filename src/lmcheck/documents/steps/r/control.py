@@ -4,19 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lmcheck.design.syntax import Argument, Call, Name, Node, Numeral, Text, Unary, children, walk
-from lmcheck.documents.steps.constants import Constant
+from lmcheck.design.syntax import Argument, Call, Name, Node, Text, Unary, children, walk
+from lmcheck.documents.steps.constants import literal
 from lmcheck.documents.steps.r import assignment, verbs
 from lmcheck.documents.steps.r.grammar import PIPES
 from lmcheck.documents.steps.r.meanings import (
     ATTACHED,
     HIDDEN,
     NULL,
+    About,
     Closure,
     Formula,
     Meaning,
     Members,
     elements,
+    fits_in,
     matched,
 )
 from lmcheck.documents.steps.reading import MAX_TURNS
@@ -76,12 +78,6 @@ def _if(reader: "Reader", node: Call, name: str | None) -> Meaning:
 
 def _changes(nodes: Sequence[Node]) -> bool:
     return any(_is_call(part, "<-", "<<-", "%<>%") for node in nodes for part in walk(node))
-
-
-def literal(value: Constant) -> Node:
-    if isinstance(value, bool):
-        return Name(str(value).upper())
-    return Text(value) if isinstance(value, str) else Numeral(value, float(value).is_integer())
 
 
 def _turns(reader: "Reader", meaning: Meaning) -> Sequence[Meaning] | None:
@@ -228,6 +224,8 @@ def _with(reader: "Reader", node: Call, name: str | None) -> Meaning:
     data = reader.frame(parts[0])
     with reader.masked_by(data):
         result = reader.evaluate(parts[1], name)
+    if isinstance(result, About) and result.value:
+        return replace(result, value=within(data, result.value))
     return within(data, result) if isinstance(result, Node) else result
 
 
@@ -309,6 +307,33 @@ def _in_place(reader: "Reader", node: Call, name: str | None) -> Meaning:
     return NULL
 
 
+def _negate(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    words = _words(node)
+    parameters = ("x", "y") if words and words[0].startswith("%") else ("x",)
+    return Closure(
+        dict.fromkeys(parameters), Unary("!", call(words[0] if words else "", *map(Name, parameters)))
+    )
+
+
+def _do_call(reader: "Reader", node: Call, name: str | None) -> Meaning:
+    """Only to put frames one under another."""
+    parts = [reader.evaluate(part) for part in children(node)[1:]]
+    if (
+        _words(node)[:1] not in (["rbind"], ["bind_rows"])
+        or len(parts) != 1
+        or not isinstance(parts[0], Members)
+        or fits_in(parts[0])
+    ):
+        return (
+            About("do.call", fits)
+            if (fits := fits_in(Members(dict(enumerate(parts)))))
+            else unknown_value(reader.origin, "it does not know do.call()")
+        )
+    members = {f"\0{key}": each for key, each in parts[0].items.items()}
+    with reader.scope(members):
+        return reader.evaluate(call("rbind", *map(Name, members)))
+
+
 def _each(names: str, form: Form) -> dict[str, Form]:
     return dict.fromkeys(names.split(), form)
 
@@ -326,6 +351,9 @@ CALLS: dict[str, Form] = {
     **_each("rm remove", _remove),
     **_each("source sys.source eval list2env", _source),
     **_each("fix set setnames setorder setorderv setkey setkeyv setcolorder setnafill setattr", _in_place),
+    "aggregate": lambda reader, node, _: verbs.aggregated(reader, node),
+    "Negate": _negate,
+    "do.call": _do_call,
     "list": _list,
     "with": _with,
     "data": _data,

@@ -24,7 +24,16 @@ from lmcheck.design.syntax import (
     walk,
 )
 from lmcheck.documents.steps.r.formulas import surroundings
-from lmcheck.documents.steps.r.meanings import About, Fitting, Formula, Meaning, elements, is_formula, matched
+from lmcheck.documents.steps.r.meanings import (
+    FIT_VALUES,
+    About,
+    Fitting,
+    Formula,
+    Meaning,
+    elements,
+    is_formula,
+    matched,
+)
 from lmcheck.documents.steps.session import FitStep
 from lmcheck.documents.steps.steps import Fitted, Origin, Step, Unknown, call, within
 from lmcheck.errors import InputError
@@ -49,10 +58,6 @@ _OTHER_FITS = re.compile(
 )
 _OF_TIME_SERIES = ("dynlm", "tslm")
 SELECTORS = ("step", "stepAIC")
-VALUES_OF_FITS = {
-    **dict.fromkeys(("residuals", "resid", "$residuals", "$resid", "$res"), "residuals"),
-    **dict.fromkeys(("fitted", "fitted.values", "predict", "$fitted", "$fitted.values"), "fitted"),
-}
 _ESTIMATR = {"stata": "HC1", "classical": ""}
 
 
@@ -306,8 +311,10 @@ def selected(reader: "Reader", old: FitStep, node: Call, name: str | None) -> Fi
 
 
 def value_of(reader: "Reader", about: About) -> Node | None:
-    """A fit's residuals or fitted values."""
-    column, fit = VALUES_OF_FITS.get(about.function), about.fits[0]
+    """Such as a fit's residuals, or twice its slope."""
+    if about.value or not about.fits:
+        return about.value
+    column, fit = FIT_VALUES.get(about.function), about.fits[0]
     told = fit.specification
     if column is None or len(about.fits) > 1 or fit.function != "lm" or not told.formula or told.offset:
         return None

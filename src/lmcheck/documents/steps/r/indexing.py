@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lmcheck.design.syntax import Call, Name, Node, Subscript, Text, children, walk
+from lmcheck.design.syntax import Call, Chain, Name, Node, Subscript, Text, Unary, children, walk
 from lmcheck.documents.steps.constants import spelled_out
+from lmcheck.documents.steps.r import fits
+from lmcheck.documents.steps.r.labels import subscript_of
 from lmcheck.documents.steps.r.meanings import ATTACHED, About, Meaning, Members, elements, fits_in, is_unmade
 from lmcheck.documents.steps.r.selection import picked
-from lmcheck.documents.steps.reading import in_groups
+from lmcheck.documents.steps.reading import NO_DATA, in_groups
 from lmcheck.documents.steps.session import FitStep
 from lmcheck.documents.steps.steps import (
     Assign,
@@ -17,6 +20,7 @@ from lmcheck.documents.steps.steps import (
     Select,
     Step,
     Unknown,
+    Within,
     call,
     unknown_value,
     within,
@@ -37,12 +41,17 @@ def subscripted(reader: "Reader", node: Subscript) -> Meaning:
             return _member(reader, target, node)
         if isinstance(target, FitStep | About):
             part = f"${reader.text(children(node)[-1])}" if node.bracket == "$" else "["
-            return About(target.function + part if isinstance(target, About) else part, fits_in(target))
+            if isinstance(target, FitStep):
+                return About(part, (target,))
+            value = None if node.bracket == "$" else fits.value_of(reader, target)
+            return About(target.function + part, target.fits, value and _of_vector(reader, value, node))
         if isinstance(target, Step) and (is_of_frame or not is_unmade(target) or _is_names(reader, node)):
             return _of_frame(reader, target, node)
+        if isinstance(target, Node) and children(node)[1:] == [Text("out")]:
+            return call("boxplot_outliers", _of_boxplot(target))
         if node.bracket == "$" or (len(node.arguments) > 1 and node.arguments[0].value):
             return _of_frame(reader, reader.as_frame(target, getattr(node.target, "name", "")), node)
-        return Subscript(reader.as_vector(target), "[", tuple(reader.with_values(node.arguments)))
+        return _of_vector(reader, reader.as_vector(target), node)
     except InputError as error:
         if isinstance(target, Members) and fits_in(target):
             return About("", fits_in(target))
@@ -52,6 +61,20 @@ def subscripted(reader: "Reader", node: Subscript) -> Meaning:
             if is_frame
             else unknown_value(reader.origin, str(error))
         )
+
+
+def _of_vector(reader: "Reader", target: Node, node: Subscript) -> Node:
+    return subscript_of(target, replace(node, arguments=tuple(reader.with_values(node.arguments))))
+
+
+def _of_boxplot(node: Node) -> Node:
+    while isinstance(node, Within) and node.data is NO_DATA:
+        node = node.expression
+    if not (isinstance(node, Call) and node.function in ("boxplot", "boxplot.stats") and children(node)):
+        raise NotFollowedError("it takes a part of something that is not known")
+    if any(each.name in (None, "range", "coef") for each in node.arguments[1:]):
+        raise NotFollowedError("it has several boxes, or other whiskers")
+    return children(node)[0]
 
 
 def _is_names(reader: "Reader", node: Subscript) -> bool:
@@ -83,6 +106,8 @@ def _of_frame(reader: "Reader", data: Step, node: Subscript) -> Meaning:
         return _by_reference(reader, data, node, indices, settings.get("by"))
     if settings.keys() - {"drop", "with"} or len(indices) not in (1, 2):
         raise NotFollowedError("it does not know this kind of subscript")
+    if len(indices) == 1 and indices[0] and "data.table" in reader.packages and _is_test(indices[0]):
+        return Filter(reader.origin, data, call("truths", reader.vector(indices[0], data)))
     rows, columns = indices if len(indices) == 2 else (None, indices[0])
     result = data
     if rows is not None:
@@ -93,6 +118,18 @@ def _of_frame(reader: "Reader", data: Step, node: Subscript) -> Meaning:
     if len(names) == 1 and len(indices) == 2 and reader.flag(settings.get("drop"), default=True):
         return within(result, Name(names[0]))
     return reader.like(data, Select(reader.origin, result, tuple(names)))
+
+
+def _is_test(node: Node) -> bool:
+    """To data.table, a lone subscript such as ``x > 1`` picks rows."""
+    return (
+        isinstance(node, Chain | Unary)
+        and not any(
+            isinstance(part, Call) and part.function in ("names", "colnames", "sapply", "colSums")
+            for part in walk(node)
+        )
+        and (node.operator == "!" if isinstance(node, Unary) else node.rest[0][0] not in (":", "-", "+"))
+    )
 
 
 def one_column(names: Sequence[str]) -> str:

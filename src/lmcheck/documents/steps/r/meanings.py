@@ -13,6 +13,26 @@ from lmcheck.documents.steps.steps import Load, NotFollowedError, Step
 NULL = Name("NULL")
 # These are bound in the session like variables, under names that R's cannot have.
 READER, ATTACHED, WORKSPACE, HIDDEN = "\0reader", "\0attached", "\0workspace", "\0hidden"
+# What steps can use of a fit, by the column of ``Fitted`` that holds it.
+PREDICTIONS = {
+    **dict.fromkeys(("residuals", "resid", "$residuals", "$resid", "$res"), "residuals"),
+    **dict.fromkeys(("fitted", "fitted.values", "predict", "$fitted", "$fitted.values"), "fitted"),
+}
+ROW_VALUES = {
+    **PREDICTIONS,
+    **dict.fromkeys(("rstandard", "stdres"), "standardised_residuals"),
+    **dict.fromkeys(("rstudent", "studres"), "studentised_residuals"),
+    **dict.fromkeys(("hatvalues", "influence$hat", "lm.influence$hat"), "leverage"),
+    "cooks.distance": "cooks_distance",
+    "dffits": "dffits",
+}
+FIT_VALUES = {
+    **ROW_VALUES,
+    **dict.fromkeys(("coef", "coefficients", "$coefficients", "$coef"), "estimate"),
+    **dict.fromkeys(("sigma", "summary$sigma"), "sigma"),
+    **dict.fromkeys(("df.residual", "$df.residual"), "df_residual"),
+    "nobs": "n",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +61,7 @@ class About:
 
     function: str
     fits: tuple[FitStep, ...]
+    value: Node | None = None  # where it is worked out from such parts of them as steps can use
 
 
 class Fitting(NamedTuple):

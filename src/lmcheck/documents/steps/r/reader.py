@@ -21,7 +21,7 @@ from lmcheck.design.syntax import (
 )
 from lmcheck.documents.statement import Statement
 from lmcheck.documents.steps.constants import Constant, as_text, single
-from lmcheck.documents.steps.r import assignment, control, fits, indexing, loads, vectors, verbs
+from lmcheck.documents.steps.r import assignment, control, evidence, fits, indexing, loads, vectors, verbs
 from lmcheck.documents.steps.r.grammar import Grammar
 from lmcheck.documents.steps.r.meanings import (
     ATTACHED,
@@ -113,6 +113,8 @@ class Reader(Reading):
                 if node is None:
                     raise NotFollowedError("it is not R that can be read")
                 self.show(node, self.evaluate(node))
+                if node is expressions[-1].node:
+                    evidence.note_size(self, node)
             except (InputError, RecursionError) as error:
                 self.scopes, self.mask, self.n_calls = [], None, 0
                 if target := _ASSIGNED.match(self.origin.text):
@@ -260,6 +262,8 @@ class Reader(Reading):
 
     def _call(self, node: Call, name: str | None) -> Meaning:
         function, own = node.function, None if node.package else self.look_up(node.function)
+        if node.package in ("plyr", "data.table"):
+            self.packages.add(node.package)
         if form := control.FORMS.get(function) or control.CALLS.get(function):
             return form(self, node, name)
         if function in ("<-", "<<-"):

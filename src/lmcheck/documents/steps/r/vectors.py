@@ -1,5 +1,6 @@
 """R's calls on vectors, as expressions that the interpreter knows."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
@@ -9,10 +10,13 @@ from lmcheck.design.limits import MAX_CHARACTERS
 from lmcheck.design.parser import parse
 from lmcheck.design.syntax import Argument, Call, Chain, Name, Node, Subscript, Text, Unary, children
 from lmcheck.documents.steps.constants import spelled_out
-from lmcheck.documents.steps.r import verbs
-from lmcheck.documents.steps.r.fits import VALUES_OF_FITS, value_of
+from lmcheck.documents.steps.r import recoding, verbs
+from lmcheck.documents.steps.r.fits import value_of
 from lmcheck.documents.steps.r.grammar import PIPES
+from lmcheck.documents.steps.r.labels import names_of
 from lmcheck.documents.steps.r.meanings import (
+    FIT_VALUES,
+    PREDICTIONS,
     About,
     Formula,
     Meaning,
@@ -24,14 +28,24 @@ from lmcheck.documents.steps.r.meanings import (
     only,
     positional,
 )
+from lmcheck.documents.steps.r.verbs.columns import across
 from lmcheck.documents.steps.session import FitStep
-from lmcheck.documents.steps.steps import NA, TRUE, NotFollowedError, Step, Within, call, listed, operation
+from lmcheck.documents.steps.steps import (
+    NA,
+    NotFollowedError,
+    Step,
+    call,
+    listed,
+    operation,
+    unknown_value,
+)
 
 if TYPE_CHECKING:
     from lmcheck.documents.steps.r.reader import Reader
 
 Translation = Callable[["Reader", Sequence[Argument]], Meaning]
 _SHOWN_THROUGH = ("print", "round", "signif", "format", "kable", "pander", "display", "unname")
+_SELECTING = ("across", "pick", "if_all", "if_any")  # their first argument picks columns
 _SYNONYMS = {
     "fifelse": "if_else",
     "fcase": "case_when",
@@ -42,6 +56,7 @@ _SYNONYMS = {
     **dict.fromkeys(("nrow", "NROW"), "length"),
     **dict.fromkeys(("unname", "zap_labels", "as.matrix", "print"), "identity"),
     "unlist": "c",
+    "as_date": "as.Date",
 }
 # Other functions, by what they are in terms of those that are known.
 _DEFINITIONS = {
@@ -50,8 +65,10 @@ _DEFINITIONS = {
     "union": ("x y", "unique(c(x, y))"),
     "grep": ("pattern x", "which(grepl(pattern, x))"),
     "is.element": ("el set", "el %in% set"),
-    "%notin%": ("x y", "!(x %in% y)"),
+    "grepv": ("pattern x", "x[grepl(pattern, x)]"),
+    "%in%": ("x y", "x %in% y"),
     "%nin%": ("x y", "!(x %in% y)"),
+    "week": ("x", "(yday(x) - 1) %/% 7 + 1"),
     "nth": ("x n", "x[n]"),
     "cummean": ("x", "cumsum(x) / seq_along(x)"),
     "str_replace": ("string pattern replacement", "sub(pattern, replacement, string)"),
@@ -59,6 +76,7 @@ _DEFINITIONS = {
     "str_remove": ("string pattern", 'sub(pattern, "", string)'),
     "str_remove_all": ("string pattern", 'gsub(pattern, "", string)'),
 }
+_NOT_IN = re.compile(r"%(?:(?:not|!)[ _.]?in|ni|out)%", re.IGNORECASE)
 _AS_WRITTEN = ("FUN", "contr", "contrast")  # arguments that name a function
 
 
@@ -75,9 +93,11 @@ def outer_function(node: Node) -> str:
 
 def operated(reader: "Reader", node: Chain | Unary) -> Meaning:
     operands = [reader.evaluate(part) for part in children(node)]
-    if fits := _fits_beyond_values(reader, operands):
-        return About("arithmetic", fits)
-    first, *rest = map(reader.as_vector, operands)
+    value = _operation(node, *map(reader.as_vector, operands))
+    return About("arithmetic", fits, value) if (fits := _fits_beyond_values(reader, operands)) else value
+
+
+def _operation(node: Chain | Unary, first: Node, *rest: Node) -> Node:
     if isinstance(node, Unary):
         return Unary(node.operator, first)
     signs = ({"&&": "&", "||": "|"}.get(sign, sign) for sign, _ in node.rest)
@@ -86,7 +106,11 @@ def operated(reader: "Reader", node: Chain | Unary) -> Meaning:
 
 def _fits_beyond_values(reader: "Reader", meanings: Sequence[Meaning | None]) -> tuple[FitStep, ...]:
     """The fits among some operands; none if only their residuals and fitted values are taken."""
-    others = (each for each in meanings if not (isinstance(each, About) and value_of(reader, each)))
+    others = (
+        each
+        for each in meanings
+        if not (isinstance(each, About) and each.function in PREDICTIONS and value_of(reader, each))
+    )
     return tuple(fit for meaning in others for fit in fits_in(meaning))
 
 
@@ -95,23 +119,35 @@ def called(reader: "Reader", node: Call, place: int | None, subject: Meaning | N
     function = node.function
     with reader.scope({} if subject is None else {"\0subject": subject}):
         arguments = list(node.arguments)
-        if place is not None and not is_formula(arguments[place].value):
+        if place is not None and function not in _SELECTING and not is_formula(arguments[place].value):
             arguments[place] = replace(arguments[place], value=Name("\0subject"))
         if function in verbs.MAKERS and (made := verbs.made(reader, node)):
             return made
-        if function in _TRANSLATIONS and not fits_in(subject):
-            return _TRANSLATIONS[function](reader, arguments)
+        translation = _TRANSLATIONS.get(function) or recoding.TRANSLATIONS.get(function)
+        if translation and not fits_in(subject):
+            return translation(reader, arguments)
         meanings = [None if _is_kept(each) else reader.evaluate(each.value or NA) for each in arguments]
     if fits := _fits_beyond_values(reader, meanings):
+        is_of_values = all(isinstance(each, Node | About | None) for each in meanings)
+        value = reader.as_vector(_applied(reader, node, arguments, meanings)) if is_of_values else None
         if function in _SHOWN_THROUGH and subject and fits_in(subject):
-            return subject
-        is_own = function not in VALUES_OF_FITS or len(meanings) == 1  # as predict() is without new data
-        return About(function if is_own else f"{function} with arguments", fits)
+            return replace(subject, value=value) if isinstance(subject, About) else subject
+        is_own = function not in PREDICTIONS or len(meanings) == 1  # as predict() is without new data
+        if function in FIT_VALUES and len(meanings) > 1:
+            value = unknown_value(reader.origin, f"it does not know these arguments of {function}()")
+        return About(function if is_own else f"{function} with arguments", fits, value)
     if function == "c" and any(isinstance(each, Formula | Members) for each in meanings):
         return Members({place: each for place, each in enumerate(meanings, 1) if each})
     frames = [each for each in meanings if isinstance(each, Step) and not is_unmade(each)]
     if frames and function not in ("rowMeans", "rowSums", "unlist", "as.numeric", "cbind"):
         return reader.unknown(frames[0], f"it does not know {function}()")
+    return _applied(reader, node, arguments, meanings)
+
+
+def _applied(
+    reader: "Reader", node: Call, arguments: Sequence[Argument], meanings: Sequence[Meaning | None]
+) -> Meaning:
+    function = node.function
     values = [
         Argument(
             each.name or _title(written, function),
@@ -119,12 +155,24 @@ def called(reader: "Reader", node: Call, place: int | None, subject: Meaning | N
         )
         for each, written, meaning in zip(arguments, node.arguments, meanings, strict=True)
     ]
+    if function == "names" and len(values) == 1 and (names := names_of(values[0].value or NA)):
+        return names
+    if function == "grep" and any(each.name == "value" and reader.flag(each.value) for each in values):
+        function, values = "grepv", [each for each in values if each.name != "value"]
+    if _NOT_IN.fullmatch(function):
+        guess = Unary("!", operation(values[0].value or NA, "%in%", values[-1].value or NA))
+        return call("doubted", guess, Text(f"the document does not show what {function} means"))
     if function in _DEFINITIONS:
         parameters, definition = _DEFINITIONS[function]
         given: dict[str, Meaning] = dict(only(values, parameters))
         with reader.scope(given):
             return reader.evaluate(parse(definition))
-    return Call(_known_as(reader, node), tuple(values))
+    result = Call(_known_as(reader, node), tuple(values))
+    if result.function == "lag" and not node.package and "plm" not in reader.packages:
+        return call(
+            "doubted", replace(result, function="dplyr.lag"), Text("its lag() may not be that of dplyr")
+        )
+    return result
 
 
 def _is_kept(argument: Argument) -> bool:
@@ -171,7 +219,7 @@ def _paste(separator: str) -> Translation:
 
 
 def _formula(reader: "Reader", arguments: Sequence[Argument]) -> Meaning:
-    (node,) = only(arguments[:1], "object").values()
+    node = only(arguments[:1], "object").get("object", NA)
     found = reader.evaluate(node)
     return found if isinstance(found, Formula) else Formula(parse(reader.text(node)))
 
@@ -179,58 +227,24 @@ def _formula(reader: "Reader", arguments: Sequence[Argument]) -> Meaning:
 def _reformulate(reader: "Reader", arguments: Sequence[Argument]) -> Meaning:
     given = only(arguments, "termlabels response")
     return Formula(
-        parse(f"{reader.text(given.get('response'))} ~ {' + '.join(reader.texts(given['termlabels']))}")
+        parse(
+            f"{reader.text(given.get('response'))} ~ {' + '.join(reader.texts(given.get('termlabels', NA)))}"
+        )
     )
 
 
-def _cases(reader: "Reader", arguments: Sequence[Argument], subject: Node | None = None) -> Meaning:
-    given, dots = matched(arguments, "... .default")
-    cases: list[Node] = []
-    for case in positional(dots):
-        if not (isinstance(case, Chain) and is_formula(case)):
-            raise NotFollowedError("a case is not written as condition ~ value")
-        test, value = map(reader.vector, children(case))
-        cases += [test if subject is None else operation(subject, "%in%", test), value]
-    return call("case_when", *cases, TRUE, reader.vector(given.get(".default", NA)))
+def _across(reader: "Reader", arguments: Sequence[Argument]) -> list[Node]:
+    if reader.mask is None:
+        raise NotFollowedError("it picks columns outside a verb")
+    return list(across(reader, reader.mask, arguments).values())
 
 
-def _case_match(reader: "Reader", arguments: Sequence[Argument]) -> Meaning:
-    return _cases(reader, arguments[1:], reader.vector(positional(arguments[:1])[0]))
+def _quantifier(sign: str) -> Translation:
+    def translation(reader: "Reader", arguments: Sequence[Argument]) -> Meaning:
+        tests = tuple((sign, test) for test in _across(reader, arguments))
+        return Chain(Name("TRUE" if sign == "&" else "FALSE"), tests)
 
-
-def _pairs(arguments: Sequence[Argument]) -> list[tuple[str, Node]]:
-    if not arguments or not all(each.name and each.value for each in arguments):
-        raise NotFollowedError("it needs each value to be named")
-    return [(each.name, each.value) for each in arguments if each.name and each.value]
-
-
-def _recode(reader: "Reader", arguments: Sequence[Argument]) -> Meaning:
-    """dplyr's. That of car takes its rules as one piece of text, and is not followed."""
-    given, dots = matched(arguments, ".x ... .default")
-    old, new = zip(*_pairs(dots), strict=True)
-    default = {"default": reader.vector(given[".default"])} if ".default" in given else {}
-    return call("recode", reader.vector(given[".x"]), listed(old), reader.vector(call("c", *new)), **default)
-
-
-def _fct_recode(reader: "Reader", arguments: Sequence[Argument]) -> Meaning:
-    given, dots = matched(arguments, ".f ...")
-    pairs = [(old, new) for new, node in _pairs(dots) for old in reader.texts(node)]
-    return call("renamed_levels", reader.vector(given[".f"]), *map(listed, zip(*pairs, strict=True)))
-
-
-def _as_factor(reader: "Reader", arguments: Sequence[Argument]) -> Meaning:
-    """haven's takes a column's value labels, and that of forcats puts text in the order in which it comes."""
-    (node,) = positional(arguments)
-    value = reader.vector(node)
-    data, column = (
-        (value.data, value.expression)
-        if isinstance(value, Within) and not value.masked
-        else (reader.mask, value)
-    )
-    if data and isinstance(column, Name) and (labels := reader.inspector.value_labels(data, column.name)):
-        codes = call("as.character", listed(list(labels)))
-        return call("renamed_levels", value, codes, listed(list(labels.values())))
-    return call("as_factor", value)
+    return translation
 
 
 _TRANSLATIONS: dict[str, Translation] = {
@@ -238,10 +252,8 @@ _TRANSLATIONS: dict[str, Translation] = {
     **dict.fromkeys(("paste0", "str_c"), _paste("")),
     **dict.fromkeys(("file.path", "here"), _paste("/")),
     **dict.fromkeys(("as.formula", "formula"), _formula),
-    **dict.fromkeys(("fct_recode", "fct_collapse"), _fct_recode),
+    **dict.fromkeys(("across", "pick"), lambda reader, arguments: call("cbind", *_across(reader, arguments))),
+    "if_all": _quantifier("&"),
+    "if_any": _quantifier("|"),
     "reformulate": _reformulate,
-    "case_when": _cases,
-    "case_match": _case_match,
-    "recode": _recode,
-    "as_factor": _as_factor,
 }

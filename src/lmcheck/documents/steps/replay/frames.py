@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,18 @@ from lmcheck.design import build_design, formula_columns
 from lmcheck.design.dataset import STORED_CONTRASTS, VARIABLE_LABELS, VARIABLES
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.scope import to_python
-from lmcheck.design.values import Factor, Value, Vector, numbers
+from lmcheck.design.values import Factor, Value, Vector, text_of
 from lmcheck.documents.steps.replay.loading import numbered_rows
 from lmcheck.documents.steps.replay.states import Columns, Lazy, SpoiledError, State
 from lmcheck.documents.steps.steps import Fitted
+from lmcheck.manual import Statistics
+from lmcheck.manual.influence import RowInfluence
+
+_RESULTS = (
+    *("fitted", "residuals", "standardised_residuals", "leverage", "cooks_distance"),
+    *("estimate", "sigma", "n", "df_residual"),
+)
+_OF_INFLUENCE = ("studentised_residuals", "dffits")
 
 
 def needed(state: State, names: Collection[str]) -> list[Lazy[object]]:
@@ -84,24 +93,20 @@ def fitted(step: Fitted, state: State) -> State:
                 step.formula, frame_of(state, names), weights=step.weights, subset=step.subset
             )
         if design.absorbed or design.offset is not None:
-            raise EvaluationError("it takes the residuals of a model with absorbed effects or an offset.")
+            raise EvaluationError("it takes the results of a model with absorbed effects or an offset.")
         return design
-
-    def values() -> Value:
-        model = design.get()
-        roots = np.ones(len(model.response)) if model.weights is None else np.sqrt(model.weights)
-        scaled = model.matrix / np.maximum(np.linalg.norm(model.matrix, axis=0), np.finfo(float).tiny)
-        return Vector(scaled @ np.linalg.lstsq(scaled * roots[:, None], model.response * roots)[0])
 
     def rows() -> Value:
         model = design.get()
         labels = state.rows.get() if state.rows else numbered_rows(model.n_given)
         return labels if model.positions is None else labels.take(model.positions)
 
-    def residuals() -> Value:
-        return Vector(design.get().response - numbers(predictions.get()))
+    def result(name: str) -> Value:
+        holder = RowInfluence(statistics.get()) if name in _OF_INFLUENCE else statistics.get()
+        return Vector(np.array(getattr(holder, name), float, ndmin=1))
 
     design = Lazy(step, build, needed(state, names))
-    predictions = Lazy(step, values, [design])
-    columns = {"fitted": predictions, "residuals": Lazy(step, residuals, [predictions])}
+    statistics = Lazy(step, lambda: Statistics.of(design.get()), [design])
+    columns = {name: Lazy(step, partial(result, name), [statistics]) for name in (*_RESULTS, *_OF_INFLUENCE)}
+    columns["terms"] = Lazy(step, lambda: text_of(design.get().names), [design])
     return State(Columns() | columns, Lazy(step, rows, [design]))

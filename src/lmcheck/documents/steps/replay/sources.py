@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from operator import eq
@@ -41,7 +42,7 @@ class Source:
         }
         options = replace(self.options, **free)
         if options not in self._tables:
-            self._tables[options] = _loading_once(open_table(self.content, options, expected))
+            self._tables[options] = _loading_once(_opened(self.content, options, expected))
         return self._tables[options]
 
 
@@ -65,6 +66,17 @@ def _source(data: Any) -> Source:
     if not path.exists():
         raise InputError(f"There is no data file {path}.")
     return Source(path, stem(str(path)))
+
+
+def _opened(path: Path, options: ReadOptions, expected: Collection[str]) -> Table:
+    """R and Stata read a file that is not UTF-8 as it is, and its numbers are the same in any encoding."""
+    try:
+        return open_table(path, options, expected)
+    except InputError as error:
+        if options.encoding is None and any(option.name == "encoding" for option in error.options):
+            with suppress(InputError):
+                return open_table(path, replace(options, encoding="cp1252"), expected)
+        raise
 
 
 def _loading_once(table: Table) -> Table:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lmcheck.core.design import Codes, Floats
 from lmcheck.design.collation import r_sorted
-from lmcheck.design.functions.sequences import combine, rank
+from lmcheck.design.functions.sequences import combine, rank, subscript
 from lmcheck.design.labels import as_text
 from lmcheck.design.limits import MAX_SEQUENCE
 from lmcheck.design.settings import choice, flag, whole_number
@@ -189,3 +189,20 @@ def rolling(x: Value, width: Value, statistic: Value) -> Vector:
 @function("numeric", "summary")
 def zeros(length: Value) -> Vector:
     return Vector(np.zeros(whole_number(length, "length", 0, lowest=0, highest=MAX_SEQUENCE)))
+
+
+@function("by_name", "order")
+def by_name(x: Value, index: Value, names: Value) -> Value:
+    """R's ``x[index]``, where ``x`` has names. A factor picks by its codes."""
+    if isinstance(index, Factor):
+        return take(x, positions_in(index, names) if index.text else index.codes)
+    return subscript(x, index)
+
+
+@function("boxplot_outliers", "summary")
+def boxplot_outliers(x: Value) -> Value:
+    """Those more than one and a half times the box's length beyond Tukey's hinges."""
+    values = numbers(present(x))
+    ordered, half = np.sort(values), (len(values) + 1) // 2
+    low, high = np.median(ordered[:half]), np.median(ordered[-half:])
+    return Vector(values[(values < low - 1.5 * (high - low)) | (values > high + 1.5 * (high - low))])

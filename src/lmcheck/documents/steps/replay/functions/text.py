@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from lmcheck.datafiles.names import dotted
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.conversions import as_numeric
 from lmcheck.design.functions.patterns import compiled_for, grepl
@@ -10,7 +11,7 @@ from lmcheck.design.functions.text import mapped
 from lmcheck.design.labels import as_text
 from lmcheck.design.limits import MAX_PASTED
 from lmcheck.design.settings import string, whole_number
-from lmcheck.design.values import Factor, Value, Vector, logical, numbers
+from lmcheck.design.values import Factor, Value, Vector, logical, numbers, text_of
 from lmcheck.documents.steps.replay.functions.registry import function
 
 
@@ -79,3 +80,15 @@ def parse_number(x: Value) -> Vector:
         return found[0].replace(",", "") if found else ""
 
     return as_numeric(mapped(x, number))
+
+
+@function("make.names")
+def syntactic_names(names: Value) -> Factor:
+    return mapped(names, dotted)
+
+
+@function("str_extract")
+def extract(string: Value, pattern: Value) -> Factor:
+    text = as_text(string)
+    found = map(compiled_for(text.levels, pattern, None, None, None).search, text.levels)
+    return text_of([each[0] if each else None for each in found], text.codes)
