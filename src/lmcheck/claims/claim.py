@@ -2,15 +2,11 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from lmcheck.claims.refit import Refit
 from lmcheck.core.design import CLASSICAL, Covariance
 from lmcheck.manual import CATALOGUE
-
-if TYPE_CHECKING:
-    from lmcheck.documents.steps.session import Candidate
-    from lmcheck.documents.steps.steps import Inspector
 
 FULL_DIGITS = 11  # numbers with this many digits were not rounded for a reader
 
@@ -76,7 +72,7 @@ class Unread(NamedTuple):
 class Preparation(Protocol):
     """The steps of a document that lead from its data files to the frame that a fit saw."""
 
-    def candidates(self, told: "Specification", inspector: "Inspector") -> "Sequence[Candidate]":
+    def candidates(self, told: "Specification", inspector: Any) -> Sequence[Any]:
         """The last step, and the model with what only the data tell. Several if it is one of a loop's."""
 
 

@@ -60,7 +60,8 @@ class Reading:
 
     def doubted(self, data: Step, columns: Sequence[str] | None = None) -> Step:
         """The data, with these columns or all in doubt if the code being read is."""
-        return Unknown(self.origin, data, columns and tuple(columns), self.doubt) if self.doubt else data
+        names = None if columns is None else tuple(columns)
+        return Unknown(self.origin, data, names, self.doubt) if self.doubt else data
 
     def columns(self, data: Step) -> list[str]:
         return list(self.inspector.names(data))

@@ -183,4 +183,5 @@ class _AtLine:
 def revised(told: Specification, first: Specification, second: Specification) -> Specification:
     """What the output told, with whatever the second reading of the code added to the first."""
     fields = zip(Specification._fields, first, second, strict=True)
-    return told._replace(**{name: new for name, old, new in fields if new != old})
+    added: dict[str, Any] = {name: new for name, old, new in fields if new != old}
+    return told._replace(**added)

@@ -232,10 +232,11 @@ class Given:
         except InputError as error:
             # Data given alone that are no frame, or cannot be opened, are the caller's mistake.
             is_own = len(self.sources) == 1 and not self.found and (self.alone or not source.path)
-            if is_own and not columns and not any(option.name == "sheet" for option in error.options):
+            is_open = isinstance(error, NoColumnError) or any(each.name == "sheet" for each in error.options)
+            if is_own and not columns and not is_open:
                 raise
             reason = f"{error}{self._hint(claimed.specification, columns)}"
-            if self.alone and name is None and not self.found and not isinstance(error, NoColumnError):
+            if self.alone and name is None and not self.found and not is_open:
                 raise (FormulaError if isinstance(error, FormulaError) else InputError)(reason) from None
             target = f" to `{name}`" if name else ""
             return Unread("the model", f"It cannot be refitted{target}. {reason}")

@@ -67,7 +67,7 @@ def _doubted(reader: "Reader", meaning: Meaning) -> Meaning:
 def _if(reader: "Reader", node: Call, name: str | None) -> Meaning:
     condition, *branches = children(node)
     try:
-        (truth,) = reader.constants(condition) if _changes(branches) or reader.n_calls or name else ()
+        (truth,) = reader.constants(condition) if _changes(branches) or reader.n_calls or name else []
     except ValueError:
         with reader.doubting("whether it ran cannot be told"):
             results = [_doubted(reader, _statement(reader, branch, name)) for branch in branches]

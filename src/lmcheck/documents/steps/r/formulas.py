@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmcheck.claims.claim import Specification
 from lmcheck.design.deparse import label
@@ -55,7 +55,8 @@ def surroundings(reader: "Reader", told: Specification, data: Step | None) -> tu
     changed = {
         role: _rewritten(node, placed) if role == "formula" else placed(node) for role, node in nodes.items()
     }
-    told = told._replace(**{role: label(node) for role, node in changed.items() if node != nodes[role]})
+    texts: dict[str, Any] = {role: label(node) for role, node in changed.items() if node != nodes[role]}
+    told = told._replace(**texts)
     if home is None:
         if not variables:
             return (*reader.setting(ATTACHED), None)[-2:][0] or reader.unmade(""), told

@@ -64,7 +64,7 @@ _LISTS = {
     "month.abb": [month[:3] for month in _MONTHS.split()],
 }
 _ERROR = re.compile(r"(?m)^[#> ]*Error(?: in |:)")
-_ASSIGNED = re.compile(r"([\w.]+)(?:[$\[].*?)? ?(?:<-|=(?!=))")
+_ASSIGNED = re.compile(r"^([\w.]+)(?:[$\[].*?)? ?(?:<-|=(?!=))")
 _MOST_NODES = 5_000  # in the value of a function's own variable
 
 
@@ -75,14 +75,26 @@ def parse(statements: Sequence[Statement], session: Session) -> None:
         reader.read(statement)
 
 
+def _assigned_in(node: Node | None, text: str) -> list[str]:
+    """The variables that some code may change. Of code that is not R, only its start tells."""
+    if node is None:
+        return _ASSIGNED.findall(text)
+    changes = (
+        part for part in walk(node) if isinstance(part, Call) and part.function in ("<-", "<<-", "%<>%")
+    )
+    targets = (
+        next((part for part in walk(children(change)[0]) if isinstance(part, Name)), None)
+        for change in changes
+    )
+    return list(dict.fromkeys(target.name for target in targets if target))
+
+
 class Reader(Reading):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.statement = Statement("R", "", 0)
         self.moment: int | None = None  # at which names are looked up, if not the present
-        self.scopes: list[
-            dict[str, Meaning]
-        ] = []  # of the pipes being read, and the functions, which have ""
+        self.scopes: list[dict[str, Meaning]] = []  # of open pipes, and of functions, which hold ""
         self.n_calls = 0  # of the document's own functions, that are open
         self.mask: Step | None = None  # the data whose columns hide variables
         self.groups: dict[Step, tuple[str, ...]] = {}  # of dplyr's grouped frames
@@ -115,10 +127,10 @@ class Reader(Reading):
                 self.show(node, self.evaluate(node))
                 if node is expressions[-1].node:
                     evidence.note_size(self, node)
-            except (InputError, RecursionError) as error:
+            except (ValueError, LookupError, ArithmeticError, RecursionError) as error:
                 self.scopes, self.mask, self.n_calls = [], None, 0
-                if target := _ASSIGNED.match(self.origin.text):
-                    self.spoil(target[1], str(error) if isinstance(error, InputError) else "it is too deep")
+                for name in _assigned_in(node, self.origin.text):
+                    self.spoil(name, str(error) if isinstance(error, InputError) else "")
 
     def origin_of(self, node: Node) -> Origin:
         if place := self._places.get(id(node)):

@@ -112,12 +112,15 @@ def _opened(step: Load, source: Source) -> Table:
             return source.table(table=told.get("table") or step.name)
     if not _is_plain(source) or (step.language != "Stata" and "naming" not in told):
         return source.table()
-    settings = {"header_row": told["skip"] + 1 if told.get("skip") else 1 if "header" in told else None}
+    settings: dict[str, Any] = {
+        "header_row": told["skip"] + 1 if told.get("skip") else 1 if "header" in told else None
+    }
     if not told.get("header", True):
         settings = {"header_row": 0, "skip_row": range(1, told.get("skip", 0) + 1)}
     if suffix in _WORKBOOKS:
         return source.table(**settings, sheet=told.get("sheet", 1))
-    return source.table(**settings, **{name: told.get(name) for name in ("separator", "decimal", "encoding")})
+    settings |= {name: told.get(name) for name in ("separator", "decimal", "encoding")}
+    return source.table(**settings)
 
 
 def _of_frame(step: Load, frame: Any) -> _Contents:
@@ -176,6 +179,7 @@ def _converted(value: Value, step: Load, decimal: str | None) -> Value:
     if not (isinstance(value, Factor) and value.text):
         return value
     text = _without(value, ["", *step.options.get("missing", ())])
+    assert isinstance(text, Factor)
     words = list(text.counts())
     if words and {word.upper() for word in words} <= {"TRUE", "FALSE", *"TF" * (step.language == "R")}:
         return as_logical(text) if step.language != "Stata" else value

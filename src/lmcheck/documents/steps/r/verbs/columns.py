@@ -208,7 +208,12 @@ def _unite(reader: "Reader", data: Step, arguments: Arguments) -> Step:
     result = steps.Assign(
         reader.origin, data, name, call("paste", *named(parts), sep=Text(reader.text(given.get("sep"), "_")))
     )
-    placed = relocated(reader, result, [name], {".before": Text(min(parts, key=reader.columns(data).index))})
+    placed = relocated(
+        reader,
+        result,
+        [name],
+        {".before": Text(next((each for each in reader.columns(data) if each in parts), name))},
+    )
     dropped = [part for part in parts if part != name and reader.flag(given.get("remove"), default=True)]
     return steps.Select(reader.origin, placed, tuple(dropped), drop=True)
 

@@ -64,15 +64,16 @@ def _distinct(reader: "Reader", data: Step, arguments: Arguments) -> Step:
     return data if reader.flag(given.get(".keep_all")) else steps.Select(reader.origin, data, tuple(keys))
 
 
-@verb("head", vectors_too=True)
-def _head(reader: "Reader", data: Step, arguments: Arguments, function: str = "head") -> Step:
-    count = reader.vector(only(arguments, "n").get("n", Numeral(6.0)))
-    return steps.Filter(reader.origin, data, call(function, ROW, count), by_position=True)
+def _end(function: str) -> Verb:
+    def body(reader: "Reader", data: Step, arguments: Arguments) -> Step:
+        count = reader.vector(only(arguments, "n").get("n", Numeral(6.0)))
+        return steps.Filter(reader.origin, data, call(function, ROW, count), by_position=True)
+
+    return body
 
 
-@verb("tail", vectors_too=True)
-def _tail(reader: "Reader", data: Step, arguments: Arguments) -> Step:
-    return _head(reader, data, arguments, "tail")
+verb("head", vectors_too=True)(_end("head"))
+verb("tail", vectors_too=True)(_end("tail"))
 
 
 def _sliced(reader: "Reader", data: Step, condition: Node, order: Sequence[Node] = ()) -> Step:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from lmcheck.design.faults import EvaluationError
 from lmcheck.design.functions.conversions import as_date
-from lmcheck.design.functions.text import mapped
 from lmcheck.design.labels import as_text
 from lmcheck.design.settings import string
 from lmcheck.design.values import MOMENTS, SECONDS_A_DAY, Factor, Value, Vector, numbers, text_of
@@ -34,15 +33,19 @@ def _in_order(order: str) -> Callable[[Value], Vector]:
     """As lubridate reads three numbers, whatever stands between them. The year must have four digits."""
 
     def iso(label: str) -> str:
-        if not label:
-            return label
         packed = re.fullmatch("".join(r"(\d{4})" if part == "y" else r"(\d\d)" for part in order), label)
         found = packed or re.fullmatch(r"\s*(\d+)\D(\d+)\D(\d+)\s*", label)
         if not found or len((parts := dict(zip(order, found.groups(), strict=True)))["y"]) != 4:
             raise EvaluationError("not all of its text is a date of three numbers.")
         return f"{parts['y']}-{parts['m']:0>2}-{parts['d']:0>2}"
 
-    return lambda x: as_date(x if isinstance(x, Vector) and x.kind in MOMENTS else mapped(x, iso))
+    def body(x: Value) -> Vector:
+        if isinstance(x, Vector) and x.kind in MOMENTS:
+            return as_date(x)
+        text = as_text(x)
+        return as_date(text_of([iso(label) if label else None for label in text.levels], text.codes))
+
+    return body
 
 
 for _order in ("ymd", "mdy", "dmy"):
@@ -59,7 +62,7 @@ def make_date(year: Value, month: Value | None = None, day: Value | None = None)
 @function("wday")
 def day_of_week(x: Value) -> Vector:
     """From 1 for Sunday."""
-    return Vector((np.array(_stamps(x).dayofweek, float) + 1) % 7 + 1, "integer")
+    return Vector((np.array(_stamps(x).day_of_week, float) + 1) % 7 + 1, "integer")
 
 
 def _stamps(x: Value) -> pd.DatetimeIndex:
@@ -76,7 +79,7 @@ for _names, _attribute in {
     "quarter": "",
     "month": "",
     "day mday": "day",
-    "yday": "dayofyear",
+    "yday": "day_of_year",
 }.items():
     function(_names)(_part(_attribute or _names))
 
