@@ -62,6 +62,21 @@ def test_an_unknown_step_never_convicts_and_is_quoted(verify, step):
     assert "line 3" in str(audit)
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "b <- 0; while (TRUE) b <- coef(lm(z ~ k, d))[2]; r <- d; r$id <- b",
+        "m <- lm(z ~ k, d); b <- 0; if (interactive()) b <- sigma(m); r <- d; r$id <- b",
+        "parts <- list(d); if (interactive()) parts <- list(d[1:2, ]); r <- parts[[1]]",
+        "m <- lm(z ~ k, d); r <- d; r$id <- predict(m, d[10:1, ])",
+        "m <- lm(z ~ k, d); r <- d; r$id <- rstandard(m, type = 'predictive')",
+        "r <- d %>% rowwise() %>% mutate(id = mean(c(x, y)))",
+    ],
+)
+def test_doubt_goes_with_a_value_of_any_kind(code, tmp_path):
+    assert not Followed(code, tmp_path).is_certain("id")
+
+
 def test_a_model_passes_after_an_unknown_step_if_it_is_reproduced(verify):
     assert verify(f"{LOAD}{RIGHT}> d <- tidy_up(d)\n{FIT}").ok
 

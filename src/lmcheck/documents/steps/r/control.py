@@ -59,6 +59,8 @@ def _is_call(node: Node | None, *functions: str) -> bool:
 
 
 def _doubted(reader: "Reader", meaning: Meaning) -> Meaning:
+    if isinstance(meaning, About):
+        return replace(meaning, value=call("doubted", reader.as_vector(meaning), Text(reader.doubt)))
     if isinstance(meaning, Node):
         return call("doubted", meaning, Text(reader.doubt))
     return reader.doubted(meaning) if isinstance(meaning, Step) else meaning

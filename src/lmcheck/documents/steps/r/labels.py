@@ -28,6 +28,9 @@ def names_of(node: Node) -> Node | None:
         case Call(function, (first,)) if function in _PICKING and first.value:
             names = names_of(first.value)
             return names and call("by_name", names, node, names)
+        case Call("doubted", (subject, reason)) if subject.value and reason.value:
+            names = names_of(subject.value)
+            return names and call("doubted", names, reason.value)
         case Call("by_name", (_, index, names_given)):
             return replace(node, arguments=(names_given, index, names_given))
     return None

@@ -167,20 +167,36 @@ class Reader(Reading):
         return self.session.meaning(name, self.moment) or ()
 
     def bind(self, name: str, meaning: Meaning, *, outermost: bool = False) -> None:
-        if isinstance(meaning, Node):
-            if self.doubt:
-                meaning = call("doubted", meaning, Text(self.doubt))
-            if self.mask is None or len(list(islice(walk(meaning), _MOST_NODES))) == _MOST_NODES:
-                meaning = Within(name, data=self.mask or NO_DATA, expression=meaning, origin=self.origin)
+        meaning = self._held(name, meaning)
         if self.n_calls and not outermost:
             next(scope for scope in reversed(self.scopes) if "" in scope)[name] = meaning
         else:
             self.session.bind(name, meaning)
 
+    def _held(self, name: str, meaning: Meaning) -> Meaning:
+        """With the doubt of the code that binds it. A value is worked out once, wherever its name stands."""
+        if isinstance(meaning, About) and (self.doubt or meaning.value):
+            return replace(meaning, value=self.as_vector(self._held(name, self.as_vector(meaning))))
+        if isinstance(meaning, Members) and self.doubt:
+            return Members(
+                {
+                    key: self._held(name, self.doubted(each) if isinstance(each, Step) else each)
+                    for key, each in meaning.items.items()
+                }
+            )
+        if isinstance(meaning, Formula | Closure) and self.doubt and self.look_up(name) is not None:
+            return unknown_value(self.origin, self.doubt)
+        if not isinstance(meaning, Node):
+            return meaning
+        value = call("doubted", meaning, Text(self.doubt)) if self.doubt else meaning
+        if self.mask is None or len(list(islice(walk(value), _MOST_NODES))) == _MOST_NODES:
+            return Within(name, data=self.mask or NO_DATA, expression=value, origin=self.origin)
+        return value
+
     def spoil(self, name: str, reason: str = "") -> None:
         """A step that is not followed may have changed this variable."""
         old = self.look_up(name)
-        if isinstance(old, Node):
+        if isinstance(old, Node | About):
             self.bind(name, unknown_value(self.origin, reason))
         else:
             self.bind(name, self.unknown(old if isinstance(old, Step) else self.unmade(name), reason))
@@ -320,6 +336,8 @@ class Reader(Reading):
         """What is not known to be a frame is guessed to be one of the data given."""
         if isinstance(meaning, Step):
             return meaning
+        if isinstance(meaning, About) and (fitting := self.calls.get(meaning.fits[0])):
+            return self.unknown(fitting.frame, f"it does not know {meaning.function}")
         origin, reason = self.origin, ""
         while isinstance(meaning, Within) and meaning.data is NO_DATA:
             origin, meaning = meaning.origin if meaning.origin.text else origin, meaning.expression
