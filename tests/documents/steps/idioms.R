@@ -204,3 +204,17 @@ r <- d; r[is.na(r)] <- 0
 r <- data.table::as.data.table(d)[k > 1]
 
 r <- data.table::as.data.table(d); r[, w := mean(z), by = g]; r <- r[k > 1, ]
+
+r <- d[d$k > 1, ] %>% rownames_to_column("row")
+
+r <- d %>% filter(k > 1) %>% rownames_to_column("row")
+
+r <- as_tibble(d)[d$k > 1, ] %>% rownames_to_column("row")
+
+r <- as_tibble(d) %>% na.omit() %>% as.data.frame() %>% subset(k > 1) %>% rownames_to_column("row")
+
+r <- data.frame(a = c(5, 6, 7)) %>% subset(a > 5) %>% rownames_to_column("row")
+
+r <- d %>% left_join(e, by = "g") %>% subset(k > 1) %>% rownames_to_column("row")
+
+r <- d %>% filter(k > 1); m <- lm(z ~ x, r); r <- r[-as.numeric(names(which.max(hatvalues(m)))), ]

@@ -166,8 +166,9 @@ def test_past_a_limit_a_step_is_not_followed(module, limit, code, tmp_path, monk
         "r <- d; for (i in 1:201) r$id <- r$id + 1",
         "r <- d; r$id <- " + "(" * 5000 + "1" + ")" * 5000,
         "r <- d; r$id <- sum(rep(1, 1e12))",
+        "b <- coef(lm(z ~ k, d)); for (i in 1:99) b <- list(b + b, b); r <- d; r$id <- b",
     ],
-    ids=["recursion", "turns", "depth", "length"],
+    ids=["recursion", "turns", "depth", "length", "doubling"],
 )
 def test_code_without_bounds_ends_in_doubt(code, tmp_path):
     assert not Followed(code.replace("; r$", "\nr$"), tmp_path).is_certain("id")

@@ -32,8 +32,8 @@ from lmcheck.reconciler.recovery.files import MOST_GROUPINGS, DataFile, DataFold
 from lmcheck.reconciler.recovery.formulas import NoColumnError, formula_from_terms
 from lmcheck.reconciler.recovery.frequencies import with_rows_repeated
 from lmcheck.reconciler.recovery.labels import with_names
-from lmcheck.reconciler.recovery.recoding import as_read_csv_names
 from lmcheck.reconciler.recovery.refitting import refit_as_claimed
+from lmcheck.reconciler.recovery.stored import as_stored, with_sum_contrasts
 
 MOST_GUESSES = 4  # of which data a load means
 MOST_FOUND_GUESSED = 3  # files in a folder, among which data are looked for by their numbers
@@ -245,8 +245,8 @@ class Given:
 
     def _on(self, frame: Any, claimed: Claimed, rtol: float | None) -> Match:
         if hasattr(frame, "iloc"):
-            frame = _as_stored(frame, claimed, self.formula)
-            claimed = _with_sum_contrasts(claimed, frame) if claimed.specification.summed else claimed
+            frame = as_stored(frame, claimed, self.formula)
+            claimed = with_sum_contrasts(claimed, frame) if claimed.specification.summed else claimed
         told = claimed.specification
         weights = told.weights if self.weights is None else self.weights
         if told.frequencies:
@@ -284,29 +284,6 @@ class Given:
 
 def _confirming(outcomes: Iterable[Outcome]) -> Iterator[Match]:
     return (each for each in outcomes if isinstance(each, Match) and not each.wrong and not each.unplaced)
-
-
-def _as_stored(frame: Any, claimed: Claimed, formula: str | None) -> Any:
-    """A pandas frame with the names and the precision that the source's program gave its columns."""
-    told = claimed.specification
-    if claimed.conventions.r_names:
-        texts = (formula, told.formula, told.response, told.weights, told.subset, told.offset)
-        renamed = as_read_csv_names(list(frame.columns), " ".join([*filter(None, texts), *claimed.terms]))
-        frame = frame.rename(columns=renamed) if renamed else frame
-    if told.single_precision:
-        doubles = dict.fromkeys(frame.select_dtypes("float64"), "float32")
-        frame = frame.astype(doubles).astype(dict.fromkeys(doubles, "float64"))
-    return frame
-
-
-def _with_sum_contrasts(claimed: Claimed, frame: Any) -> Claimed:
-    """For its factors, and for its columns of two values."""
-    told = claimed.specification
-    named = (name for name in told.predictors if name in frame)
-    factors = {name for name in named if frame[name].dtype.kind not in "iuf" or frame[name].nunique() == 2}
-    factors |= told.factors.intersection(frame)
-    told = told._replace(factors=frozenset(factors), contrasts=dict.fromkeys(factors, "contr.sum"))
-    return replace(claimed, specification=told)
 
 
 def _not_columns(text: str | None, columns: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""R's blocks, branches, loops, pipes and functions, and the calls that change what names stand for."""
+"""R's blocks, branches, loops, pipes and functions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,31 +6,28 @@ from typing import TYPE_CHECKING
 
 from lmcheck.design.syntax import Argument, Call, Name, Node, Text, Unary, children, walk
 from lmcheck.documents.steps.constants import literal
-from lmcheck.documents.steps.r import assignment, verbs
+from lmcheck.documents.steps.r import assignment, verbs, workspace
 from lmcheck.documents.steps.r.grammar import PIPES
 from lmcheck.documents.steps.r.meanings import (
-    ATTACHED,
-    HIDDEN,
     NULL,
     About,
     Closure,
     Formula,
     Meaning,
     Members,
-    elements,
     fits_in,
     matched,
 )
 from lmcheck.documents.steps.reading import MAX_TURNS
-from lmcheck.documents.steps.steps import Blank, Load, NotFollowedError, Step, call, unknown_value, within
+from lmcheck.documents.steps.steps import NotFollowedError, Step, call, unknown_value, within
 from lmcheck.errors import InputError
 
 if TYPE_CHECKING:
     from lmcheck.documents.steps.r.reader import Reader
 
 Form = Callable[["Reader", Call, str | None], Meaning]
-UNSEEN = "it runs code that the document does not show"
-_LONG_LOOP = f"its loop has turns that cannot be told, or more than {MAX_TURNS}"
+MAX_ROW_TURNS = 1_000  # of a loop over the rows
+_LONG_LOOP = "its loop has turns that cannot be told, or too many"
 _MOST_CALLS = 8  # of the document's own functions, one within another
 _JUMPS = (Name("break"), Name("next"))
 _PRINTING = ("print", "stargazer", "cat", "screenreg", "etable")
@@ -82,7 +79,7 @@ def _changes(nodes: Sequence[Node]) -> bool:
     return any(_is_call(part, "<-", "<<-", "%<>%") for node in nodes for part in walk(node))
 
 
-def _turns(reader: "Reader", meaning: Meaning) -> Sequence[Meaning] | None:
+def _turns(reader: "Reader", meaning: Meaning, most: int = MAX_TURNS) -> Sequence[Meaning] | None:
     """None if they are not known, or are too many."""
     try:
         if isinstance(meaning, Members):
@@ -93,13 +90,15 @@ def _turns(reader: "Reader", meaning: Meaning) -> Sequence[Meaning] | None:
             turns = list(map(literal, reader.values(reader.as_vector(meaning))))
     except InputError:
         return None
-    return None if len(turns) > MAX_TURNS or reader.is_spent else turns
+    return None if len(turns) > most or reader.is_spent else turns
 
 
 def _for(reader: "Reader", node: Call, name: str | None) -> Meaning:
     variable, over, body = children(node)
     assert isinstance(variable, Name)
-    turns = _turns(reader, reader.evaluate(over))
+    is_by_row = any(_is_call(part, "nrow", "length", "dim", "seq_along") for part in walk(over))
+    is_light = not any(_is_call(part, "lm", "glm", "sample") for part in walk(body))
+    turns = _turns(reader, reader.evaluate(over), MAX_ROW_TURNS if is_by_row and is_light else MAX_TURNS)
     if turns is None or any(part in _JUMPS for part in walk(body)):
         reader.bind(variable.name, unknown_value(reader.origin, _LONG_LOOP))
         return _while(reader, call("repeat", body), name)
@@ -231,86 +230,8 @@ def _with(reader: "Reader", node: Call, name: str | None) -> Meaning:
     return within(data, result) if isinstance(result, Node) else result
 
 
-def _words(node: Call) -> list[str]:
-    """The names that a call lists, with or without quotation marks."""
-    listed = (
-        each
-        for argument in node.arguments
-        if argument.name in (None, "list")
-        for each in elements(argument.value or NULL)
-    )
-    return [getattr(each.value, "name", None) or getattr(each.value, "value", "") for each in listed]
-
-
-def _library(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    reader.packages.update(_words(node))
-    return NULL
-
-
-def _data(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    for word in map(str, _words(node)):
-        reader.bind(word, Load(reader.origin, word, "R", variable=word), outermost=True)
-    return NULL
-
-
-def _attach(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    attached = reader.setting(ATTACHED)
-    if node.function == "attach" and children(node):
-        data = reader.frame(children(node)[0])
-        reader.session.bind(f"{ATTACHED}{_words(node)[:1]}", data)
-        reader.session.bind(ATTACHED, (*attached, data))
-    elif node.function == "detach":
-        leaving = (
-            reader.look_up(f"{ATTACHED}{_words(node)[:1]}")
-            if node.arguments
-            else next(reversed(attached), None)
-        )
-        reader.session.bind(ATTACHED, tuple(data for data in attached if data is not leaving))
-    return NULL
-
-
-def _remove(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    is_all = any(each.name == "list" and each.value == call("ls") for each in node.arguments)
-    for word in [each for each in reader.session.bound() if each[:1] != "\0"] if is_all else _words(node):
-        reader.session.bind(str(word), None)
-    return NULL
-
-
-def _source(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    """Unseen code may have changed any frame, and made others."""
-    for word in reader.session.bound():
-        if word[:1] != "\0" and isinstance(reader.look_up(word), Step):
-            reader.spoil(word, UNSEEN)
-    reader.session.bind(HIDDEN, (Blank(reader.origin),))
-    return unknown_value(reader.origin, UNSEEN)
-
-
-def _assign(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    try:
-        target, value, *_ = children(node)
-        word = reader.text(target)
-    except ValueError:
-        return _source(reader, node, name)
-    return assignment.assign(reader, Name(word), value, outermost=len(node.arguments) > 2)
-
-
-def _get(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    try:
-        (word,) = children(node)
-        return reader.evaluate(Name(reader.text(word)))
-    except ValueError:
-        return unknown_value(reader.origin)
-
-
-def _in_place(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    """data.table's functions, and ``fix``, change their first argument."""
-    for word in _words(node)[:1]:
-        reader.spoil(word, f"it does not know {node.function}()")
-    return NULL
-
-
 def _negate(reader: "Reader", node: Call, name: str | None) -> Meaning:
-    words = _words(node)
+    words = workspace.words_in(node)
     parameters = ("x", "y") if words and words[0].startswith("%") else ("x",)
     return Closure(
         dict.fromkeys(parameters), Unary("!", call(words[0] if words else "", *map(Name, parameters)))
@@ -320,20 +241,14 @@ def _negate(reader: "Reader", node: Call, name: str | None) -> Meaning:
 def _do_call(reader: "Reader", node: Call, name: str | None) -> Meaning:
     """Only to put frames one under another."""
     parts = [reader.evaluate(part) for part in children(node)[1:]]
-    if (
-        _words(node)[:1] not in (["rbind"], ["bind_rows"])
-        or len(parts) != 1
-        or not isinstance(parts[0], Members)
-        or fits_in(parts[0])
-    ):
-        return (
-            About("do.call", fits)
-            if (fits := fits_in(Members(dict(enumerate(parts)))))
-            else unknown_value(reader.origin, "it does not know do.call()")
-        )
-    members = {f"\0{key}": each for key, each in parts[0].items.items()}
-    with reader.scope(members):
-        return reader.evaluate(call("rbind", *map(Name, members)))
+    if fits := fits_in(*parts):
+        return About("do.call", fits)
+    match workspace.words_in(node)[:1], parts:
+        case ["rbind" | "bind_rows"], [Members(items)]:
+            frames = {f"\0{key}": each for key, each in items.items()}
+            with reader.scope(frames):
+                return reader.evaluate(call("rbind", *map(Name, frames)))
+    return unknown_value(reader.origin, "it does not know do.call()")
 
 
 def _each(names: str, form: Form) -> dict[str, Form]:
@@ -348,17 +263,10 @@ CALLS: dict[str, Form] = {
     **dict.fromkeys(PIPES, _pipe),
     **_each("return invisible try suppressWarnings suppressMessages", _inner),
     **_each("lapply sapply map", _lapply),
-    **_each("library require p_load", _library),
-    **_each("attach detach", _attach),
-    **_each("rm remove", _remove),
-    **_each("source sys.source eval list2env", _source),
-    **_each("fix set setnames setorder setorderv setkey setkeyv setcolorder setnafill setattr", _in_place),
+    **workspace.CALLS,
     "aggregate": lambda reader, node, _: verbs.aggregated(reader, node),
     "Negate": _negate,
     "do.call": _do_call,
     "list": _list,
     "with": _with,
-    "data": _data,
-    "assign": _assign,
-    "get": _get,
 }

@@ -112,6 +112,7 @@ def _of_frame(reader: "Reader", data: Step, node: Subscript) -> Meaning:
     result = data
     if rows is not None:
         result = Filter(reader.origin, result, row_index(reader, data, rows), by_position=True)
+        result = reader.renumbered(result) if data in reader.tibbles else result
     if columns is None:
         return reader.like(data, result)
     names = picked(reader, data, reader.constants(columns))

@@ -70,6 +70,8 @@ def loaded(reader: "Reader", node: Call, name: str | None) -> Meaning:
     if node.function == "load":
         return _workspace(reader, load)
     data: Step = load
+    if node.function.startswith("read_") or node.function == "fread":
+        reader.tibbles.add(load)
     if (limit := options.pop("rows", -1)) >= 0:
         data = Filter(reader.origin, data, operation(call("row_number"), "<=", Numeral(float(limit))))
     return (

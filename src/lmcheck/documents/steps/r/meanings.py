@@ -75,10 +75,21 @@ class Fitting(NamedTuple):
 Meaning = Step | Node | FitStep | Formula | Closure | Members | About
 
 
-def fits_in(meaning: Meaning | None) -> tuple[FitStep, ...]:
-    if isinstance(meaning, Members):
-        return tuple(fit for item in meaning.items.values() for fit in fits_in(item))
-    return (meaning,) if isinstance(meaning, FitStep) else meaning.fits if isinstance(meaning, About) else ()
+def fits_in(*meanings: Meaning | None) -> tuple[FitStep, ...]:
+    """In order, and each once, however often a list or a sum holds itself."""
+    fits: dict[FitStep, None] = {}
+    seen: set[Members] = set()
+    waiting = list(reversed(meanings))
+    while waiting:
+        match waiting.pop():
+            case FitStep() as fit:
+                fits[fit] = None
+            case About(_, own):
+                fits |= dict.fromkeys(own)
+            case Members(items) as members if members not in seen:
+                seen.add(members)
+                waiting += reversed(list(items.values()))
+    return tuple(fits)
 
 
 def is_unmade(meaning: Meaning | None) -> bool:

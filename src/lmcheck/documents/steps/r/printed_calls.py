@@ -56,7 +56,8 @@ def _unreadable(session: Session, text: str, line: int) -> FitStep:
     fit, _ = _alone(session, Call(function, ()), line)
     lacking = f"The Call cannot be read, so pass formula= (--formula). It is `{text:.200}`."
     preparation = session.preparation_at(line, None) if session.statements else None
-    return replace(fit, specification=fit.specification._replace(lacking=lacking, preparation=preparation))
+    told = fit.specification._replace(lacking=lacking, uncertain=lacking, preparation=preparation)
+    return replace(fit, specification=told)
 
 
 def _alone(session: Session, node: Call, line: int) -> tuple[FitStep, Step]:

@@ -21,7 +21,17 @@ from lmcheck.design.syntax import (
 )
 from lmcheck.documents.statement import Statement
 from lmcheck.documents.steps.constants import Constant, as_text, single
-from lmcheck.documents.steps.r import assignment, control, evidence, fits, indexing, loads, vectors, verbs
+from lmcheck.documents.steps.r import (
+    assignment,
+    control,
+    evidence,
+    fits,
+    indexing,
+    loads,
+    vectors,
+    verbs,
+    workspace,
+)
 from lmcheck.documents.steps.r.grammar import Grammar
 from lmcheck.documents.steps.r.meanings import (
     ATTACHED,
@@ -45,6 +55,7 @@ from lmcheck.documents.steps.steps import (
     Load,
     NotFollowedError,
     Origin,
+    Relabel,
     Step,
     Unknown,
     Within,
@@ -99,6 +110,7 @@ class Reader(Reading):
         self.mask: Step | None = None  # the data whose columns hide variables
         self.groups: dict[Step, tuple[str, ...]] = {}  # of dplyr's grouped frames
         self.panels: dict[Step, tuple[str, ...]] = {}  # the indexes of plm's frames
+        self.tibbles: set[Step] = set()
         self.calls: dict[FitStep, Fitting] = {}
         self.predictions: dict[FitStep, Step] = {}
         self.packages: set[str] = set()
@@ -178,12 +190,7 @@ class Reader(Reading):
         if isinstance(meaning, About) and (self.doubt or meaning.value):
             return replace(meaning, value=self.as_vector(self._held(name, self.as_vector(meaning))))
         if isinstance(meaning, Members) and self.doubt:
-            return Members(
-                {
-                    key: self._held(name, self.doubted(each) if isinstance(each, Step) else each)
-                    for key, each in meaning.items.items()
-                }
-            )
+            return Members({key: self._member(name, each) for key, each in meaning.items.items()})
         if isinstance(meaning, Formula | Closure) and self.doubt and self.look_up(name) is not None:
             return unknown_value(self.origin, self.doubt)
         if not isinstance(meaning, Node):
@@ -192,6 +199,11 @@ class Reader(Reading):
         if self.mask is None or len(list(islice(walk(value), _MOST_NODES))) == _MOST_NODES:
             return Within(name, data=self.mask or NO_DATA, expression=value, origin=self.origin)
         return value
+
+    def _member(self, name: str, meaning: Meaning) -> Meaning:
+        if isinstance(meaning, Members):
+            return About("", found) if (found := fits_in(meaning)) else unknown_value(self.origin, self.doubt)
+        return self.doubted(meaning) if isinstance(meaning, Step) else self._held(name, meaning)
 
     def spoil(self, name: str, reason: str = "") -> None:
         """A step that is not followed may have changed this variable."""
@@ -209,7 +221,13 @@ class Reader(Reading):
         for kept in (self.groups, self.panels):
             if old in kept:
                 kept.setdefault(new, kept[old])
+        if old in self.tibbles:
+            self.tibbles.add(new)
         return new
+
+    def renumbered(self, data: Step) -> Step:
+        """A tibble's rows are always numbered from 1, as dplyr numbers any that have no names."""
+        return self.like(data, Relabel(UNLISTED, data, call("renumbered", call("row_label"))))
 
     def unmade(self, name: str) -> Step:
         """A frame that the code uses without making it. It may come from a workspace that was loaded."""
@@ -219,7 +237,7 @@ class Reader(Reading):
             load = Load(Origin(self.origin.line, ""), name, "R", shown=False, assumed=not self.statement.text)
             self._unmade[key] = loads.from_workspace(self, name, workspaces) or load
             if hidden:
-                self._unmade[key] = Unknown(hidden[-1].origin, self._unmade[key], None, control.UNSEEN)
+                self._unmade[key] = Unknown(hidden[-1].origin, self._unmade[key], None, workspace.UNSEEN)
         return self._unmade[key]
 
     @contextmanager
@@ -312,7 +330,7 @@ class Reader(Reading):
             if function in fits.SELECTORS and isinstance(subject, FitStep):
                 return fits.selected(self, subject, node, name)
             if isinstance(subject, Step) and (result := verbs.applied(self, function, subject, rest)):
-                return self.like(subject, result) if isinstance(result, Step) else result
+                return verbs.finished(self, function, subject, result) if isinstance(result, Step) else result
             return vectors.called(self, node, place, subject)
         except InputError as error:
             if isinstance(subject, Step) and not (is_unmade(subject) and function not in verbs.VERBS):

@@ -111,7 +111,7 @@ def _fits_beyond_values(reader: "Reader", meanings: Sequence[Meaning | None]) ->
         for each in meanings
         if not (isinstance(each, About) and each.function in PREDICTIONS and value_of(reader, each))
     )
-    return tuple(fit for meaning in others for fit in fits_in(meaning))
+    return fits_in(*others)
 
 
 def called(reader: "Reader", node: Call, place: int | None, subject: Meaning | None) -> Meaning:

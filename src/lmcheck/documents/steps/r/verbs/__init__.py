@@ -8,6 +8,7 @@ from lmcheck.documents.steps.r.verbs.registry import (
     VERBS,
     applied,
     by_column,
+    finished,
     subject_place,
 )
 from lmcheck.documents.steps.r.verbs.summaries import aggregated
@@ -19,6 +20,7 @@ __all__ = [
     "aggregated",
     "applied",
     "by_column",
+    "finished",
     "made",
     "side_by_side",
     "subject_place",

@@ -62,7 +62,10 @@ def made(reader: "Reader", node: Call) -> Step | None:
     results = [each for _, each in parts if not (isinstance(each, About) and each.function in ROW_VALUES)]
     if not is_frame and (node.function == "cbind" or any(map(fits_in, results))):
         return None
-    return _with_factors(reader, side_by_side(reader, parts), given.get("stringsAsFactors"))
+    data = _with_factors(reader, side_by_side(reader, parts), given.get("stringsAsFactors"))
+    if node.function in ("tibble", "data_frame", "data.table", "bind_cols"):
+        reader.tibbles.add(data)
+    return data
 
 
 def _with_factors(reader: "Reader", data: Step, asked: Node | None) -> Step:
@@ -104,4 +107,4 @@ def side_by_side(reader: "Reader", parts: Sequence[tuple[str | None, Meaning]]) 
         for column, value in columns.items():
             if reader.session.inspector is None or reader.lacks(data, column):  # of two, R finds the first
                 data = steps.Assign(reader.origin, data, column, value)
-    return data
+    return data if parts and isinstance(parts[0][1], Step) else reader.renumbered(data)

@@ -1,5 +1,6 @@
 """The table of the verbs, and what they share."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from lmcheck.documents.steps.r.meanings import (
 )
 from lmcheck.documents.steps.r.selection import names_selected
 from lmcheck.documents.steps.steps import (
+    UNLISTED,
     Step,
     call,
     within,
@@ -41,6 +43,12 @@ MAKERS = (
     "tribble",
 )
 _BY_COLUMN = ("scale", "log", "log10", "log1p", "sqrt", "exp", "abs", "round", "is.na")
+_TO_TIBBLE = ("as_tibble", "as.tibble", "tbl_df", "group_by", "as.data.table", "pivot_longer", "pivot_wider")
+_PICKING = ("subset", "na.omit", "unique", "head", "tail", *_TO_TIBBLE)
+_RENUMBERING = re.compile(
+    r"filter|arrange|distinct|drop_na|top_n|slice.*|.*_join|merge|bind_rows|summari[sz]e.*|count"
+    r"|tally|gather|spread"
+)
 ROW = call("row_number")
 
 
@@ -72,6 +80,19 @@ def applied(reader: "Reader", function: str, data: Step, arguments: Arguments) -
     if function in _BY_COLUMN and not is_unmade(data):
         return by_column(reader, data, control.mapper(reader, Name(function), arguments))
     return None
+
+
+def finished(reader: "Reader", function: str, data: Step, result: Step) -> Step:
+    """With what the data hand on to the result: their groups, their class and the way their rows are
+    labelled.
+    """
+    reader.like(data, result)
+    if function in _TO_TIBBLE:
+        reader.tibbles.add(result)
+    elif function == "as.data.frame" and result in reader.tibbles:
+        result = steps.GroupBy(UNLISTED, result, ())
+    is_renumbered = _RENUMBERING.fullmatch(function) or (result in reader.tibbles and function in _PICKING)
+    return reader.renumbered(result) if is_renumbered else result
 
 
 def by_column(reader: "Reader", data: Step, change: Callable[[Meaning], Meaning]) -> Step:

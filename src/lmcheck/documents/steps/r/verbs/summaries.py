@@ -93,7 +93,7 @@ def aggregated(reader: "Reader", node: Call) -> Meaning:
     except InputError as error:
         return unknown_value(reader.origin, str(error))
     result = _collapsed(reader, data, keys[::-1], summaries)  # the first key varies fastest
-    return steps.Select(reader.origin, result, (*keys, *values))
+    return reader.renumbered(steps.Select(reader.origin, result, (*keys, *values)))
 
 
 def _of_formula(reader: "Reader", given: dict[str, Node]) -> tuple[Step, list[str], list[str]]:

@@ -206,3 +206,8 @@ def boxplot_outliers(x: Value) -> Value:
     ordered, half = np.sort(values), (len(values) + 1) // 2
     low, high = np.median(ordered[:half]), np.median(ordered[-half:])
     return Vector(values[(values < low - 1.5 * (high - low)) | (values > high + 1.5 * (high - low))])
+
+
+@function("renumbered", "summary")
+def renumbered(labels: Value) -> Value:
+    return labels if isinstance(labels, Factor) else constant(np.arange(len(labels)) + 1, "integer")
