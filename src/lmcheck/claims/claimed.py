@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lmcheck.claims.claim import Claim, Conventions, Specification, Stated, Unread, numbers_of
 from lmcheck.claims.labels import corrected
@@ -50,6 +50,8 @@ class Claimed:
     line: int | None = None  # where it starts in a document, from 1
     title: str = ""  # what a reader would call it: its formula, or its table's title and its column
     estimator: str = ""  # if that is not least squares, such as "a logit model". It is then never refitted
+    # A table is set from outputs, by a command in a log or else by a paper's author.
+    kind: Literal["output", "printed table", "table"] = "output"
 
     @property
     def first_hand(self) -> bool:
@@ -79,6 +81,18 @@ class Claimed:
             if (claim.name or claim.statistic) == name
             for row, number in zip(self.rows_of(claim) or (), numbers_of(claim), strict=False)
         }
+
+
+class Sentence(NamedTuple):
+    """The numbers that prose gives for one result."""
+
+    text: str  # from the first to the last of them
+    line: int
+    numbers: Mapping[str, tuple[float, Stated]]  # by role
+    term: str = ""  # its words for the coefficient
+    level: float = 0.95  # of its limits
+    one_sided: bool = False  # whether its document speaks of such tests
+    adjusted: bool = False  # or of p-values that do not follow from their tests
 
 
 class Skipped(NamedTuple):

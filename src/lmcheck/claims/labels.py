@@ -25,6 +25,8 @@ _LABELS = {
     "term_aic": "AIC",
     "f_stars": "significance code of F",
     "rmse": "RMSE",
+    "absolute_t": "size of t",
+    "chi_squared": "χ²",
     "n_levels": "number of levels",
     "n_redundant": "number of redundant levels",
     "n_effects": "number of effects",

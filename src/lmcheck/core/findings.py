@@ -29,6 +29,18 @@ CODES: tuple[Code, ...] = get_args(Code)
 _MOST_DIGITS = 15
 
 
+class Citation(NamedTuple):
+    """The place in an output that a paper's number is traced to."""
+
+    file: str | None
+    line: int
+    place: str  # such as "line 12" or "page 3"
+    recomputed: bool  # whether that output agrees with the data
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.file, self.place]))
+
+
 class Check(NamedTuple):
     """One claimed number against the recomputed one."""
 
@@ -38,6 +50,7 @@ class Check(NamedTuple):
     recomputed: float  # NaN if it is undefined, or was not recomputed
     status: Status
     stated: str | None = None  # the claim as it was written, if it was rounded
+    source: Citation | None = None
 
     @property
     def digits(self) -> int | None:

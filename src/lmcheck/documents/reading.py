@@ -1,50 +1,61 @@
 """Account for all that a document holds: each output is read, skipped or unread."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from lmcheck.claims.claim import Unread
-from lmcheck.claims.claimed import Claimed, Skipped
+from lmcheck.claims.claimed import Claimed, Sentence, Skipped
 from lmcheck.documents.blocks import Block, Document, Gap, Grid
 from lmcheck.documents.layout.lines import BLANK, Line, lines_of_grid, lines_of_passage
 from lmcheck.documents.layout.pastes import as_printed, single_spaced, with_rows_parted
 from lmcheck.documents.leftovers import account_for
 from lmcheck.documents.programs import READERS, by_headings, journals
+from lmcheck.documents.sentences import read_sentences
 from lmcheck.documents.transcript import Command, Found, Reader, Result, Transcript
 
 
 class Contents(NamedTuple):
     models: Sequence[Claimed]  # the least-squares results, and what may be one
-    other_models: Sequence[Claimed]  # read, but of another estimator
-    skipped: Sequence[Skipped]  # those too
+    other_models: Sequence[Claimed] = ()  # read, but of another estimator
+    skipped: Sequence[Skipped] = ()  # what is no model
+    sentences: Sequence[Sentence] = ()
+
+    def skipped_without(self, traced: Collection[Claimed], document: Document) -> list[Skipped]:
+        """With the other models, unless they were traced."""
+        others = (Skipped(each.estimator, each.line) for each in self.other_models if each not in traced)
+        ordered = sorted([*self.skipped, *others], key=lambda each: each.line or 0)
+        return [each._replace(file=document.file, place=document.place(each.line or 1)) for each in ordered]
 
 
-def read_document(document: Document) -> Contents:
+def read_document(document: Document, *, prose: bool = True) -> Contents:
     lines = list(_lines(document.blocks))
     transcript = Transcript(lines, _commands(lines))
-    results: list[Result] = [
-        Claimed("the document", (), (), unread=[Unread("hidden text", gap.reason)], line=gap.line)
-        for gap in document.blocks
-        if isinstance(gap, Gap)
-    ]
-    stretches = _between(transcript.commands, len(lines))
+    results: list[Result] = [unread_text(gap) for gap in document.blocks if isinstance(gap, Gap)]
+    stretches = _between([command.lines for command in transcript.commands], range(len(lines)))
     for read in (_by_program, _by_layout):
         stretches = [rest for stretch in stretches for rest in read(transcript, stretch, results)]
+    sentences = list(read_sentences(transcript, stretches)) if prose else []
+    paragraphs = dict.fromkeys(paragraph for _, paragraph in sentences)
+    stretches = [
+        rest
+        for stretch in stretches
+        for rest in _between([each for each in paragraphs if each.start in stretch], stretch)
+    ]
     terms = {term for result in results if isinstance(result, Claimed) for term in result.terms}
     results += [result for stretch in stretches for result in account_for(transcript, stretch, terms)]
     results.sort(key=lambda result: result.line or 0)
     claimed = [result for result in results if isinstance(result, Claimed)]
-    skipped = (
-        Skipped(each.estimator, each.line) if isinstance(each, Claimed) else each
-        for each in results
-        if isinstance(each, Skipped) or each.estimator
-    )
     return Contents(
         list(_with_earlier_models([each for each in claimed if not each.estimator])),
         [each for each in claimed if each.estimator],
-        [each._replace(file=document.file, place=document.place(each.line or 1)) for each in skipped],
+        [each for each in results if isinstance(each, Skipped)],
+        [sentence for sentence, _ in sentences],
     )
+
+
+def unread_text(gap: Gap) -> Claimed:
+    return Claimed("the document", (), (), unread=[Unread("hidden text", gap.reason)], line=gap.line)
 
 
 def _lines(blocks: Sequence[Block]) -> Iterator[Line]:
@@ -78,9 +89,9 @@ def _commands(lines: Sequence[Line]) -> list[Command]:
     return commands
 
 
-def _between(commands: Sequence[Command], count: int) -> list[range]:
-    starts = [0, *(command.lines.stop for command in commands)]
-    stops = [*(command.lines.start for command in commands), count]
+def _between(taken: Sequence[range], within: range) -> list[range]:
+    starts = [within.start, *(each.stop for each in taken)]
+    stops = [*(each.start for each in taken), within.stop]
     return [range(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]
 
 
@@ -128,9 +139,17 @@ def _by_layout(transcript: Transcript, stretch: range, results: list[Result]) ->
             continue
         start, found = located
         yield range(done, start)
-        results += found.results
+        is_printed = transcript.statement_before(start) is not None
+        results += [_as_table(each, is_printed=is_printed) for each in found.results]
         at = done = max(found.end, at + 1)
     yield range(done, stretch.stop)
+
+
+def _as_table(result: Result, *, is_printed: bool) -> Result:
+    """One that no program's own words mark as its output. Tests of terms have no estimates to trace."""
+    if isinstance(result, Skipped) or result.conventions.recognised or not result.terms:
+        return result
+    return replace(result, kind="printed table" if is_printed else "table")
 
 
 def _with_earlier_models(models: Sequence[Claimed]) -> Iterator[Claimed]:

@@ -13,7 +13,7 @@ from lmcheck.core.findings import Check, Finding, Status
 from lmcheck.core.text import counted, printable
 from lmcheck.errors import InputError
 from lmcheck.reconciler.display import paragraph, tabulate
-from lmcheck.reconciler.overview import name_of, overview
+from lmcheck.reconciler.overview import counted_parts, name_of, overview
 from lmcheck.reconciler.storage import read_check, read_finding, stored_check, stored_finding
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Audit:
     file: str | None = None
     place: str = ""  # such as "line 12", "page 3" or "cell 7"
     steps: tuple[str, ...] = ()  # of its document, on which the refitted model rests
+    kind: Literal["output", "table", "sentence"] = "output"  # "table" is for one column
     skipped: tuple[Skipped, ...] = ()  # what its documents hold that is no least-squares result
     documents: Sequence["Document"] = field(default=(), compare=False)  # what was read, to show it again
 
@@ -56,7 +57,7 @@ class Audit:
             ]
             checks += part.checks
         return cls(
-            counted(sum(bool(part.checks) and part.source != "the document" for part in parts), "model"),
+            counted_parts([part for part in parts if part.checks and part.source != "the document"]),
             tuple(checks),
             tuple(findings),
             max((part.rtol for part in parts), default=0.0),
@@ -120,7 +121,14 @@ class Audit:
         numbers = f"{counted(total, 'number')} from {self.source}"
         if not total:
             return "there is no least-squares result to check."
-        if self.ok and not self.recomputed:
+        exact = sum(
+            part.recomputed or bool(c.source and c.source.recomputed)
+            for part in self.parts
+            for c in part.checks
+        )
+        if self.ok and 0 < exact < total:
+            return f"all {numbers} agree: {exact:,} with exact arithmetic, and the rest with one another."
+        if self.ok and not exact:
             return f"the {numbers} are consistent with one another. Nothing was recomputed."
         if self.ok:
             return f"all {numbers} agree with exact arithmetic."
@@ -130,6 +138,8 @@ class Audit:
             is_exact = all(part.recomputed for part in self.parts if part.counts["disagrees"])
             verb = "disagrees" if counts["disagrees"] == 1 else "disagree"
             referee = "exact arithmetic" if is_exact else "the others"
+            if all(check.source for check in self.checks if check.status == "disagrees"):
+                referee = "its output" if counts["disagrees"] == 1 else "their outputs"
             return f"{counts['disagrees']:,} of {numbers} {verb} with {referee}{causes}."
         if counts["agrees"] == total:
             return f"the arithmetic of {self.source} is right, but the fit is not sound{causes}."
@@ -193,6 +203,7 @@ class Audit:
             "checks": [stored_check(check) for check in self.checks],
             **({} if self.line is None else {"line": self.line}),
             **{name: value for name in ("title", "file", "place") if (value := getattr(self, name))},
+            **({} if self.kind == "output" else {"kind": self.kind}),
             **({"steps": list(self.steps)} if self.steps else {}),
             **({"skipped": [each._asdict() for each in self.skipped]} if self.skipped else {}),
             **({"parts": [part.to_dict() for part in self.several]} if self.several else {}),
@@ -235,5 +246,6 @@ def _from_dict(stored: dict[str, Any]) -> Audit:
         stored.get("file"),
         stored.get("place", ""),
         tuple(stored.get("steps", ())),
+        stored.get("kind", "output"),
         tuple(Skipped(**each) for each in stored.get("skipped", ())),
     )

@@ -80,7 +80,14 @@ def _group(parts: Sequence["Audit"], with_files: bool) -> str:
             *(place.removeprefix("line ") for place in places[1:]),
         ]
     where = f" ({listing(places, _MOST_PLACES)})" if places else ""
-    return f"{counted(len(parts), 'model')}{where}"
+    return f"{counted_parts(parts)}{where}"
+
+
+def counted_parts(parts: Sequence["Audit"]) -> str:
+    """Such as "3 models and 2 sentences"."""
+    sentences = sum(part.kind == "sentence" for part in parts)
+    models = [] if sentences == len(parts) > 0 else [counted(len(parts) - sentences, "model")]
+    return listing([*models, counted(sentences, "sentence")] if sentences else models)
 
 
 def _item(text: str) -> str:

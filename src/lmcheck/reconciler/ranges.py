@@ -26,6 +26,11 @@ class Range(NamedTuple):
         ends = abs(self.low), abs(self.high)
         return Range(0.0 if self.low <= 0 <= self.high else min(ends), max(ends))
 
+    def meets(self, other: "Range") -> bool:
+        """Whether they share a value, but for the rounding of doubles."""
+        slack = 1e-12 * min(abs(self.low), abs(self.high))
+        return self.low - slack <= other.high and other.low <= self.high + slack
+
     def __str__(self) -> str:
         digits = next((d for d in range(4, 10) if number(self.low, d) != number(self.high, d)), 0)
         if not digits:

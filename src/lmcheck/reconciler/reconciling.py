@@ -47,6 +47,12 @@ def reconcile(claimed: Claimed, against: "Refit | Given | None" = None, rtol: fl
     return audit
 
 
+def best_case(claimed: Claimed, against: "Refit | Given", rtol: float | None) -> Case | None:
+    """The claims beside their refitted model, with no search for causes. None if there is no such model."""
+    best = _best_refit(claimed, against, rtol)
+    return best.case if isinstance(best, _Refitted) else None
+
+
 def _best_refit(claimed: Claimed, against: "Refit | Given", rtol: float | None) -> _Refitted | Unread | None:
     """Of all its readings, on all the data that it may come from, if any. One with no model has no merit."""
     best: _Refitted | Unread | None = None
@@ -123,7 +129,7 @@ def _recomputed(refitted: _Refitted) -> Audit:
     if case.claimed.line is not None and not case.wrong:  # a document fails only for a number that is wrong
         findings = [finding._replace(severity="note") for finding in findings]
     findings += _notes(case, matched, findings)
-    audit = _audit(case.claimed, case.checks, findings, case.rtol, recomputed=True)
+    audit = audit_of(case.claimed, case.checks, findings, case.rtol, recomputed=True)
     return replace(audit, steps=tuple(matched.steps)) if matched.steps else audit
 
 
@@ -163,7 +169,7 @@ def _by_one_another(claimed: Claimed, rtol: float | None, why: Unread | None = N
     if why:
         best = replace(best, unread=(why, *best.unread))
         reasons = [finding for finding in reasons if finding.severity == "error"]
-    audit = _audit(best, kept, reasons, rtol, recomputed=False)
+    audit = audit_of(best, kept, reasons, rtol, recomputed=False)
     return replace(audit, title=claimed.title, source=claimed.source, complete=audit.complete and is_settled)
 
 
@@ -171,10 +177,10 @@ def _not_recomputable(claimed: Claimed, rtol: float) -> Audit:
     """Its source found a fault that leaves nothing to recompute from."""
     checks = [check for claim in claimed.claims for check in unchecked(claimed, claim)]
     findings = [finding._replace(explains=tuple(range(len(checks)))) for finding in claimed.findings]
-    return _audit(replace(claimed, findings=()), checks, findings, rtol, recomputed=True)
+    return audit_of(replace(claimed, findings=()), checks, findings, rtol, recomputed=True)
 
 
-def _audit(
+def audit_of(
     claimed: Claimed, checks: Sequence[Check], findings: Sequence[Finding], rtol: float, *, recomputed: bool
 ) -> Audit:
     reasons: dict[str, list[int]] = {}

@@ -3,17 +3,22 @@
 import math
 from typing import Any
 
-from lmcheck.core.findings import Check, Finding
+from lmcheck.core.findings import Check, Citation, Finding
 
 
 def stored_check(check: Check) -> dict[str, Any]:
     numbers = {"claimed": to_json_number(check.claimed), "recomputed": to_json_number(check.recomputed)}
-    return check._asdict() | numbers | {"digits": check.digits}
+    stored = check._asdict() | numbers | {"digits": check.digits}
+    source = stored.pop("source")
+    return stored | {"source": source._asdict()} if source else stored
 
 
 def read_check(stored: dict[str, Any]) -> Check:
     claimed, recomputed = from_json_number(stored["claimed"]), from_json_number(stored["recomputed"])
-    return Check(stored["statistic"], stored["term"], claimed, recomputed, stored["status"], stored["stated"])
+    source = Citation(**stored["source"]) if "source" in stored else None
+    return Check(
+        stored["statistic"], stored["term"], claimed, recomputed, stored["status"], stored["stated"], source
+    )
 
 
 def stored_finding(finding: Finding) -> dict[str, Any]:

@@ -31,6 +31,10 @@ _POINTS = "●○"  # of R's plots
 _SCAN = 0.8  # of a page's area
 
 
+class OnlyAFigureError(InputError):
+    """One page with no text, which among a study's files is a figure."""
+
+
 def read_pdf(path: Path) -> Document:
     pdfium = require("pypdfium2", extra="documents", purpose="Reading a PDF")
     pages: list[list[Line]] = []
@@ -50,7 +54,7 @@ def read_pdf(path: Path) -> Document:
                 pages.append(set_out(list(_glyphs(pdfium.raw, text.raw))))
                 lost.append(_pictured(pdfium.raw, page, pages[-1]))
     if not any(pages):
-        raise InputError(
+        raise (OnlyAFigureError if len(pages) == 1 else InputError)(
             f"{path} has no text, only pictures, as a scan has. Give the file that it was made from, or a "
             "copy that has been through text recognition."
         )

@@ -31,18 +31,18 @@ def miscopied(case: Case, most: int) -> list[Finding]:
     return case.error("miscopied", f"{'. '.join(described)}. {rest} agrees, so this is likely {_SLIP}", wrong)
 
 
-def _is_cut_off(claimed: float, truth: float, unit: float, slack: float) -> bool:
+def is_cut_off(claimed: float, truth: float, unit: float, slack: float) -> bool:
     return claimed * truth >= 0 and abs(claimed) - slack <= abs(truth) < abs(claimed) + unit
 
 
-def _is_rounded_twice(claimed: float, truth: float, unit: float, slack: float) -> bool:
+def is_rounded_twice(claimed: float, truth: float, unit: float, slack: float) -> bool:
     """First to one more digit, so that 0.1249 becomes 0.125 and then 0.13."""
     return claimed * truth >= 0 and -0.55 * unit - slack <= abs(truth) - abs(claimed) < 0.45 * unit + slack
 
 
 _MISROUNDINGS = {
-    "cut off after their last digit, not rounded": _is_cut_off,
-    "rounded twice, first to one more digit": _is_rounded_twice,
+    "cut off after their last digit, not rounded": is_cut_off,
+    "rounded twice, first to one more digit": is_rounded_twice,
 }
 
 
@@ -125,11 +125,11 @@ def _slip(check: Check, stated: Stated, rtol: float, *, tested: bool) -> str:
         if abs(check.claimed) > 30 * (stated.high - stated.low) and (tested or check.statistic != "estimate"):
             return "the point is misplaced"
     return next(
-        (slip for slip, value in _retyped(check.claimed, stated) if _near(value, truth, stated, rtol)), ""
+        (slip for slip, value in retyped(check.claimed, stated) if _near(value, truth, stated, rtol)), ""
     )
 
 
-def _retyped(value: float, stated: Stated) -> Iterator[tuple[str, float]]:
+def retyped(value: float, stated: Stated) -> Iterator[tuple[str, float]]:
     """The values that are one digit or one swap away from the written one."""
     digits = re.sub(r"\D", "", re.split(r"[eE]", stated.text)[0])
     if not digits or not value:
