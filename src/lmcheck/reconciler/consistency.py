@@ -205,7 +205,7 @@ class _Relations(Sheet):
         )
         if self.whole and self.claimed.conventions.r_names:
             q = exactly(max(len(self.slopes), 1))
-        if q is None:
+        if q is None or not q.high:
             return
         counts = self.using("df_model", "df_residual", "df_inference")
         if f := model.get("f_statistic"):

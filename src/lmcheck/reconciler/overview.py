@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lmcheck.reconciler.audit import Audit
 
 _MOST_PLACES = 6  # that are listed for one reason
+_MOST_FILES = 3
 _MOST_TITLE = 70  # characters
 
 
@@ -73,14 +74,14 @@ def _agreeing(parts: Sequence["Audit"], with_files: bool) -> Iterator[str]:
 def _group(parts: Sequence["Audit"], with_files: bool) -> str:
     if len(parts) == 1:
         return name_of(parts[0], with_files)
-    places = list(dict.fromkeys(filter(None, (place_of(part, with_files) for part in parts))))
-    if places and all(place.startswith("line ") for place in places[1:]) and len(places) > 1:
-        places = [
-            places[0].replace("line", "lines", 1),
-            *(place.removeprefix("line ") for place in places[1:]),
-        ]
-    where = f" ({listing(places, _MOST_PLACES)})" if places else ""
-    return f"{counted_parts(parts)}{where}"
+    files = dict.fromkeys(part.file for part in parts)
+    if with_files and len(files) > 1:
+        return f"{counted_parts(parts)} (in {listing(files, _MOST_FILES)})"
+    places = list(dict.fromkeys(filter(None, map(place_of, parts))))
+    if len(places) > 1 and all(place.startswith("line ") for place in places):
+        places = [f"lines {places[0][5:]}", *(place.removeprefix("line ") for place in places[1:])]
+    where = ", ".join(filter(None, [parts[0].file if with_files else "", listing(places, _MOST_PLACES)]))
+    return f"{counted_parts(parts)} ({where})" if where else counted_parts(parts)
 
 
 def counted_parts(parts: Sequence["Audit"]) -> str:

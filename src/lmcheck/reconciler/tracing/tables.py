@@ -31,10 +31,11 @@ def traced_columns(columns: Sequence[Claimed], outputs: Outputs) -> list[Traced]
 def _pair_by_name(traced: Traced, terms: dict[str, set[str]]) -> None:
     """A row whose term the chief output has, with other numbers, is wrong and not from elsewhere."""
     chief, column = traced.traces[0], traced.column
-    if 3 * len(chief.pairs) < 2 * len(column.rows):
-        return
+    # A column may stack regressions, each of which has the others' terms among its controls.
+    is_stacked = 3 * len(chief.pairs) < 2 * len(column.rows)
+    taken = {place for each in traced.traces[: None if is_stacked else 1] for place in each.pairs}
     scale = next(iter(chief.pairs.values())).scale
-    for place in [place for place in column.rows if place not in chief.pairs]:
+    for place in [place for place in column.rows if place not in taken]:
         label = column.claimed.terms[place]
         named = [row for row in chief.free if name_key(row.term) in {name_key(label), *terms[label]}]
         if len(named) == 1 and label and column.claimed.terms.count(label) == 1:

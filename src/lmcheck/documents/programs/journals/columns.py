@@ -35,6 +35,7 @@ _NO_COEFFICIENT = re.compile(
 _PANEL = re.compile(r"Panel [A-Z\d]\b")
 _PAIR = re.compile(r"\('([^']+)', '([^']+)'\)")  # pyfixest's section and row, or response and column
 _PRESENT = re.compile(r"yes|y|x|✓|✔|included", re.I)
+_THOUSANDS = r"(?:,\d{3})*"
 _IN_BRACKET = r"(?:< ?)?[-+]?(?:\d{1,3}(?:[,' ]\d{3})+(?=\.\d)|\d*)\.?\d+(?:[eE][-+]?\d+)?"
 
 
@@ -154,7 +155,9 @@ def _of_model(row: JournalRow, entry: Entry, role: str, name: str) -> Iterator[P
     if role == "f_statistic" and (entry.stars or shared or entry.brackets):
         yield Printed("f_stars", stars_of(entry.stars, entry.number))
     for bracket in (*shared[:1], *entry.brackets):
-        cells = _numbers_in(bracket, r"\d+(?:\.0+)?" if "df" in bracket else _IN_BRACKET)
+        has_thousands = ";" in bracket or role != "f_statistic"  # else a comma parts F's two df
+        count = rf"\d+{_THOUSANDS if has_thousands else ''}(?:\.0+)?"
+        cells = _numbers_in(bracket, count if "df" in bracket else _IN_BRACKET)
         roles: Sequence[str | None] = [None] * len(cells)
         if "df" in bracket and len(cells) <= 2:
             roles = ("df_model", "df_residual")[-len(cells) :]
