@@ -218,3 +218,27 @@ r <- data.frame(a = c(5, 6, 7)) %>% subset(a > 5) %>% rownames_to_column("row")
 r <- d %>% left_join(e, by = "g") %>% subset(k > 1) %>% rownames_to_column("row")
 
 r <- d %>% filter(k > 1); m <- lm(z ~ x, r); r <- r[-as.numeric(names(which.max(hatvalues(m)))), ]
+
+r <- d %>% rowwise() %>% mutate(w = mean(c(x, y), na.rm = TRUE), v = sum(c_across(x:z))) %>% select(w, v)
+
+r <- d %>% mutate(w = rowMeans(.[, 2:3]), v = .$z * 2) %>% filter(!(id %in% c(1, 2)), between(z, 2, 6))
+
+r <- d; r[, 5:6] <- lapply(r[, 5:6], as.factor); r$w <- as.integer(r$g); r <- r[-ncol(r) + 1]
+
+r <- d; i <- which(r$z > 5); r$z[i] <- NA; r <- r[!is.na(r$z), -c(7:8)]
+
+r <- d; r$w <- factor(ifelse(r$z > median(r$z), "hi", "lo"), levels = c("lo", "hi")); r$v <- ordered(r$k)
+
+r <- d; r$w <- r$z[c(NA, 1:(nrow(r) - 1))]; r$t <- 1:nrow(r); r$u <- seq_along(r$z)^2
+
+r <- d; r[2:4] <- scale(r[2:4])
+
+r <- d; r[, 2:4] <- apply(r[, 2:4], 2, function(v) v - min(v, na.rm = TRUE))
+
+r <- as.data.frame(sapply(d[, 2:4], as.numeric))
+
+r <- as.data.frame(cbind(a = d$z, b = d$k))
+
+r <- d; r$w <- r$z %>% log() %>% round(2); r$v <- log(r$z + 1, base = 2)
+
+r <- d %>% group_by(g) %>% filter(n() > 2) %>% slice_max(z, n = 2) %>% ungroup() %>% select(-c(day, t))

@@ -70,7 +70,7 @@ def test_an_unknown_step_never_convicts_and_is_quoted(verify, step):
         "parts <- list(d); if (interactive()) parts <- list(d[1:2, ]); r <- parts[[1]]",
         "m <- lm(z ~ k, d); r <- d; r$id <- predict(m, d[10:1, ])",
         "m <- lm(z ~ k, d); r <- d; r$id <- rstandard(m, type = 'predictive')",
-        "r <- d %>% rowwise() %>% mutate(id = mean(c(x, y)))",
+        "r <- d %>% rowwise() %>% filter(max(x, z) > 3)",
     ],
 )
 def test_doubt_goes_with_a_value_of_any_kind(code, tmp_path):
@@ -79,6 +79,12 @@ def test_doubt_goes_with_a_value_of_any_kind(code, tmp_path):
 
 def test_a_model_passes_after_an_unknown_step_if_it_is_reproduced(verify):
     assert verify(f"{LOAD}{RIGHT}> d <- tidy_up(d)\n{FIT}").ok
+
+
+def test_dummies_of_a_package_are_a_guess(tmp_path):
+    followed = Followed('r <- dummy_cols(d, select_columns = "g")', tmp_path)
+    assert followed.value("g_b").values.tolist() == [0, 1, 0, 0, 1, 0, 0, 1, 0, 1]
+    assert not followed.is_certain("g_b")
 
 
 def test_an_unknown_step_on_another_column_leaves_the_model_certain(verify):

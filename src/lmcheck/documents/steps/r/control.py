@@ -177,12 +177,23 @@ def _lapply(reader: "Reader", node: Call, name: str | None) -> Meaning:
             with reader.doubting(_LONG_LOOP):
                 return Members({1: apply(unknown_value(reader.origin, _LONG_LOOP))})
         results = list(map(apply, turns))
+        if isinstance(subject, Step) and _are_columns(reader, results):  # which sapply makes a matrix of
+            return verbs.by_column(reader, subject, apply)
     except (ValueError, KeyError) as error:
         return unknown_value(reader.origin, str(error) if isinstance(error, InputError) else "")
     if node.function == "sapply" and all(isinstance(result, Node) for result in results):
         return call("c", *map(reader.as_vector, results))
     keys = list(subject.items) if isinstance(subject, Members) else range(1, len(results) + 1)
     return Members(dict(zip(keys, results, strict=True)))
+
+
+def _are_columns(reader: "Reader", results: Sequence[Meaning]) -> bool:
+    values = [each for each in results if isinstance(each, Node)]
+    if not values or reader.values(call("length", values[0])) == [1]:
+        return False
+    if not all(reader.values(call("is.numeric", value)) == [True] for value in values):
+        raise NotFollowedError("it makes a matrix of text")
+    return True
 
 
 def _pipe(reader: "Reader", node: Call, name: str | None) -> Meaning:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
+from typing import TypeGuard
 
 from lmcheck.design.syntax import (
     Argument,
@@ -84,6 +85,12 @@ def parse(statements: Sequence[Statement], session: Session) -> None:
     session.bind(READER, reader)
     for statement in statements:
         reader.read(statement)
+
+
+def _is_matrix(meaning: Meaning | None) -> TypeGuard[Node]:
+    while isinstance(meaning, Within) and meaning.data is NO_DATA:
+        meaning = meaning.expression
+    return isinstance(meaning, Call) and meaning.function == "cbind"
 
 
 def _assigned_in(node: Node | None, text: str) -> list[str]:
@@ -329,6 +336,8 @@ class Reader(Reading):
                 return fits.updated(self, subject, node, rest, name)
             if function in fits.SELECTORS and isinstance(subject, FitStep):
                 return fits.selected(self, subject, node, name)
+            if function in ("as.data.frame", "as_tibble") and _is_matrix(subject):
+                subject = self.as_frame(subject)
             if isinstance(subject, Step) and (result := verbs.applied(self, function, subject, rest)):
                 return verbs.finished(self, function, subject, result) if isinstance(result, Step) else result
             return vectors.called(self, node, place, subject)

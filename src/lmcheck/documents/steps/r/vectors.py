@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 
 Translation = Callable[["Reader", Sequence[Argument]], Meaning]
 _SHOWN_THROUGH = ("print", "round", "signif", "format", "kable", "pander", "display", "unname")
-_SELECTING = ("across", "pick", "if_all", "if_any")  # their first argument picks columns
+_SELECTING = ("across", "c_across", "pick", "if_all", "if_any")  # their first argument picks columns
 _SYNONYMS = {
     "fifelse": "if_else",
     "fcase": "case_when",
@@ -253,6 +253,7 @@ _TRANSLATIONS: dict[str, Translation] = {
     **dict.fromkeys(("file.path", "here"), _paste("/")),
     **dict.fromkeys(("as.formula", "formula"), _formula),
     **dict.fromkeys(("across", "pick"), lambda reader, arguments: call("cbind", *_across(reader, arguments))),
+    "c_across": lambda reader, arguments: call("c", *_across(reader, arguments)),
     "if_all": _quantifier("&"),
     "if_any": _quantifier("|"),
     "reformulate": _reformulate,

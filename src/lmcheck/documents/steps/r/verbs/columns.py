@@ -17,6 +17,7 @@ from lmcheck.design.syntax import (
     children,
 )
 from lmcheck.documents.steps import steps
+from lmcheck.documents.steps.constants import as_text, literal
 from lmcheck.documents.steps.r import control
 from lmcheck.documents.steps.r.meanings import (
     NULL,
@@ -26,20 +27,32 @@ from lmcheck.documents.steps.r.meanings import (
     only,
     positional,
 )
-from lmcheck.documents.steps.r.selection import names_selected, selected
+from lmcheck.documents.steps.r.selection import names_selected, selected, where
 from lmcheck.documents.steps.r.verbs.names import relocated
-from lmcheck.documents.steps.r.verbs.registry import Arguments, Verb, groups_of, regrouped, verb, word
-from lmcheck.documents.steps.reading import in_groups, named
+from lmcheck.documents.steps.r.verbs.registry import (
+    ROW,
+    Arguments,
+    Verb,
+    by_column,
+    groups_of,
+    regrouped,
+    verb,
+    word,
+)
+from lmcheck.documents.steps.reading import MAX_TURNS, in_groups, named
 from lmcheck.documents.steps.steps import (
+    UNLISTED,
     NotFollowedError,
     Step,
     call,
+    operation,
     within,
 )
 
 if TYPE_CHECKING:
     from lmcheck.documents.steps.r.reader import Reader
 
+_EACH_ROW = "\0row"  # the group of a frame that is taken row by row
 _ALONG_ROWS = {"mean": "rowMeans", "sum": "rowSums", "max": "pmax", "min": "pmin"}
 
 
@@ -102,6 +115,10 @@ def mutated(reader: "Reader", data: Step, arguments: Arguments, by: Sequence[str
 
 
 def _assigned(reader: "Reader", data: Step, by: Sequence[str], name: str, value: Node) -> Step:
+    if _EACH_ROW in by:
+        numbered = steps.Assign(UNLISTED, data, _EACH_ROW, ROW)
+        result = in_groups(numbered, by, lambda start: steps.Assign(reader.origin, start, name, value))
+        return steps.Select(UNLISTED, result, (_EACH_ROW,), drop=True)
     return in_groups(data, by, lambda start: steps.Assign(reader.origin, start, name, value))
 
 
@@ -200,6 +217,35 @@ def _fill(reader: "Reader", data: Step, arguments: Arguments) -> Step:
     return mutated(reader, data, filled, reader.groups.get(data, ()))[0]
 
 
+@verb("rowwise")
+def _rowwise(reader: "Reader", data: Step, arguments: Arguments) -> Step:
+    only(arguments, "")
+    return regrouped(reader, data, [_EACH_ROW])
+
+
+@verb("dummy_cols dummy_columns")
+def _dummies(reader: "Reader", data: Step, arguments: Arguments) -> Step:
+    """Those of fastDummies, as a guess: all are made, whichever it is told to leave out."""
+    given, _ = matched(arguments, "select_columns ...")
+    names = (
+        reader.texts(given["select_columns"])
+        if given
+        else [*where(reader, data, "is.character"), *where(reader, data, "is.factor")]
+    )
+    levels = [
+        (name, level)
+        for name in names
+        for level in reader.values(call("sort", call("unique", Name(name))), data)
+    ]
+    if len(levels) > MAX_TURNS:
+        raise NotFollowedError(f"it makes more than {MAX_TURNS} columns")
+    tests = {
+        f"{name}_{as_text(level)}": operation(Name(name), "==", literal(level)) for name, level in levels
+    }
+    result = reader.assigned(data, {name: call("as.integer", test) for name, test in tests.items()})
+    return reader.unknown(result, "which dummies it keeps is a guess")
+
+
 @verb("unite")
 def _unite(reader: "Reader", data: Step, arguments: Arguments) -> Step:
     given, dots = matched(arguments, "col ... sep remove")
@@ -220,8 +266,10 @@ def _unite(reader: "Reader", data: Step, arguments: Arguments) -> Step:
 
 @verb("apply")
 def _apply(reader: "Reader", data: Step, arguments: Arguments) -> Meaning:
-    """Along the rows, for the summaries that have a form of their own."""
+    """On each column; or along the rows, for the summaries that have a form of their own."""
     given, extra = matched(arguments, "MARGIN FUN ...")
+    if reader.whole(given.get("MARGIN")) == 2:
+        return by_column(reader, data, control.mapper(reader, given.get("FUN", NULL), extra))
     function, columns = _ALONG_ROWS.get(getattr(given.get("FUN"), "name", "")), named(reader.columns(data))
     if reader.whole(given.get("MARGIN")) != 1 or function is None:
         raise NotFollowedError("it does not know this use of apply()")

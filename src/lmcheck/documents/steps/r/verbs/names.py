@@ -34,7 +34,11 @@ if TYPE_CHECKING:
 @verb("select")
 def _select(reader: "Reader", data: Step, arguments: Arguments) -> Step:
     chosen, by = selected(reader, data, arguments), reader.groups.get(data, ())
-    kept = steps.Select(reader.origin, data, (*(name for name in by if name not in chosen), *chosen))
+    kept = steps.Select(
+        reader.origin,
+        data,
+        (*(name for name in by if name not in chosen and not reader.lacks(data, name)), *chosen),
+    )
     return with_names(reader, reader.like(data, kept), chosen)
 
 
