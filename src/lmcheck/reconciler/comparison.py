@@ -43,7 +43,7 @@ def compare(claimed: Claimed, positions: Positions, refit: Refit, rtol: float) -
             continue
         if isinstance(truth, _NUMBER) and not (stated or labels):  # most claims, so kept quick
             status = _judge(values[0], truth, allowance(statistic, truth, statistics, rtol))
-            checks.append(_check((name or statistic, None, values[0], float(truth), status, None)))
+            checks.append(_check((name or statistic, None, values[0], float(truth), status, None, None)))
             continue
         truths = truth.tolist() if isinstance(truth, np.ndarray) else _listed(truth)
         allowed = allowances(statistic, truths, statistics, 0.0 if exact else rtol)
@@ -78,7 +78,7 @@ def _checks(
 ) -> list[Check]:
     texts = [written.text for written in claim.stated] if claim.stated else _NOTHING
     columns = repeat(claim.name or claim.statistic), claimed.terms_of(claim) or _NOTHING, claim.values
-    return list(map(_check, zip(*columns, truths, statuses, texts, strict=False)))
+    return list(map(_check, zip(*columns, truths, statuses, texts, _NOTHING, strict=False)))
 
 
 def _listed(truth: Any) -> list[float]:
