@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,14 +14,17 @@ import lmcheck
 from lmcheck.cli.options import covariance_arguments
 from lmcheck.cli.paths import output_path
 from lmcheck.cli.terminal import show
+from lmcheck.core.text import listing
 from lmcheck.datafiles.options import ReadOptions
 from lmcheck.datafiles.sources import STANDARD_INPUT, local_path, source_name, stem
 from lmcheck.errors import InputError, PrintoutError
+from lmcheck.sources.studies import is_own_page
 
 if TYPE_CHECKING:
     from lmcheck.reconciler import Audit
 
 _OWN = "printout_"  # before the options for the document itself
+_PARQUET = ({".parquet"}, {".pq"})
 _ONLY_TABLES = {
     ".parquet",
     ".pq",
@@ -36,8 +40,8 @@ _ONLY_TABLES = {
 }
 
 
-def verify_file(
-    path: str,
+def verify_files(
+    paths: Sequence[str],
     files: Sequence[str],
     output: str | None,
     *,
@@ -45,13 +49,14 @@ def verify_file(
     cluster: Sequence[str],
     maxlags: int | None,
     rtol: float | None,
+    no_prose: bool,
     reading: dict[str, Any],
     **model: Any,
 ) -> "Audit":
     """``model`` is the formula, the response, the weights and the subset."""
-    document, data = local_path(path), _named_paths(files)
-    page = None if output is None else _page_path(output, document, data.values())
-    if [document, *data.values()].count(STANDARD_INPUT) > 1:
+    documents, data = list(map(local_path, paths)), _named_paths(files)
+    page = None if output is None else _page_path(output, documents, data.values())
+    if [*documents, *data.values()].count(STANDARD_INPUT) > 1:
         raise click.UsageError("Only one of DOCUMENT and --data can come from standard input.")
     covariance = covariance_arguments(cov_type, cluster, maxlags)
     own = {name.removeprefix(_OWN): reading.pop(name) for name in list(reading) if name.startswith(_OWN)}
@@ -65,7 +70,7 @@ def verify_file(
     else:
         own["encoding"] = own["encoding"] or reading["encoding"]
     with _naming_own_options(InputError):
-        claims = _claims(document, own)
+        claims = documents if len(documents) > 1 else _claims(documents[0], own)
     with _naming_own_options(PrintoutError):
         audit = lmcheck.verify(
             claims,
@@ -74,9 +79,11 @@ def verify_file(
             **covariance,
             rtol=rtol,
             encoding=own["encoding"],
+            prose=not no_prose,
         )
     if page:
-        lmcheck.report(audit, page, title=f"Verification of {Path(source_name(document)).name}")
+        names = (each.resolve().name if each.is_dir() else Path(source_name(each)).name for each in documents)
+        lmcheck.report(audit, page, title=f"Verification of {listing(names, 3)}")
         show(f"Wrote {page}", err=True)
     return audit
 
@@ -94,16 +101,29 @@ def _named_paths(data: Sequence[str]) -> dict[str, Path]:
     return paths
 
 
-def _page_path(output: str, document: Path, data: Iterable[Path]) -> Path:
+def _page_path(output: str, documents: Sequence[Path], data: Iterable[Path]) -> Path:
+    """In a study's folder, only an earlier page may be replaced."""
+    page = Path(os.path.expanduser(output))
     for path in data:
         output_path(output, path)
-    return output_path(output, document, "the document")
+    for path in documents:
+        if not _is_study(path):
+            output_path(output, path, "the document")
+        elif page.exists() and page.resolve().is_relative_to(path.resolve()) and not is_own_page(page):
+            raise InputError(f"{page} is a file of the study. Choose another --output.")
+    return page
+
+
+def _is_study(path: Path) -> bool:
+    """A folder of Parquet files is one table."""
+    files = (each for each in path.rglob("[!._]*") if each.is_file()) if path.is_dir() else ()
+    return path.is_dir() and {each.suffix.lower() for each in islice(files, 50)} - {""} not in _PARQUET
 
 
 def _claims(path: Path, own: dict[str, Any]) -> Any:
     """The document, unless its format or the options for its layout say that it is one table of data."""
     laid_out = any(value not in (None, False, ()) for name, value in own.items() if name != "encoding")
-    if not (laid_out or path.is_dir() or path.suffix.lower() in _ONLY_TABLES):
+    if _is_study(path) or not (laid_out or path.is_dir() or path.suffix.lower() in _ONLY_TABLES):
         return path
     from lmcheck.cli.claimed_data import read_coefficients
 

@@ -268,7 +268,7 @@ def table(
 
 @options.for_printout
 @main.command(cls=options.SectionedCommand)
-@click.argument("document")
+@click.argument("documents", metavar="DOCUMENT...", nargs=-1, required=True)
 @click.option(
     "--data",
     metavar="[NAME=]DATA",
@@ -284,19 +284,28 @@ def table(
     default="consistent",
     help="Exit with status 1 on this verdict or a worse one. By default only OK passes.",
 )
+@click.option("--no-prose", is_flag=True, help="Leave out the statistics in sentences.")
 @options.as_json
 @options.rtol_beyond_rounding
 @options.model
 @options.data_file
 def verify(
-    document: str, data: tuple[str, ...], output: str | None, fail_on: str, as_json: bool, **settings: Any
+    documents: tuple[str, ...],
+    data: tuple[str, ...],
+    output: str | None,
+    fail_on: str,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
-    """Check every linear model in a log, a page or a paper.
+    """Check every linear model in a log, a page, a paper or a whole study.
 
     DOCUMENT is text, Markdown, HTML, LaTeX, a notebook, Word, a workbook or a PDF, or - for standard
     input. It may hold the output of R, Python, Stata, SAS, SPSS or Excel, or a journal's table. With --data
     each model is fitted again, and every number is checked to the digits printed. Without, the numbers are
     checked against one another.
+
+    A folder, or several files, are a study: its tables and sentences are traced to its logs, and those are
+    refitted to the data files that they load.
 
     Of several --data, a model takes the one that its Call or command names, or else one with its columns.
     The options for a data file describe --data. For DOCUMENT itself put printout- in front, as in
@@ -306,9 +315,10 @@ def verify(
     Examples:
       lmcheck verify analysis.log --data study.dta
       lmcheck verify paper.pdf --data wave1.csv --data d=wave2.csv -o marked.html
+      lmcheck verify study/ -o study.html
       Rscript model.R | lmcheck verify -
       lmcheck verify coefficients.csv --formula 'y ~ x + z' --data warehouse/
     """
-    from lmcheck.cli.claims import verify_file
+    from lmcheck.cli.claims import verify_files
 
-    finish_audit(verify_file(document, data, output, **settings), None, as_json, fail_on)
+    finish_audit(verify_files(documents, data, output, **settings), None, as_json, fail_on)

@@ -1,8 +1,11 @@
 """The verdicts of many models on one screen: what fails, what could not be checked and why, and the rest."""
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from lmcheck.claims.claimed import Skipped
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_PLACES = 6  # that are listed for one reason
 _MOST_FILES = 3
+_MOST_ITEMS = 12  # of a list
 _MOST_TITLE = 70  # characters
 
 
@@ -22,11 +26,18 @@ def overview(parts: Sequence["Audit"], skipped: Sequence[Skipped]) -> list[str]:
     several_files = len({part.file for part in parts}) > 1
     failures = [_failure(part, several_files) for part in parts if part.status == "failed"]
     rest = [part for part in parts if part.status != "failed"]
-    reasons = [_item(f"{who}: {reason}") for who, reason in reasons_not_checked(rest, several_files)]
+    reasons = [
+        _item(f"{group_name(held, several_files)}: {reason}") for held, reason in reasons_not_checked(rest)
+    ]
+    tables = [
+        _item(f"{table_name(columns, several_files)}: {table_account(columns)}")
+        for columns in tables_in(parts)
+    ]
     lines = [*_agreeing(rest, several_files), *([f"Skipped: {skipped_kinds(skipped)}."] if skipped else [])]
     return [
         *failures,
-        "\n".join(["Not checked:", *reasons]) if reasons else "",
+        _first_items("Not checked:", reasons),
+        _first_items("Tables:", tables),
         "\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines),
     ]
 
@@ -45,14 +56,45 @@ def place_of(part: "Audit", with_file: bool = False) -> str:
     return ", ".join(filter(None, [part.file if with_file else "", place]))
 
 
-def reasons_not_checked(parts: Sequence["Audit"], with_files: bool) -> Iterator[tuple[str, str]]:
+def reasons_not_checked(parts: Sequence["Audit"]) -> list[tuple[list["Audit"], str]]:
     """Each reason once, after the models that it holds for. Those of incomplete models come first."""
     holders: dict[str, list[Audit]] = {}
     for part in sorted(parts, key=lambda part: part.complete):
         for reason in dict.fromkeys(finding.message for finding in part.reasons()):
             holders.setdefault(reason, []).append(part)
-    for reason, held in holders.items():
-        yield _group(held, with_files), reason
+    return [(held, reason) for reason, held in holders.items()]
+
+
+def tables_in(parts: Sequence["Audit"]) -> list[list["Audit"]]:
+    """The columns of each table, if any column of the study is traced."""
+    columns = [part for part in parts if part.kind == "table"]
+    if not any(map(_sources, columns)):
+        return []
+    return [list(table) for _, table in groupby(columns, lambda part: (part.file, part.line))]
+
+
+def table_name(columns: Sequence["Audit"], with_file: bool) -> str:
+    return name_of(
+        replace(columns[0], title=re.sub(r", (?:column|panel) .*", "", columns[0].title)), with_file
+    )
+
+
+def table_account(columns: Sequence["Audit"]) -> str:
+    """How many of its columns are traced and where to, and how many were recomputed."""
+    traced, recomputed = (
+        [each for each in columns if _sources(each)],
+        sum(each.recomputed for each in columns),
+    )
+    files = dict.fromkeys(file for each in traced for file in _sources(each) if file)
+    where = f" to {listing(files, _MOST_FILES)}" if files else ""
+    return (
+        f"{len(traced)} of {counted(len(columns), 'column')} traced{where}, {recomputed or 'none'} "
+        "recomputed."
+    )
+
+
+def _sources(part: "Audit") -> list[str | None]:
+    return list(dict.fromkeys(check.source.file for check in part.checks if check.source))
 
 
 def skipped_kinds(skipped: Sequence[Skipped]) -> str:
@@ -68,10 +110,10 @@ def _failure(part: "Audit", with_file: bool) -> str:
 def _agreeing(parts: Sequence["Audit"], with_files: bool) -> Iterator[str]:
     for status in ("ok", "consistent"):
         if same := [part for part in parts if part.status == status]:
-            yield f"{status.upper()}: {_group(same, with_files)}."
+            yield f"{status.upper()}: {group_name(same, with_files)}."
 
 
-def _group(parts: Sequence["Audit"], with_files: bool) -> str:
+def group_name(parts: Sequence["Audit"], with_files: bool) -> str:
     if len(parts) == 1:
         return name_of(parts[0], with_files)
     files = dict.fromkeys(part.file for part in parts)
@@ -89,6 +131,11 @@ def counted_parts(parts: Sequence["Audit"]) -> str:
     sentences = sum(part.kind == "sentence" for part in parts)
     models = [] if sentences == len(parts) > 0 else [counted(len(parts) - sentences, "model")]
     return listing([*models, counted(sentences, "sentence")] if sentences else models)
+
+
+def _first_items(heading: str, items: Sequence[str]) -> str:
+    more = [f"- {len(items) - _MOST_ITEMS:,} more are on the marked page."] if items[_MOST_ITEMS:] else []
+    return "\n".join([heading, *items[:_MOST_ITEMS], *more]) if items else ""
 
 
 def _item(text: str) -> str:

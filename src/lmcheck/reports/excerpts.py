@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -43,7 +43,11 @@ class Excerpt:
 
 
 class MarkedDocument:
-    def __init__(self, document: Document, parts: Sequence[Audit]) -> None:
+    def __init__(
+        self, document: Document, parts: Sequence[Audit], links: Mapping[tuple[str | None, int], str]
+    ) -> None:
+        """``links`` names each line, of any document, that a number is traced to."""
+        self.file, self.links = document.file, links
         self._rows = [ExcerptRow(cells, block) for block in document.blocks for cells in _rows_of(block)]
         self._places = {id(cell): k for k, row in enumerate(self._rows) for cell in row.cells}
         self._by_line: dict[int, list[Cell]] = defaultdict(list)
@@ -52,8 +56,18 @@ class MarkedDocument:
                 self._by_line[cell.line].append(cell)
         self._lines = sorted(self._by_line)
         self._marks: dict[int, dict[int, Mark]] = defaultdict(dict)
+        cited = {line: name for (file, line), name in links.items() if file == self.file}
+        targets = {self._row_at(line): name for line, name in cited.items()} if self._rows else {}
+        self._targets = {id(self._rows[place].cells[0]): name for place, name in targets.items()}
+        # Those of another estimator are no part, and are shown with the lines between them.
+        lines = [Excerpt(max(place - _ABOVE, 0), place, []) for place in targets]
         self.excerpts = _merged([self._excerpt(part) for part in parts] if self._rows else [])
+        shown = {place for each in self.excerpts for place in range(each.first, each.last + 1)}
+        self.excerpts = _merged([*self.excerpts, *(each for each in lines if each.last not in shown)])
         self._surround()
+
+    def target(self, cell: Cell) -> str | None:
+        return self._targets.get(id(cell))
 
     def marks(self, cell: Cell) -> list[Mark]:
         """In their order, without overlaps."""
@@ -69,7 +83,10 @@ class MarkedDocument:
             if found := self._find(check.stated):
                 cell, start, end = found
                 places.append(self._places[id(cell)])
-                self._mark(cell, Mark(start, end, check, part.recomputed))
+                self._mark(
+                    cell,
+                    Mark(start, end, check, check.source.recomputed if check.source else part.recomputed),
+                )
             else:
                 unplaced.append(check)
         first = self._row_at(part.line or 1)
@@ -118,7 +135,9 @@ class MarkedDocument:
         shown = -1
         for excerpt, following in zip(self.excerpts, [*self.excerpts[1:], None], strict=True):
             limit = len(self._rows) if following is None else following.first
-            is_unread = all(len(excerpt.unplaced) == len(part.checks) for part in excerpt.parts)
+            is_unread = bool(excerpt.parts) and all(
+                len(excerpt.unplaced) == len(part.checks) for part in excerpt.parts
+            )
             last = min(self._widened(excerpt.last, 1), limit - 1)
             above = self._text(range(excerpt.first - 1, shown, -1), _ABOVE)
             below = self._text(range(last + 1, limit), _UNREAD if is_unread else _BELOW, is_unread)

@@ -10,7 +10,16 @@ from lmcheck.claims.labels import label_of
 from lmcheck.core.text import number, printable
 from lmcheck.documents.blocks import Cell, Grid
 from lmcheck.reconciler import Audit
-from lmcheck.reconciler.overview import name_of, reasons_not_checked, skipped_kinds
+from lmcheck.reconciler.overview import (
+    counted_parts,
+    group_name,
+    name_of,
+    reasons_not_checked,
+    skipped_kinds,
+    table_account,
+    table_name,
+    tables_in,
+)
 from lmcheck.reports import audits
 from lmcheck.reports.excerpts import Excerpt, ExcerptRow, Mark, MarkedDocument
 from lmcheck.reports.formats.html import block_markup
@@ -26,15 +35,23 @@ _NOTE = 24  # characters, beyond which the only text of a row is taken for a not
 
 
 def marked_page(audit: Audit, title: str) -> str:
-    """What fails comes first, then what is not checked. Models that agree are folded away."""
+    """What fails comes first, then what is untraced or not checked. Models that agree are folded away."""
     with_files = len(audit.documents) > 1
+    cited = {check.source[:2] for check in audit.checks if check.source}
+    links = {place: f"line-{number}" for number, place in enumerate(sorted(cited, key=str), 1)}
     excerpts = []
     for document in audit.documents:
-        marked = MarkedDocument(document, [part for part in audit.parts if part.file == document.file])
+        own = [part for part in audit.parts if part.file == document.file]
+        marked = MarkedDocument(document, own, links)
         excerpts += [(excerpt, marked) for excerpt in marked.excerpts]
-    excerpts.sort(key=lambda each: min(_GRAVITY.index(part.status) for part in each[0].parts))
+    excerpts.sort(key=lambda each: _rank(each[0]))
     anchors = {id(part): place for place, (excerpt, _) in enumerate(excerpts, 1) for part in excerpt.parts}
     rest = [part for part in audit.parts if part.status != "failed"]
+    reasons: dict[str, list[tuple[int | None, str, str]]] = {"Untraced": [], "Not checked": []}
+    for held, reason in reasons_not_checked(rest):
+        item = anchors.get(id(held[0])), printable(group_name(held, with_files)), _inline(reason)
+        reasons["Untraced" if "untraced" in reason else "Not checked"].append(item)
+    agreeing = {status: [part for part in rest if part.status == status] for status in ("ok", "consistent")}
     return template("marked.html").render(
         title=printable(title),
         subtitle="",
@@ -45,14 +62,34 @@ def marked_page(audit: Audit, title: str) -> str:
             for part in audit.parts
             if part.errors and audit.several
         ],
-        reasons=[(printable(who), _inline(reason)) for who, reason in reasons_not_checked(rest, with_files)],
-        counts=[(status, sum(part.status == status for part in rest)) for status in ("ok", "consistent")],
-        skipped=printable(skipped_kinds(audit.skipped)),
+        reasons=reasons.items(),
+        tables=[
+            (
+                anchors.get(id(columns[0])),
+                printable(table_name(columns, with_files)),
+                audits.tone(_worst(columns)),
+                _worst(columns).status,
+                printable(table_account(columns)),
+            )
+            for columns in tables_in(audit.parts)
+        ],
+        counts=[(status, counted_parts(parts)) for status, parts in agreeing.items() if parts],
+        skipped=_inline(skipped_kinds(audit.skipped)),
         sections=[
             ("", _section(excerpt, marked, with_files, len(excerpts) > _MOST_OPEN))
             for excerpt, marked in excerpts
         ],
     )
+
+
+def _worst(parts: Sequence[Audit]) -> Audit:
+    return min(parts, key=lambda part: _GRAVITY.index(part.status))
+
+
+def _rank(excerpt: Excerpt) -> tuple[bool, bool, int]:
+    """After the failures, the paper stands before its logs."""
+    gravity = _GRAVITY.index(_worst(excerpt.parts).status) if excerpt.parts else len(_GRAVITY)
+    return gravity > 0, all(part.kind == "output" for part in excerpt.parts), gravity
 
 
 def _inline(message: str) -> str:
@@ -65,18 +102,18 @@ def _section(excerpt: Excerpt, document: MarkedDocument, with_file: bool, may_fo
     for _, run in groupby(excerpt.rows, lambda row: isinstance(row.block, Grid) and id(row.block)):
         rows = list(run)
         block = rows[0].block
-        shown.append(_table(block, rows, document) if isinstance(block, Grid) else _listing(rows, document))
-    worst = min(excerpt.parts, key=lambda part: _GRAVITY.index(part.status))
-    named = excerpt.parts[0]
-    if len(excerpt.parts) > 1:
-        named = replace(named, title=named.title.partition(", column")[0])
-    heading = (
-        f"<h2>{_text(name_of(named, with_file))} <span "
-        f'class="{audits.tone(worst)}">{worst.status.upper()}</span></h2>'
-    )
-    verdicts = [block_markup(audits.verdict(part), 2) for part in excerpt.parts if part.status == "failed"]
+        is_prose = bool(excerpt.parts) and all(part.kind == "sentence" for part in excerpt.parts)
+        shown.append(
+            _table(block, rows, document) if isinstance(block, Grid) else _listing(rows, document, is_prose)
+        )
+    if not excerpt.parts:
+        where = _text(", ".join(filter(None, [document.file, f"line {excerpt.rows[0].cells[0].line:,}"])))
+        return f"<details><summary><h2>{where}: another estimator</h2></summary>\n{''.join(shown)}</details>"
+    worst = _worst(excerpt.parts)
+    name = table_name(excerpt.parts, with_file) if excerpt.parts[1:] else name_of(worst, with_file)
+    heading = f'<h2>{_text(name)} <span class="{audits.tone(worst)}">{worst.status.upper()}</span></h2>'
     remarks = dict.fromkeys(block_markup(block, 2) for block in _remarks(excerpt))
-    body = "\n".join([*verdicts, *shown, *remarks, *_steps(excerpt)])
+    body = "\n".join([*shown, *remarks, *_steps(excerpt)])
     if may_fold and worst.status != "failed":
         return f"<details><summary>{heading}</summary>\n{body}</details>"
     return f"{heading}\n{body}"
@@ -112,22 +149,30 @@ def _table(grid: Grid, rows: Sequence[ExcerptRow], document: MarkedDocument) -> 
                 style = f' colspan="{len(row.cells) - last}"'
             else:
                 style = ' class="r"' if k else ""
-            yield f"<td{style}>{_marked(cell, marks, corrected=True)}</td>"
+            yield f"<td{style}>{_target(cell, document, _marked(cell, marks, document, corrected=True))}</td>"
 
     caption = f"<caption>{_text(grid.caption)}</caption>" if grid.caption else ""
     body = "".join(f"<tr>{''.join(cells(row))}</tr>\n" for row in rows)
     return f'<div class="table" tabindex="0"><table>{caption}<tbody>\n{body}</tbody></table></div>'
 
 
-def _listing(rows: Sequence[ExcerptRow], document: MarkedDocument) -> str:
+def _target(cell: Cell, document: MarkedDocument, markup: str) -> str:
+    """What a paper's number links to."""
+    name = document.target(cell)
+    return f'<span class="line" id="{name}">{markup}</span>' if name else markup
+
+
+def _listing(rows: Sequence[ExcerptRow], document: MarkedDocument, is_prose: bool) -> str:
     """A correction goes under its number, so that the columns stay as they were."""
     lines, width = [], 0
     for (line,), _ in rows:
         marks = document.marks(line)
-        lines += [_marked(line, marks, corrected=False), *_corrections(line, marks)]
+        lines.append(_target(line, document, _marked(line, marks, document, corrected=is_prose)))
+        lines += [] if is_prose else _corrections(line, marks)
         width = max(width, len(line.rstrip().expandtabs(_TAB)) if marks else 0)
     text = "\n".join(lines).strip("\n")
     style = f'class="marked" style="--columns: {width}"' if width else 'class="remarks"'
+    style = 'class="prose"' if is_prose else style
     return f'<pre {style} tabindex="0">\n{text}</pre>' if text.strip() else ""
 
 
@@ -145,7 +190,7 @@ def _corrections(line: Cell, marks: Sequence[Mark]) -> Iterator[str]:
         yield markup
 
 
-def _marked(cell: Cell, marks: Sequence[Mark], *, corrected: bool) -> str:
+def _marked(cell: Cell, marks: Sequence[Mark], document: MarkedDocument, *, corrected: bool) -> str:
     pieces, at = [], 0
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
         status, end = mark.check.status, mark.end
@@ -156,10 +201,10 @@ def _marked(cell: Cell, marks: Sequence[Mark], *, corrected: bool) -> str:
         end += cell.startswith(_CLOSING, end) and not (following and following.start == end)
         start = mark.start - (mark.start > at and cell[mark.start - 1] in "([" and end > mark.end)
         style, text = status + (" joined" if joined else ""), _text(cell[start:end])
-        pieces += [
-            _text(cell[at:start]),
-            f'<span class="{style}" title="{escape(_description(mark))}">{text}</span>',
-        ]
+        markup = f'<span class="{style}" title="{escape(_description(mark))}">{text}</span>'
+        if mark.check.source:
+            markup = f'<a href="#{document.links[mark.check.source[:2]]}">{markup}</a>'
+        pieces += [_text(cell[at:start]), markup]
         at = end
     wrong = (_right_value(mark) for mark in marks if corrected and mark.check.status == "disagrees")
     return "".join([*pieces, _text(cell[at:].rstrip()), *(f"<ins>{escape(right)}</ins>" for right in wrong)])
@@ -174,7 +219,12 @@ def _description(mark: Mark) -> str:
     label = label_of(check.statistic)
     subject = f"{label}, {check.term}" if check.term else label
     has_value = check.status == "disagrees" or (check.status == "agrees" and mark.recomputed)
-    return printable(f"{subject}: {check.status}" + (f" ({_right_value(mark)})" if has_value else ""))
+    outcome = f"{subject}: {check.status}" + (f" ({_right_value(mark)})" if has_value else "")
+    if check.source:
+        outcome += (
+            f". From {check.source}, {'and' if check.source.recomputed else 'not'} recomputed from the data"
+        )
+    return printable(outcome)
 
 
 def _right_value(mark: Mark) -> str:
@@ -184,4 +234,4 @@ def _right_value(mark: Mark) -> str:
     value = number(check.recomputed, min(max(printed + 1, (check.digits or 0) + 2, 3), 15) if printed else 3)
     if check.statistic == "stars":
         return f"p {'=' if mark.recomputed else '≈'} {value}"
-    return value if mark.recomputed or math.isnan(check.recomputed) else f"≈{value}"
+    return value if mark.recomputed or check.source or math.isnan(check.recomputed) else f"≈{value}"
