@@ -67,6 +67,16 @@ def read_latex(source: Passage) -> list[Block]:
     return flow.finish()
 
 
+def is_fragment(text: str) -> bool:
+    """Whether it is the rows of a table with no environment around them, as esttab's ``fragment`` writes."""
+    if "\\\\" not in text or "\\begin{" in text:
+        return False
+    lines = [line.strip() for line in _uncommented(text).split("\n") if line.strip()]
+    rows = [line for line in lines if "&" in line.replace("\\&", "")]
+    others = [line for line in lines if "&" not in line and not line.startswith(("\\", "["))]
+    return sum("\\\\" in row for row in rows) > 1 and len(others) < len(rows) / 4
+
+
 def missing_inputs(source: str, given: Collection[Path]) -> list[Gap]:
     """The files that the document's body takes in, and that are not checked with it."""
     text, names = _uncommented(source), {name for path in given for name in (path.name, path.stem)}
@@ -121,6 +131,8 @@ def _read_markup(flow: Flow, source: Passage) -> None:
 
 def _tabulars(text: str) -> Iterator[tuple[int, int, int, int]]:
     """For each outermost table: where it starts, where its rows start and end, and where it ends."""
+    if is_fragment(text):
+        yield 0, 0, len(text), len(text)
     depth = start = body = 0
     for edge in _EDGE.finditer(text):
         if edge[1] == "begin":

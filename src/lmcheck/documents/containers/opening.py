@@ -12,7 +12,7 @@ from lmcheck.documents.containers.building import composed, without_controls
 from lmcheck.documents.containers.delimited import is_delimited, read_delimited
 from lmcheck.documents.containers.gaps import with_unknown_signs
 from lmcheck.documents.containers.html import read_html
-from lmcheck.documents.containers.latex import missing_inputs, read_latex
+from lmcheck.documents.containers.latex import is_fragment, missing_inputs, read_latex
 from lmcheck.documents.containers.limits import LIMITS, check_limit
 from lmcheck.documents.containers.notebook import read_notebook
 from lmcheck.documents.containers.pages import without_form_feeds
@@ -111,6 +111,6 @@ def _blocks(text: str, suffix: str) -> list[Block]:
         return read_markdown(Passage(markdown, source.numbers[line]))
     if (suffix in (".html", ".htm") or _PAGE.match(text)) and "</" in text:
         return printed_tables(read_html(source))
-    if suffix == ".tex" and "\\" in text:
+    if (suffix == ".tex" and "\\" in text) or is_fragment(text):
         return printed_tables(read_latex(source))
     return read_markdown(source) if suffix in _MARKDOWN else read_text(source)

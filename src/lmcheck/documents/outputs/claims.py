@@ -13,7 +13,7 @@ from lmcheck.core.text import quoted
 from lmcheck.documents.layout.headings import BY_ROW
 from lmcheck.documents.layout.lines import Line
 from lmcheck.documents.outputs.coefficients import LIMITS, Coefficients
-from lmcheck.documents.outputs.legend import USUAL_LEGENDS, Legend, legend_in, read_stars
+from lmcheck.documents.outputs.legend import USUAL_LEGENDS, Legend, has_lost_stars, legend_in, read_stars
 from lmcheck.documents.outputs.output import MAX_NAME, Output, Pairs, Printed
 from lmcheck.documents.outputs.overall import model_claims, residual_claims, row_claims
 from lmcheck.documents.outputs.program import Program
@@ -42,7 +42,7 @@ def claimed_by(
     _check_limits(output)
     table = Coefficients(output, program, absorbed=bool(told.absorbed) and not told.dummies)
     numbers, digits = read_numbers(output.numbers, program.rounding)
-    codes = [each for each in output.numbers if each.is_stars]
+    codes = [] if has_lost_stars(output.text) else [each for each in output.numbers if each.is_stars]
     is_starred = any(each.cell for each in codes)
     if legend is None:
         legend = legend_in(output.text) or (program.legend if is_starred else ())

@@ -26,6 +26,7 @@ _THRESHOLD = re.compile(
     r"and)? \d+[ -]?(?:%|per|,))))"
 )
 _MENTIONS_P = re.compile(r"\b[pP](?:-?val(?:ue)?)? ?[<≤¡]|[Ss]ignif|\* ?< ?0?\.\d")
+_UP_TO_THREE_STARS = re.compile(r"Signif\. codes:\s+0\s(.{0,30}?)0[.,]001")
 _LARGEST = 0.25
 
 
@@ -44,6 +45,11 @@ def legend_in(text: str) -> Legend:
     legend = tuple(sorted(set(zip(limits, codes, strict=True))))
     stars = [len(code) for _, code in legend if code[0] == "*"]
     return legend if stars == sorted(stars, reverse=True) else ()
+
+
+def has_lost_stars(text: str) -> bool:
+    """Whether a legend lacks its own stars, as where Markdown has taken them for emphasis."""
+    return any("***" not in legend for legend in _UP_TO_THREE_STARS.findall(text))
 
 
 def _threshold(text: str) -> float:

@@ -32,7 +32,7 @@ _NO_COEFFICIENT = re.compile(
     r"|^(?:dep\w*\.? ?var\w*\.?|outcome|control(?: group)?|sample) mean\b|^mean (?:of )?(?:dep|outcome|y\b)",
     re.I,
 )
-_PANEL = re.compile(r"Panel [A-Z\d]\b")
+_PANEL = re.compile(r"(?i:Panel) (?:[A-Z\d]|[IV]+)\b|\(?[A-H][.:)] ")
 _PAIR = re.compile(r"\('([^']+)', '([^']+)'\)")  # pyfixest's section and row, or response and column
 _PRESENT = re.compile(r"yes|y|x|✓|✔|included", re.I)
 _THOUSANDS = r"(?:,\d{3})*"
@@ -40,13 +40,30 @@ _IN_BRACKET = r"(?:< ?)?[-+]?(?:\d{1,3}(?:[,' ]\d{3})+(?=\.\d)|\d*)\.?\d+(?:[eE]
 
 
 def panels_of(journal: Journal) -> list[Sequence[JournalRow]]:
-    """Its rows, cut where each panel starts."""
-    starts = [
-        k
-        for k, row in enumerate(journal.rows)
-        if k and not row.entries and _PANEL.match(row.line.text.strip())
-    ]
-    return [journal.rows[start:end] for start, end in zip([0, *starts], [*starts, None], strict=True)]
+    """Its rows, cut at each panel's title, and where coefficients start again after a model's measures."""
+    panels: list[list[JournalRow]] = [[]]
+    has_estimates = has_measures = False
+    for row in journal.rows:
+        is_title = not row.entries and _PANEL.match(row.line.text.strip())
+        if (is_title and has_estimates) or (has_measures and _is_estimate(row)):
+            panels.append([])
+            has_estimates = has_measures = False
+        panels[-1].append(row)
+        has_measures |= has_estimates and bool(row.entries) and role_of(row.label) in ("n", "r_squared")
+        has_estimates |= _is_estimate(row) or bool(row.entries and not role_of(row.label))
+    # Rows such as "Year FE: Yes" hold for all panels, if only the last has any.
+    *earlier, last = panels
+    if not any(row.words for panel in earlier for row in panel if row.label):
+        shared = [row for row in last if row.label and any(map(_PRESENT.fullmatch, row.words.values()))]
+        earlier = [[*panel, *shared] for panel in earlier]
+    return [*earlier, last]
+
+
+def _is_estimate(row: JournalRow) -> bool:
+    is_measure = role_of(row.label.partition("(df")[0]) in (*LABELS, "foreign") or _NO_COEFFICIENT.search(
+        row.label
+    )
+    return not is_measure and any(entry.brackets for entry in row.entries.values())
 
 
 def output_of(journal: Journal, rows: Sequence[JournalRow], column: int, notes: Notes, line: int) -> Output:
@@ -159,7 +176,8 @@ def _of_model(row: JournalRow, entry: Entry, role: str, name: str) -> Iterator[P
         count = rf"\d+{_THOUSANDS if has_thousands else ''}(?:\.0+)?"
         cells = _numbers_in(bracket, count if "df" in bracket else _IN_BRACKET)
         roles: Sequence[str | None] = [None] * len(cells)
-        if "df" in bracket and len(cells) <= 2:
+        is_either_df = role == "f_statistic" and len(cells) == 1
+        if "df" in bracket and len(cells) <= 2 and not is_either_df:
             roles = ("df_model", "df_residual")[-len(cells) :]
         elif role == "f_statistic" and bracket.startswith("(p") and len(cells) == 1:
             roles = ["f_p_value"]

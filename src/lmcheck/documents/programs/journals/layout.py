@@ -145,7 +145,11 @@ def _parse_cells(line: Line) -> _Parsed:
     for cell in line.phrases(len(line.cells[0])):
         tokens = list(_IN_GRID.finditer(line.text, *cell.span()))
         if all(token.lastgroup for token in tokens):
-            entries += _entries(line, tokens)
+            for entry in _entries(line, tokens):
+                if entries and _is_error_beside(entries[-1], entry):
+                    last = entries.pop()
+                    entry = last._replace(stars=last.stars or entry.stars, brackets=entry.brackets)
+                entries.append(entry)
             has_numbers = True
         elif re.match(r"\W{0,3}\d", cell[0]):
             entries.append(Entry(line.part(*cell.span()), None, [], line.extent(*cell.span())))
@@ -154,6 +158,12 @@ def _parse_cells(line: Line) -> _Parsed:
     if not (has_numbers and entries):
         return _Parsed(" ".join(line.text.split()), line, [])
     return _Parsed(" ".join(label).strip(), line, entries)
+
+
+def _is_error_beside(estimate: Entry, entry: Entry) -> bool:
+    """Whether a bracket has the cell after its estimate's, as in esttab's ``wide``."""
+    is_next = estimate.extent.gap(entry.extent) == 0
+    return is_next and bool(estimate.number) and not (estimate.brackets or entry.number)
 
 
 def _entries(line: Line, tokens: Sequence[re.Match[str]]) -> list[Entry]:
@@ -206,7 +216,9 @@ def _body(lines: Sequence[Line], within: range) -> tuple[list[_Parsed], int]:
             break
         if row.entries:
             if row.numbered and footing and not row.of_model and any(e.stars for e in row.entries):
-                break
+                if not _starts_panel(lines, k):
+                    break
+                footing = False
             if not row.numbered and (len(pending) > 2 or _NUMBERED.fullmatch(line.text[:400])):
                 break
             if not row.numbered and rows:  # a name that ran on between an estimate and its bracket
@@ -223,6 +235,12 @@ def _body(lines: Sequence[Line], within: range) -> tuple[list[_Parsed], int]:
             rows += pending
             pending, end = [], k + 1
     return rows, end
+
+
+def _starts_panel(lines: Sequence[Line], at: int) -> bool:
+    """Whether this row of a grid has estimates, with their brackets beside or below them."""
+    rows = [_parse(line) for line in lines[at : at + 2] if line.in_grid]
+    return lines[at].in_grid and any(entry.brackets for row in rows for entry in row.entries)
 
 
 def _is_errors_row(row: _Parsed) -> bool:

@@ -206,7 +206,7 @@ def _note_damage(output: Output, program: Program, lines: Sequence[Line], rest: 
     if program is not SUMMARY:
         return rest.start
     legend = re.search(r"Signif\. codes.*", output.text)
-    if legend and not _is_rs_legend(legend[0]):  # as where Markdown has taken the stars for emphasis
+    if legend and not _is_rs_legend(legend[0]):
         output.numbers = [each for each in output.numbers if not each.is_stars]
         output.unread.append(
             Unread("the legend", "The legend of the stars is not R's. Compare it with its source.")

@@ -73,12 +73,17 @@ def add_facts(line: Line, output: Output) -> bool:
 
 
 def _without_joined_df(line: Line, output: Output) -> str:
-    """The line, less a row in which older versions ran a sum of squares into df of seven digits or more."""
+    """The line, less a row in which older versions ran a sum of squares into df of six digits or more."""
     text = line.text[:400]
-    sizes = (len(each.cell) for each in output.numbers if each.role == "df_inference")
-    if not (found := _JOINED.match(text)) or not 6 < (size := next(sizes, 0)) < len(found[2]):
+    if not (found := _JOINED.match(text)):
         return text
-    name, cut = found[1].lower(), found.end(2) - size
+    name = found[1].lower()
+    counts = {each.role: int(each.cell) for each in output.numbers if re.fullmatch(r"[0-9]{1,15}", each.cell)}
+    total = counts.get("n", 0) - 1
+    size = len(str(total if name == "total" else total - counts.get("df_model", 0)))
+    if not 6 <= size < len(found[2]):
+        return text
+    cut = found.end(2) - size
     spans = {
         f"{name}_ss": (found.start(2), cut),
         f"df_{name}": (cut, found.end(2)),
