@@ -117,5 +117,5 @@ def test_bad_input(run, arguments, message):
 
 def test_a_call_runs_no_code(run):
     edit("summary.txt", "y ~ .", "y ~ I(open('ran', 'w').close())")
-    run("verify", "summary.txt", "--data", "study.csv", status=2)
+    run("verify", "summary.txt", "--data", "study.csv")  # its rows spell out the model
     assert not Path("ran").exists()

@@ -32,7 +32,7 @@ _MOST_DIGITS = 15
 class Citation(NamedTuple):
     """The place in an output that a paper's number is traced to."""
 
-    file: str | None
+    file: str | None  # None where there is only one document
     line: int
     place: str  # such as "line 12" or "page 3"
     recomputed: bool  # whether that output agrees with the data

@@ -29,8 +29,8 @@ _FORMS = (
     rf"\b{_R_SQUARED} ?\(?adj(?:usted|\.)?\)?{_IS}<adj_r_squared>",
     rf"\b{_R_SQUARED}{_IS}<r_squared>",
     r"\b(?:explain\w*|account\w* for) (?:(?:about|approximately|around|roughly|only) "
-    rf")?<explained>(?={_VARIANCE})",
-    rf"(?<!than )(?<!over )(?<!least )(?<![\w.])<explained>(?={_VARIANCE}[^.;]{{0,80}} (?:explained"
+    rf")?<explained>{_VARIANCE}",
+    rf"(?<!than )(?<!over )(?<!least )(?<![\w.])<explained>{_VARIANCE}(?=[^.;]{{0,80}} (?:explained"
     r"|accounted))",
     rf"(?-i:\bF) ?[(\[] ?(?P<df_model>{_DF}) ?, ?(?P<df_residual>{_DF}) ?[)\]] ?= ?<f_statistic>",
     rf"(?-i:\bt) ?[(\[] ?(?P<df_residual>{_DF}) ?[)\]] ?= ?<t_value>",
@@ -72,6 +72,7 @@ _SUPPOSED = re.compile(
 _TESTS = {"t_value", "f_statistic", "correlation", "chi_squared"}
 _OF_A_TERM = {"estimate", "slope", "t_value"}
 _DEPENDENT = {"std_error", "p_value", "conf_low", "conf_high"}  # claim something only after another number
+_CRITICAL = (1.64, 1.645, 1.65, 1.96, 2.58, 2.576)
 _MOST_GAP = 30  # characters before one of those
 _MOST_LINES = 60  # of a paragraph
 
@@ -160,19 +161,28 @@ def _sentence(paragraph: Line, group: Sequence[re.Match[str]]) -> Iterator[Sente
                 numbers[role] = number
     if numbers.keys() - _DEPENDENT - {"df_model", "df_residual"}:
         quoted = _MARKUP.sub("", paragraph.text[group[0].start() : group[-1].end()])
+        quoted += ")" * (quoted.count("(") - quoted.count(")"))
         line = paragraph.part(group[0].start(), group[0].start() + 1).line
         level = int(words.get("LEVEL") or 95) / 100
         yield Sentence(" ".join(quoted.split()), line, numbers, words.get("TERM") or "", level)
 
 
 def _read(paragraph: Line, found: re.Match[str], role: str, whole: int) -> tuple[float, Stated] | None:
-    """None for a number that only illustrates, as in "an R² of 1" or "t = 2"."""
+    """None for a number that only illustrates, as in "an R² of 1" or "t = 1.96"."""
     written = Written.read("".join(found[role].replace("≤", "<").split()))
     if written is None:
         return None
     is_count, whole = role.startswith("df"), 100 if role == "explained" else whole
     is_bare = written.place >= 0 and whole == 1 and not (is_count or "df_residual" in found.groupdict())
-    if (is_bare and written.digits < 3) or ("r_squared" in role and abs(written.value) > whole):
+    is_critical = (
+        role == "t_value" and "df_residual" not in found.groupdict() and abs(written.value) in _CRITICAL
+    )
+    if (
+        is_bare
+        or is_critical
+        or (is_count and not written.value)
+        or ("r_squared" in role and abs(written.value) > whole)
+    ):
         return None
     _, low, high = written.within(0.0 if is_count and written.place >= 0 else half(written.place))
     return written.value / whole, Stated(paragraph.part(*found.span(role)), low / whole, high / whole)

@@ -134,7 +134,7 @@ def counted_parts(parts: Sequence["Audit"]) -> str:
 
 
 def _first_items(heading: str, items: Sequence[str]) -> str:
-    more = [f"- {len(items) - _MOST_ITEMS:,} more are on the marked page."] if items[_MOST_ITEMS:] else []
+    more = [f"- And {len(items) - _MOST_ITEMS:,} more: see the marked page."] if items[_MOST_ITEMS:] else []
     return "\n".join([heading, *items[:_MOST_ITEMS], *more]) if items else ""
 
 

@@ -56,7 +56,7 @@ class MarkedDocument:
                 self._by_line[cell.line].append(cell)
         self._lines = sorted(self._by_line)
         self._marks: dict[int, dict[int, Mark]] = defaultdict(dict)
-        cited = {line: name for (file, line), name in links.items() if file == self.file}
+        cited = {line: name for (file, line), name in links.items() if file in (None, self.file)}
         targets = {self._row_at(line): name for line, name in cited.items()} if self._rows else {}
         self._targets = {id(self._rows[place].cells[0]): name for place, name in targets.items()}
         # Those of another estimator are no part, and are shown with the lines between them.

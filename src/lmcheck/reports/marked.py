@@ -62,7 +62,7 @@ def marked_page(audit: Audit, title: str) -> str:
             for part in audit.parts
             if part.errors and audit.several
         ],
-        reasons=reasons.items(),
+        reasons=reasons,
         tables=[
             (
                 anchors.get(id(columns[0])),
@@ -121,7 +121,7 @@ def _section(excerpt: Excerpt, document: MarkedDocument, with_file: bool, may_fo
 
 def _remarks(excerpt: Excerpt) -> Iterator[Block]:
     """The reasons why numbers are unchecked stand once, at the top of the page."""
-    for part in excerpt.parts:
+    for part in sorted(excerpt.parts, key=lambda part: not part.errors):
         own = [each for each in part.findings if part.status == "failed" or each not in part.reasons()]
         yield from audits.findings(replace(part, findings=tuple(own)))
     if listed := [check for check in excerpt.unplaced if check.status != "agrees" and check.stated]:

@@ -10,7 +10,7 @@ from lmcheck.claims.claimed import Claimed
 from lmcheck.claims.labels import subject
 from lmcheck.claims.term_names import is_intercept
 from lmcheck.core.findings import Check, Finding, note
-from lmcheck.core.text import listing, number, quoted
+from lmcheck.core.text import capitalised, listing, number, quoted
 from lmcheck.documents.outputs.numbers import Written, half
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.ranges import Figure, Range, exactly
@@ -44,6 +44,10 @@ class Cell(NamedTuple):
         """Whether it rests on the standard error."""
         return self.place is not None and self.figure.name != "estimate"
 
+    @property
+    def is_f_test(self) -> bool:
+        return self.figure.name.removeprefix("model_") in ("f_statistic", "f_p_value", "f_stars")
+
 
 @dataclass
 class Traced:
@@ -75,9 +79,9 @@ class Traced:
             return _among(figure.range, self.chief, least=0)
         if agreeing := next((known for known in numbers if known.range.meets(figure.range)), None):
             return agreeing
-        is_certain = figure.name in _UNAMBIGUOUS or any(
-            each.name == "df_model" for each in self.column.overall
-        )
+        is_printed = self.chief.claimed.kind == "output"
+        has_df = any(each.name == "df_model" for each in self.column.overall)  # so that its F is the model's
+        is_certain = figure.name in _UNAMBIGUOUS or (is_printed and has_df)
         is_sole = len(self.traces) == 1 and sum(each.name == figure.name for each in self.column.overall) == 1
         return numbers[0] if numbers and is_certain and is_sole else None
 
@@ -230,7 +234,10 @@ def _without_other_errors(cells: list[Cell], traced: Traced) -> tuple[list[Cell]
         return cells, {}
     if run := _run_with([cells[k].figure for k in wrong], traced):
         return cells, dict.fromkeys(wrong, Slip(f"the errors are those of another run, {run}", True))
-    return [cell._replace(known=None) if cell.is_error else cell for cell in cells], {}
+    return [
+        cell._replace(known=None) if cell.is_error or (cell.is_f_test and cell.differs) else cell
+        for cell in cells
+    ], {}
 
 
 def _are_slightly_off(cells: Sequence[Cell]) -> bool:
@@ -258,7 +265,8 @@ def _convicts(
     numbers = [k for k, cell in enumerate(cells) if cell.known and not cell.figure.name.endswith("stars")]
     unexplained = [k for k in numbers if k in slips and not slips[k].is_telling]
     is_alike = len(unexplained) <= max(1, _MOST_SHARE * len(numbers)) and len(numbers) - len(unexplained) > 2
-    return traced.traces[0].bits >= CONVICTS and not unsourced and (is_alike or not unexplained)
+    is_read = all(each.legible for each in traced.column.claimed.unread)
+    return traced.traces[0].bits >= CONVICTS and is_read and not unsourced and (is_alike or not unexplained)
 
 
 def _check(cell: Cell) -> Check:
@@ -300,12 +308,13 @@ def error_of(figure: Figure, known: Known, slip: Slip, explains: tuple[int, ...]
 
 
 def _notes(traced: Traced) -> Iterator[Finding]:
+    column = capitalised(traced.column.claimed.source)
     sources = listing((str(each.output) for each in traced.traces), 3)
     if all(each.output.recomputed for each in traced.traces):
-        yield note(f"It is traced to {sources}, which was recomputed from the data.")
+        yield note(f"{column} is traced to {sources}, which was recomputed from the data.")
     else:
         kind = f" That is {traced.chief.claimed.estimator}." if traced.chief.claimed.estimator else ""
-        yield note(f"It is traced to {sources}, and was not recomputed.{kind}")
+        yield note(f"{column} is traced to {sources}, and was not recomputed.{kind}")
     pairs = {place: pair for each in traced.traces for place, pair in each.pairs.items()}
     for scale in sorted({pair.scale for pair in pairs.values()} - {1.0}):
         names = [traced.column.claimed.terms[place] for place, pair in pairs.items() if pair.scale == scale]

@@ -110,7 +110,8 @@ def trace(claimed: Claimed, outputs: Outputs) -> tuple[Column, list[Trace]]:
     while traces and len(traces) < _MOST_SOURCES:
         left = [place for place in column.rows if all(place not in each.pairs for each in traces)]
         scale = next(iter(traces[0].pairs.values())).scale
-        if not (other := _best(column, left, outputs, scale, claimed)) or other.differing:
+        other = _best(column, left, outputs, scale, claimed)
+        if not other or any(pair.differing for pair in other.pairs.values()):
             break
         traces.append(other)
     return column, traces

@@ -88,9 +88,13 @@ class Row(NamedTuple):
 
 
 class Output:
-    def __init__(self, claimed: Claimed, audit: Audit | None, document: Document) -> None:
-        """``audit`` is None for an estimator that lmcheck does not check."""
+    def __init__(self, claimed: Claimed, audit: Audit | None, document: Document, *, is_alone: bool) -> None:
+        """``audit`` is None for an estimator that is not checked.
+
+        A document that ``is_alone`` needs no name.
+        """
         self.claimed, self.document = claimed, document
+        self._file = None if is_alone else document.file
         self.recomputed = bool(audit and audit.recomputed and audit.status != "failed")
         sheet = Sheet(claimed, Ledger(0.0))
         if audit and self.recomputed:
@@ -114,7 +118,7 @@ class Output:
     def cite(self, figure: Figure | None) -> Citation:
         text = figure and figure.stated.text
         line = text.line if isinstance(text, Cell) and text.line else self.claimed.line or 1
-        return Citation(self.document.file, line, self.document.place(line), self.recomputed)
+        return Citation(self._file, line, self.document.place(line), self.recomputed)
 
     def known(self, figure: Figure) -> Known:
         return Known(figure.range, figure, self)

@@ -22,6 +22,7 @@ _NAMES = {"slope": "estimate", "explained": "r_squared"}
 _LEADS = ("estimate", "slope", "t_value", "f_statistic", "r_squared", "adj_r_squared", "explained")
 _MAY_DIFFER = ("slope", "explained", "conf_low", "conf_high", "df_model", "df_residual")  # as they are meant
 _TRACED, _CONVICTS = 4, 10  # bits, beyond those that the choice of a model takes
+_MOST_SEARCHED, _MOST_ROWS = 500, 20  # outputs and rows of each, for the nearest number
 Figures = Mapping[str, Figure]
 
 
@@ -62,9 +63,9 @@ def reconcile_sentence(sentence: Sentence, outputs: Outputs, nearby: Sequence[Ou
         findings += _by_one_another(sentence, figures)
     outcomes = tuple(_outcome(role, figure, checks) for role, figure in figures.items())
     if untraced := [k for k, check in enumerate(outcomes) if check.status == "unchecked"]:
-        findings.append(
-            note(_untraced(list(figures.items())[untraced[0]], sentence, outputs, nearby), untraced)
-        )
+        roles = [list(figures)[k] for k in untraced]
+        role = next((role for role in roles if not role.startswith("df")), roles[0])
+        findings.append(note(_untraced(role, figures[role], outputs, nearby), untraced))
     return Audit(
         "the sentence",
         outcomes,
@@ -222,21 +223,20 @@ def _compared(
     return _Source(numbers, agreeing, bits + 2 * ("df_residual" in agreeing and bits > 0) - choice)
 
 
-def _untraced(
-    first: tuple[str, Figure], sentence: Sentence, outputs: Outputs, nearby: Sequence[Output]
-) -> str:
-    role, figure = first
-    numbers: list[Known | None] = []
-    for output in nearby or outputs.all[:2000]:
-        if figure.name in ("estimate", "t_value", "std_error"):
-            numbers += [row.number(figure.name) for row in output.rows]
-        else:
-            numbers.append(output.number(figure.name))
-    known = (each for each in numbers if each and math.isfinite(each.value))
-    nearest = min(known, key=lambda each: abs(each.value - figure.value), default=None)
-    opening = f"The {label_of(figure.name)} of {figure.stated.text} is untraced"
+def _untraced(role: str, figure: Figure, outputs: Outputs, nearby: Sequence[Output]) -> str:
+    nearest = _nearest(figure, nearby) or _nearest(figure, outputs.all[:_MOST_SEARCHED])
+    opening = f"The {label_of(figure.name)} of {figure.stated.text}{'%' * (role == 'explained')} is untraced"
     if nearest is None or role not in (*_LEADS, "std_error"):
         return f"{opening}: no output that was read gives it."
     if nearest.range.meets(figure.range):
         return f"{opening}: it has too few digits to tell its source, which may be {nearest.citation}."
     return f"{opening}. The nearest is {number(nearest.value)}, at {nearest.citation}."
+
+
+def _nearest(figure: Figure, outputs: Sequence[Output]) -> Known | None:
+    if figure.name in ("estimate", "t_value", "std_error"):
+        numbers = [row.number(figure.name) for output in outputs for row in output.rows[:_MOST_ROWS]]
+    else:
+        numbers = [output.number(figure.name) for output in outputs]
+    known = (each for each in numbers if each and math.isfinite(each.value))
+    return min(known, key=lambda each: abs(each.value - figure.value), default=None)

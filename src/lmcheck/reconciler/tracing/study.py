@@ -87,7 +87,9 @@ class _Printed:
 
     def _output(self, claimed: Claimed, document: Document) -> Output:
         if claimed not in self._outputs:
-            self._outputs[claimed] = Output(claimed, self.audits.get(claimed), document)
+            self._outputs[claimed] = Output(
+                claimed, self.audits.get(claimed), document, is_alone=len(self.study) == 1
+            )
         return self._outputs[claimed]
 
 

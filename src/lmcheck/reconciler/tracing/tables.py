@@ -38,7 +38,8 @@ def _pair_by_name(traced: Traced, terms: dict[str, set[str]]) -> None:
     for place in [place for place in column.rows if place not in taken]:
         label = column.claimed.terms[place]
         named = [row for row in chief.free if name_key(row.term) in {name_key(label), *terms[label]}]
-        if len(named) == 1 and label and column.claimed.terms.count(label) == 1:
+        is_placeholder = column.rows[place]["estimate"].value == 0
+        if len(named) == 1 and label and column.claimed.terms.count(label) == 1 and not is_placeholder:
             chief.pairs[place] = paired(column, column.rows[place], named[0], scale)
             for other in traced.traces[1:]:
                 if other.pairs.pop(place, None):
