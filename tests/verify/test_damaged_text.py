@@ -42,7 +42,7 @@ SCRAPS = [
 )
 def test_the_message_says_what_the_text_is(text, words):
     with pytest.raises(PrintoutError, match=words):
-        lmcheck.verify(text)
+        lmcheck.verify(text, prose=False)
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ def test_nothing_after_a_summary_goes_unread(more, data):
     ids=["prose", "prose with statistics", "a heading", "rows of the data", "a description of the data"],
 )
 def test_prose_and_the_data_are_no_output(more):
-    audit = lmcheck.verify(more + SUMMARY + more, DATA["panel"])
+    audit = lmcheck.verify(more + SUMMARY + more, DATA["panel"], prose=False)
     assert audit.ok, audit
     assert len(audit.parts) == 1
 

@@ -80,6 +80,8 @@ def _is_worked_from_a_fit(uses: Sequence[Use]) -> bool:
     """Whether the last command works on the numbers of what may be a least-squares fit."""
     if not uses or not _OF_A_FIT_IN_CODE.search(uses[0].text):
         return False
+    if not uses[0].fits and "exp(" in uses[0].text:  # the odds or rates of a fit that is not shown
+        return False
     return not uses[0].fits or any(fit.least_squares for fit in uses[0].fits)
 
 
@@ -118,6 +120,8 @@ def _identified(uses: Sequence[Use], rows: Sequence[Line], above: Sequence[Line]
     fits = [fit for use in uses for fit in use.fits]
     if fits and not any(fit.least_squares for fit in fits):
         return f"a model fitted by {fits[0].function}()"
+    if uses and not fits and "exp(" in uses[0].text:
+        return "exponentiated estimates"
     if uses and not any(_MAY_PRINT_ESTIMATES.fullmatch(use.function) for use in uses):
         is_call = f"{uses[0].function}(" in uses[0].text and uses[0].function[0].isalpha()
         return f"the output of {uses[0].function}()" if is_call else "the result of a calculation"
@@ -129,7 +133,7 @@ def _identified(uses: Sequence[Use], rows: Sequence[Line], above: Sequence[Line]
             else "a matrix of a model's columns"
         )
     words = " ".join([*(line.text[:400] for line in (*above, rows[0])), *map(_label, rows[1:10])])
-    if "critical value" in words.lower():
+    if "critical value" in words.lower() or "sample estimates:" in words:
         return "tests of another kind"
     if len({word.lower() for word in _DESCRIPTIVE.findall(words)}) > 1:
         return "a description of the data"

@@ -162,8 +162,10 @@ class _Relations(Sheet):
             self.meet(
                 p, chance, "its t and the df", [*([t] if t else [estimate, error]), cells.get("row_df")]
             )
-        if known := (p.range if p else chance):
-            self.meet(cells.get("stars"), known, "its t and p")
+        stars = cells.get("stars")
+        is_untested = stars and stars.range.high == 1 and error and error.value == 0  # as in a perfect fit
+        if known := (p.range if p else None if is_untested else chance):
+            self.meet(stars, known, "its t and p")
         self._limits(cells, df)
         self.meet(cells.get("parameter_df"), Range(float(estimate.range.size.low > 0), 1), "its estimate")
         if inflation := cells.get("variance_inflation"):

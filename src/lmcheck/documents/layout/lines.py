@@ -95,7 +95,8 @@ class Line:
     def is_prose(self) -> bool:
         """Whether it reads as a sentence, or as part of one."""
         text = self.text[:400].strip()
-        if self.in_grid or self.margin.startswith(("##", "#>")) or text.count("   ") > 2:
+        is_knitted = self.margin.startswith(("##", "#>")) and not self.margin.startswith("###")
+        if self.in_grid or is_knitted or text.count("   ") > 2:
             return False
         return len(text.split()) > 6 and len(_SMALL_WORD.findall(text)) > 1
 

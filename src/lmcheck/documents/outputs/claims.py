@@ -23,6 +23,9 @@ from lmcheck.documents.outputs.term_tests import analysis_claims
 from lmcheck.errors import PrintoutError
 
 _NO_LEGEND = "No legend was found. The stars are held to the usual ones, and are unchecked if they fit none."
+_RESCALED = re.compile(
+    r"(?:predictors|variables) (?:are|were) (?:mean-cent|cent(?:e?red)|scaled|standardi[sz]ed)"
+)
 _LEVELS = (0.95, 0.9, 0.99, 0.8)
 
 
@@ -156,6 +159,9 @@ def _other_readings(claimed: Claimed, output: Output, errors: Errors) -> Iterato
         yield replace(claimed, conventions=conventions._replace(centred=True))
     if not claimed.terms and any("3" in each.table for each in output.numbers):
         yield replace(claimed, specification=told._replace(summed=True))
+    if _RESCALED.search(output.text):
+        lacking = "It says that the variables were centred or scaled. Give the data as they were fitted."
+        yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))
     if told.weighted and not told.weights:
         lacking = "The fit is weighted, and the output does not say by what. Pass weights= (--weights)."
         yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))

@@ -1,9 +1,11 @@
 """A table that no program has opened, read by its headings."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lmcheck.claims.claim import Stated
 from lmcheck.claims.claimed import Claimed, Skipped
 from lmcheck.documents.layout import tables
 from lmcheck.documents.layout.facts import read_facts
@@ -11,10 +13,12 @@ from lmcheck.documents.layout.headers import is_header
 from lmcheck.documents.layout.lines import Line
 from lmcheck.documents.outputs.assembly import assemble, words_of
 from lmcheck.documents.outputs.extent import gather
+from lmcheck.documents.outputs.numbers import Written, half
 from lmcheck.documents.outputs.other_models import OTHER_METHOD
-from lmcheck.documents.outputs.output import Output
+from lmcheck.documents.outputs.output import Output, Printed
 from lmcheck.documents.outputs.pairing import of_likeliest_fit
 from lmcheck.documents.outputs.program import Program
+from lmcheck.documents.outputs.rounding import Rounding
 from lmcheck.documents.outputs.tables import Kind, kind_of
 from lmcheck.documents.programs.readers import READERS
 from lmcheck.documents.transcript import Found, Result, Transcript
@@ -25,11 +29,19 @@ _ANY = Program(
         ("type:", r"^Type: (?P<METHOD>.{1,80})$"),
         (" ", r"^(?:Response|Model Coefficients -) (?P<RESPONSE>\w+)\s*$"),
     ),
-    notes=re.compile(r"^\s*(?:Notes?[:.]|\*+ ?p ?<)|Signif\. codes", re.I),
+    notes=re.compile(r"^\s*(?:Notes?[:.]|\*+ ?p ?<)|Signif\. codes|^Continuous predictors are", re.I),
     source="the table",
     recognised=False,
 )
+_OF_RESAMPLES = re.compile(r"\b[Bb]ias\s+[Ss]td\. err|\bupper\s+level\s+method\b")  # Stata, boot and mosaic
 _MOST_ABOVE = 30  # lines of labelled numbers and titles that may belong to a table
+
+
+class _KableRounding(Rounding):
+    """knitr's kable rounds at the seventh decimal, and then formats, which may round again."""
+
+    def amount(self, printed: Printed, number: Written) -> Stated:
+        return number.within(half(number.place) + (half(-7) if number.place > -7 else 0.0))
 
 
 def read_table(transcript: Transcript, at: int, within: range) -> tuple[int, Found] | None:
@@ -67,6 +79,8 @@ def _holds_no_model(table: tables.Table) -> str | None:
         return "a model that is not least squares"
     if any(re.search(r"contrast|hypothes|comparison", stub.text, re.I) for stub in table.stubs):
         return "comparisons"
+    if _OF_RESAMPLES.search(" ".join(line.text for line in table.lines)):
+        return "the results of resampling"
     labels = " ".join(row.label for row in table.rows[:3])
     if (kind is Kind.EFFECTS and "sum_of_squares" not in table.roles) or re.search(
         "Numerator|Chi-Square", labels
@@ -101,7 +115,19 @@ def _start(lines: Sequence[Line], above: range) -> int:
 
 
 def _result(output: Output, transcript: Transcript, at: int) -> Result:
-    return of_likeliest_fit(output, _ANY, transcript, at, free=bool(output.terms))
+    program = _ANY._replace(rounding=_KableRounding) if "std.error" in output.text else _ANY
+    if "t val." in output.text:
+        output.numbers = _without_shared_vif(output.numbers)
+    return of_likeliest_fit(output, program, transcript, at, free=bool(output.terms))
+
+
+def _without_shared_vif(numbers: Sequence[Printed]) -> list[Printed]:
+    """jtools gives each row of a factor the generalised VIF of the whole term."""
+    counts = Counter(each.cell for each in numbers if each.role == "variance_inflation")
+    return [
+        each._replace(role=None) if each.role == "variance_inflation" and counts[each.cell] > 1 else each
+        for each in numbers
+    ]
 
 
 def _other_method(output: Output, first: Line) -> str:

@@ -24,6 +24,8 @@ _NO_MODELS = {
     r"Analysis of Deviance Table$|Quantile Regression Analysis of|Likelihood ratio test$"
     r"|Type (?:I|II|III) Analysis of Variance Table with|Type I+ (?:Repeated|MANOVA)"
     r"|Error: [\w:]+$": "tests of another kind",
+    r"R (?:version \d|Under development)\S* "
+    r".*\(\d{4}-\d\d-\d\d[^()]*\)(?: ucrt)?$": "the versions of packages",
     r"(?:Start|Step): +AIC=|Single term additions": "a search among models",
     r"Encompassing test$|(?:Cox|J) test$|Granger causality test$": "tests of another kind",
     r"Simultaneous (?:Tests for|Confidence)|Tukey multiple comparisons|Linear Hypotheses:": "comparisons",

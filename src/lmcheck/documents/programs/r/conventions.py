@@ -7,7 +7,7 @@ from lmcheck.core.design import USUAL, WITH_EFFECTS
 from lmcheck.core.r_constants import STARS
 from lmcheck.documents.outputs.definitions import CHOICES, WALD_F, Meaning, of_statistics
 from lmcheck.documents.outputs.program import Program
-from lmcheck.documents.programs.r.rounding import ColumnRounding, SummaryRounding
+from lmcheck.documents.programs.r.rounding import ColumnRounding, PanelRounding, SummaryRounding
 
 R = Program(
     phrases=(
@@ -59,6 +59,7 @@ PLM = R._replace(
         ("sum of squares", r"^Total Sum of Squares: +<total_ss>"),
     ),
     closing=SUMMARY.closing,
+    rounding=PanelRounding,
     meanings=WALD_F | {"n_panels": None},
 )
 # Its R² and its total are those of the data less their means.

@@ -21,6 +21,15 @@ class ColumnRounding(Rounding):
         return number.within(1.1 * half(place))
 
 
+class PanelRounding(ColumnRounding):
+    """plm keeps three significant digits or more of a sum of squares, and pads them with zeros."""
+
+    def amount(self, printed: Printed, number: Written) -> Stated:
+        if printed.role in ("total_ss", "residual_ss") and number.digits > 3 and not number.place:
+            return _significant(number, 3)
+        return super().amount(printed, number)
+
+
 class SummaryRounding(Rounding):
     """Exactly as R prints ``summary(lm)``, given the ``digits`` that the numbers show."""
 

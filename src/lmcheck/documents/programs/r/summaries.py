@@ -80,7 +80,7 @@ def read_excerpt(transcript: Transcript, within: range) -> Found | None:
     if not is_summary:  # a maker of tables may have rewritten the names
         output.terms, program = list(map(in_common_form, output.terms)), program._replace(r_names=False)
     if "Total Sum of Squares" in output.text:  # plm's, whose effects only its Call would show
-        program = R._replace(meanings={"adj_r_squared": None}, recognised=False)
+        program = R._replace(meanings={"adj_r_squared": None}, rounding=PLM.rounding, recognised=False)
     elif output.has("n", "residual_ss", "residual_ms"):  # lm prints none of these
         program = R._replace(rounding=Rounding, recognised=False)
     end = _note_damage(output, program, lines, range(end, within.stop))

@@ -33,6 +33,7 @@ _ONE_NUMBER = {
     "summary$sigma": "sigma",
 }
 _VALUE = re.compile(r"\s*(?:\[1\]|'log Lik\.') +(-?\d[\d.e+-]*)(?: \(df=\d+\))?")
+_CALCULATES = re.compile(r"\b(?:exp|sqrt|abs)\(|[*/^]")
 _ESTIMATES = ("coef", "coefficients", "$coefficients", "$coef")
 
 
@@ -55,7 +56,9 @@ def read_answer(transcript: Transcript, within: range) -> Found | None:
     ):
         return Found([_inflation(found[0], use.fits[0])], found[1])
     is_asked = use and use.function in _ESTIMATES
-    is_named = first.text.lstrip().startswith("(Intercept)") and not (use and use.fits)
+    is_named = first.text.lstrip().startswith("(Intercept)") and not (
+        use and (use.fits or _CALCULATES.search(use.text))
+    )
     if (is_asked or is_named) and (found := read_named_vector(lines, within, "estimate")):
         output, *_ = assemble([found[0]], R, first.number)
         program = R._replace(recognised=bool(is_asked))

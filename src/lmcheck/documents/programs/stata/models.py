@@ -33,6 +33,7 @@ _NOT_LEAST_SQUARES = re.compile(
     r".*?)(?:\s\s|$)|Res\. dev\.",
     re.MULTILINE,
 )
+_OF_F = ("df_model", "f_statistic", "f_p_value")
 _OF_FACTORS = ("n_levels", "n_redundant", "n_effects")
 _OF_WEIGHTED_PANELS = frozenset(
     {"between_r_squared", "overall_r_squared", "effects_sd", "effects_share", "effects_correlation", "sigma"}
@@ -154,6 +155,11 @@ def least_squares(
     )
     own = list(_own_claims(output))
     output.numbers = list(_of_the_model(output, errors))
+    if errors.robust and _tests_some_slopes(output):
+        output.numbers = [
+            each._replace(role=None, heading="an F of some of the slopes") if each.role in _OF_F else each
+            for each in output.numbers
+        ]
     program = conventions.of_reghdfe(listing.output) if verb == "reghdfe" else conventions.STATA
     claimed = claimed_by(output, program, told, errors, complete=_is_complete(listing, output))
     is_weighted = bool(output.said["WEIGHTED"] or (fit and fit.command.weight))
@@ -202,6 +208,14 @@ def _shown(listing: Listing, verb: str, output: Output, errors: Errors, fit: Est
         clusters,
         listing.group,
     )
+
+
+def _tests_some_slopes(output: Output) -> bool:
+    """The first stage of ``ivregress`` drops the constraints that robust errors cannot test, and prints F."""
+    slopes = sum(term != CONSTANT for term in output.terms)
+    tested = (each.cell for each in output.numbers if each.role == "df_model")
+    is_first_stage = output.has("adj_r_squared") and not (output.said["ABSORBED"] or output.has("model_ss"))
+    return is_first_stage and any(cell.isdecimal() and int(cell) < slopes for cell in tested)
 
 
 def _of_the_model(output: Output, errors: Errors) -> Iterator[Printed]:
