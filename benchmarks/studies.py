@@ -1,8 +1,8 @@
-"""Time `verify` on generated studies of growing size: logs of 25 models each, and a paper's table for each log.
+"""Time `verify` on generated studies of growing size: logs of 25 models each, and a paper's tables of them.
 
     python benchmarks/studies.py
 
-Times are wall seconds, in Python and through the command with its page. Each model is also a column of a table.
+Times are wall seconds, in Python and through the command with its page.
 """
 
 import subprocess
@@ -28,7 +28,7 @@ def write_study(folder, logs, rng):
     for count in range(logs):
         chosen = (rng.choice(data.columns, rng.integers(3, 8), replace=False) for _ in range(PER_LOG))
         fits = [lmcheck.lm(f"{y} ~ {' + '.join(xs)}", data, data_name="d") for y, *xs in chosen]
-        printed = "".join(f"> summary(lm({fit.formula}, d))\n{lmcheck.summary(fit)}" for fit in fits)
+        printed = "".join(f"> summary(lm({fit.design.formula}, d))\n{lmcheck.summary(fit)}" for fit in fits)
         (folder / f"run{count}.Rout").write_text(f'> d <- read.csv("survey.csv")\n{printed}', "utf-8")
         tables = (lmcheck.table(fits[k : k + 5], labels=LABELS).to_latex() for k in range(0, PER_LOG, 5))
         (folder / f"tables{count}.tex").write_text("\n\n".join(tables), "utf-8")

@@ -27,9 +27,14 @@ class Range(NamedTuple):
         return Range(0.0 if self.low <= 0 <= self.high else min(ends), max(ends))
 
     def meets(self, other: "Range") -> bool:
-        """Whether they share a value, but for the rounding of doubles."""
-        slack = 1e-12 * min(abs(self.low), abs(self.high))
-        return self.low - slack <= other.high and other.low <= self.high + slack
+        """Whether they share a value. The ranges of 0.8 and 0.9 only touch, and do not."""
+        shared = min(self.high, other.high) - max(self.low, other.low)
+        narrower = min(self.high - self.low, other.high - other.low)
+        if math.isnan(self.low) or math.isnan(other.low):
+            return False
+        if 0 < narrower < math.inf:
+            return shared > 1e-6 * narrower
+        return shared >= -1e-12 * min(abs(self.low), abs(self.high))
 
     def __str__(self) -> str:
         digits = next((d for d in range(4, 10) if number(self.low, d) != number(self.high, d)), 0)

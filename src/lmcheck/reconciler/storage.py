@@ -9,8 +9,8 @@ from lmcheck.core.findings import Check, Citation, Finding
 def stored_check(check: Check) -> dict[str, Any]:
     numbers = {"claimed": to_json_number(check.claimed), "recomputed": to_json_number(check.recomputed)}
     stored = check._asdict() | numbers | {"digits": check.digits}
-    source = stored.pop("source")
-    return stored | {"source": source._asdict()} if source else stored
+    del stored["source"]
+    return stored | {"source": check.source._asdict()} if check.source else stored
 
 
 def read_check(stored: dict[str, Any]) -> Check:

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lmcheck.claims.claim import Unread
 from lmcheck.claims.claimed import Claimed
-from lmcheck.claims.labels import subject
 from lmcheck.claims.term_names import is_intercept
 from lmcheck.core.findings import Check, Finding, note
-from lmcheck.core.text import capitalised, listing, number, quoted
+from lmcheck.core.text import capitalised, listing, quoted
 from lmcheck.documents.outputs.numbers import Written, half
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.ranges import Figure, Range, exactly
@@ -18,7 +17,7 @@ from lmcheck.reconciler.reconciling import audit_of, best_case
 from lmcheck.reconciler.tracing.chance import CONVICTS, bits_of
 from lmcheck.reconciler.tracing.columns import Column, Trace, overall_counterpart
 from lmcheck.reconciler.tracing.outputs import Known, Output, Outputs
-from lmcheck.reconciler.tracing.slips import Slip, other_statistics, slip_of
+from lmcheck.reconciler.tracing.slips import Slip, check_of, error_of, other_statistics, slip_of
 
 if TYPE_CHECKING:
     from lmcheck.claims.refit import Refit
@@ -77,6 +76,10 @@ class Traced:
         numbers = [known for each in self.traces if (known := overall_counterpart(figure, each.output))]
         if figure.term is not None:  # such as the levels of an absorbed factor
             return _among(figure.range, self.chief, least=0)
+        if figure.name in ("sigma", "rmse"):  # these are in the response's units
+            numbers += [
+                known.times(pair.scale) for known in numbers for pair in self.traces[0].pairs.values()
+            ]
         if agreeing := next((known for known in numbers if known.range.meets(figure.range)), None):
             return agreeing
         is_printed = self.chief.claimed.kind == "output"
@@ -101,16 +104,14 @@ class Traced:
             yield from other_statistics([(each, own.number(each)) for each in ("t_value", "std_error")])
             for pair in pairs.values():
                 if known := self.column.counterpart(cell.figure, pair.source, pair.scale):
-                    yield known, f"rows are exchanged: it is that of `{pair.source.term}`"
+                    yield known, f"it is that of `{pair.source.term}`, as when rows are exchanged"
         label = None if cell.place is None else self.column.claimed.terms[cell.place]
         for neighbour in self.neighbours:
             for other in neighbour.cells():
                 own_label = None if other.place is None else neighbour.column.claimed.terms[other.place]
                 if other.known and (other.figure.name, own_label) == (name, label):
-                    yield (
-                        other.known,
-                        f"columns are exchanged: it belongs to {neighbour.column.claimed.source}",
-                    )
+                    owner = neighbour.column.claimed.source
+                    yield other.known, f"it belongs to {owner}, as when columns are exchanged"
 
 
 def _among(wanted: Range, output: Output, least: float) -> Known | None:
@@ -142,7 +143,7 @@ def held(
         slips = {}
     if 2 * len(unsourced) > len(traced.column.rows) and traced.traces[0].bits < CONVICTS:
         return None
-    checks = list(map(_check, cells))
+    checks = [check_of(cell.figure, cell.known) for cell in cells]
     findings = [*_errors(cells, slips), *_notes(traced)]
     unchecked = [k for k, cell in enumerate(cells) if cell.known is None]
     lacking = [k for k in unchecked if cells[k].place is not None and cells[k].figure.name != "stars"]
@@ -189,13 +190,14 @@ def _with_refit(
     offered = [
         each for reading in (source, claimed, *claimed.otherwise) for each in reading.conventions.covariances
     ]
-    conventions = {
-        "covariances": tuple({id(each): each for each in offered}.values()),
-        "levels": claimed.conventions.levels,
-    }
+    covariances, levels = tuple({id(each): each for each in offered}.values()), claimed.conventions.levels
     first, *rest = (
-        # type: ignore[arg-type]
-        replace(each, claims=claims, otherwise=(), conventions=each.conventions._replace(**conventions))
+        replace(
+            each,
+            claims=claims,
+            otherwise=(),
+            conventions=each.conventions._replace(covariances=covariances, levels=levels),
+        )
         for each in (source, *source.otherwise)
         if each.terms == source.terms
     )
@@ -233,7 +235,9 @@ def _without_other_errors(cells: list[Cell], traced: Traced) -> tuple[list[Cell]
     if 2 * len(wrong) <= len(errors) and not _are_slightly_off([cells[k] for k in wrong]):
         return cells, {}
     if run := _run_with([cells[k].figure for k in wrong], traced):
-        return cells, dict.fromkeys(wrong, Slip(f"the errors are those of another run, {run}", True))
+        return cells, dict.fromkeys(
+            wrong, Slip(f"the errors are those of another run, {run}", True, "other-errors")
+        )
     return [
         cell._replace(known=None) if cell.is_error or (cell.is_f_test and cell.differs) else cell
         for cell in cells
@@ -269,16 +273,6 @@ def _convicts(
     return traced.traces[0].bits >= CONVICTS and is_read and not unsourced and (is_alike or not unexplained)
 
 
-def _check(cell: Cell) -> Check:
-    figure, known = cell.figure, cell.known
-    if known is None:
-        return Check(figure.name, figure.term, figure.value, math.nan, "unchecked", figure.stated.text)
-    status = "disagrees" if cell.differs else "agrees"
-    return Check(
-        figure.name, figure.term, figure.value, known.value, status, figure.stated.text, known.citation
-    )  # type: ignore[arg-type]
-
-
 def _errors(cells: Sequence[Cell], slips: Mapping[int, Slip]) -> Iterator[Finding]:
     """The stars of a row that is wrong already are no second fault."""
     wrong_rows = {cells[k].place for k in slips if cells[k].figure.name != "stars"}
@@ -290,21 +284,6 @@ def _errors(cells: Sequence[Cell], slips: Mapping[int, Slip]) -> Iterator[Findin
                 j for j in slips if cells[j].place == place is not None and cells[j].figure.name == "stars"
             )
             yield error_of(figure, known, slip, tuple(dict.fromkeys((k, *stars))))
-
-
-def error_of(figure: Figure, known: Known, slip: Slip, explains: tuple[int, ...]) -> Finding:
-    printed = subject(figure.name, figure.term)
-    if figure.name.endswith("stars"):
-        message = (
-            f"{printed} is {figure.stated.text}, but its p is {number(known.value, 3)} at {known.citation}."
-        )
-    else:
-        is_printed = known.range == Range(*known.figure.stated[1:])
-        right = known.figure.stated.text if is_printed else number(known.value, 6 if known.value % 1 else 15)
-        why = f": {slip.words}" if slip.words else ""
-        message = f"{printed} is printed as {figure.stated.text}, but is {right} at {known.citation}{why}."
-    code = "other-errors" if "another run" in slip.words else "miscopied"
-    return Finding(code, "error", f"{message} Copy it afresh from there.", explains)  # type: ignore[arg-type]
 
 
 def _notes(traced: Traced) -> Iterator[Finding]:

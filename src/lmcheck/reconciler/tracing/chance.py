@@ -15,10 +15,10 @@ _SHARES = ("r_squared", "p_value")  # which lie between 0 and 1
 _MOST = 20.0  # that one number can give
 
 
-def bits_of(name: str, *ranges: Range) -> float:
-    """For a statistic whose copies may lie anywhere in these ranges."""
-    width = sum(each.high - each.low for each in ranges)
-    size = ranges[0].size.high
+def bits_of(name: str, *ranges: Range, least: float = 0.0) -> float:
+    """For a statistic that is printed as these ranges. An estimate varies by at ``least`` half its error."""
+    width = max(each.high - each.low for each in ranges)
+    size = max(ranges[0].size.high, least)
     if not (math.isfinite(width) and size > 0):
         return 0.0
     spread = (

@@ -2,15 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from lmcheck.claims.claimed import Claimed
 from lmcheck.reconciler.ranges import Figure, Ledger, Range
 from lmcheck.reconciler.sheet import Sheet
 from lmcheck.reconciler.tracing.chance import TRACED, bits_of, bits_to_choose
-from lmcheck.reconciler.tracing.outputs import Known, Output, Outputs, Row, name_key
+from lmcheck.reconciler.tracing.outputs import INDEXED, Known, Output, Outputs, Row, name_key
 
 SCALES = (100.0, 1000.0, 10.0, 0.01, 0.001, 10_000.0, 0.1)
 _UNITLESS = ("t_value", "absolute_t", "p_value", "stars")
@@ -24,6 +25,8 @@ _OF_FIT = {  # each with the other numbers that a table may call so
     "f_statistic": ("classical_f",),
 }
 _MOST_CANDIDATES = 12
+_MOST_VOTING = 30  # rows of a column that are looked up
+_MOST_ALIKE = 20  # rows of an output that are tried for one of a column
 _MOST_SOURCES = 40  # of one column
 _LEAST_VOTE = 2.5  # bits, for a number to be looked up
 _LEAST_HALF = 5.0  # bits, by which one of a row's numbers pairs it when the other differs
@@ -55,9 +58,14 @@ class Column:
     @property
     def most_bits(self) -> float:
         """What its digits could show, if an output gave them all."""
-        numbers = [figure for row in self.rows.values() for figure in row.values() if figure.name != "stars"]
-        fit = [figure for figure in self.overall if figure.name.endswith("r_squared")]
-        return sum(bits_of(figure.name, figure.range) for figure in (*numbers, *fit[:1]))
+        rows = (
+            bits_of(name, figure.range, least=_half_error(row, name))
+            for row in self.rows.values()
+            for name, figure in row.items()
+            if name != "stars"
+        )
+        fit = [bits_of(each.name, each.range) for each in self.overall if each.name.endswith("r_squared")]
+        return sum(rows) + max(fit, default=0.0)
 
 
 def overall_counterpart(figure: Figure, output: Output) -> Known | None:
@@ -134,13 +142,11 @@ def _best(
 def _voted(column: Column, places: Collection[int], outputs: Outputs, scale: float) -> list[Output]:
     """Those that print some of its numbers, by how many bits those give."""
     votes: dict[Output, float] = defaultdict(float)
-    for place in places:
+    for place in islice(places, _MOST_VOTING):
         by_row: dict[int, tuple[Output, float]] = {}
-        for name in ("estimate", "std_error", "t_value"):
-            figure = column.rows[place].get(name)
-            if figure and (bits := bits_of(name, figure.range)) >= _LEAST_VOTE:
-                unit = 1.0 if name in _UNITLESS else scale
-                for row in outputs.having(name, Range(figure.range.low / unit, figure.range.high / unit)):
+        for name, wanted in _unscaled(column.rows[place], scale):
+            if (bits := bits_of(name, wanted)) >= _LEAST_VOTE or len(places) < 3:
+                for row in outputs.having(name, wanted):
                     by_row[id(row)] = row.output, by_row.get(id(row), (None, 0.0))[1] + bits
         for output, bits in dict(sorted(by_row.values(), key=lambda each: each[1])).items():
             votes[output] += bits
@@ -154,16 +160,18 @@ def _against(
     """Each row is paired with the free row of the output that gives most of it."""
     pairs: dict[int, Pair] = {}
     found = Trace(output, pairs, 0.0, 0)
-    options = [(place, pair) for place in places for pair in _pairs(column, place, output.rows, scale)]
+    options = [(place, pair) for place in places for pair in _pairs(column, place, output, scale)]
     used: set[int] = set()
     for place, pair in sorted(options, key=lambda each: (each[1].differing, -each[1].bits)):
         if place not in pairs and id(pair.source) not in used:
             pairs[place] = pair
             used.add(id(pair.source))
-    for place in (place for place in places if place not in pairs and pairs):
-        rescaled = (pair for each in (1.0, *SCALES) for pair in _pairs(column, place, found.free, each))
-        if whole := next((each for each in rescaled if not each.differing and each.bits > TRACED), None):
-            pairs[place] = whole
+    for place in [place for place in places if place not in pairs] if 2 * len(pairs) >= len(places) else ():
+        rescaled = (pair for each in (1.0, *SCALES) for pair in _pairs(column, place, output, each))
+        whole = (each for each in rescaled if not each.differing and each.bits > TRACED)
+        if found_pair := next((each for each in whole if id(each.source) not in used), None):
+            pairs[place] = found_pair
+            used.add(id(found_pair.source))
     bits, differing = _overall(column, output, outputs)
     choices = bits_to_choose(len(outputs.all)) + (bits_to_choose(len(SCALES)) if scale != 1 else 0)
     found.bits = sum(pair.bits for pair in pairs.values()) + bits - choices
@@ -171,21 +179,22 @@ def _against(
     return found
 
 
-def _pairs(column: Column, place: int, sources: Sequence[Row], scale: float) -> Iterator[Pair]:
+def _pairs(column: Column, place: int, output: Output, scale: float) -> Iterator[Pair]:
     figures, label = column.rows[place], name_key(column.claimed.terms[place])
-    wanted = {
-        name: Range(*(end / (1.0 if name in _UNITLESS else scale) for end in figures[name].range))
-        for name in ("estimate", "std_error", "t_value")
-        if name in figures
-    }
-    for source in sources:
-        own = source.figures
-        if any(name in own and own[name].range.meets(each) for name, each in wanted.items()):
-            pair = paired(column, figures, source, scale)
-            is_named = name_key(source.term) == label
-            bits = pair.bits if is_named else pair.bits - bits_to_choose(len(sources))
-            if not pair.differing or is_named or bits >= _LEAST_HALF:
-                yield pair._replace(bits=max(bits, 0.0) + 1e-3 * is_named)
+    near = (row for name, wanted in _unscaled(figures, scale) for row in output.having(name, wanted))
+    for source in list({id(row): row for row in near}.values())[:_MOST_ALIKE]:
+        pair = paired(column, figures, source, scale)
+        is_named = name_key(source.term) == label
+        bits = pair.bits if is_named else pair.bits - bits_to_choose(len(output.rows))
+        if not pair.differing or (is_named and pair.bits) or bits >= _LEAST_HALF:
+            yield pair._replace(bits=max(bits, 0.0) + 1e-3 * is_named)
+
+
+def _unscaled(figures: Mapping[str, Figure], scale: float) -> Iterator[tuple[str, Range]]:
+    """The numbers by which a row is looked up, in its output's units."""
+    for name in (name for name in INDEXED if name in figures):
+        unit = 1.0 if name in _UNITLESS else scale
+        yield name, Range(figures[name].range.low / unit, figures[name].range.high / unit)
 
 
 def paired(column: Column, figures: Mapping[str, Figure], source: Row, scale: float) -> Pair:
@@ -195,12 +204,15 @@ def paired(column: Column, figures: Mapping[str, Figure], source: Row, scale: fl
     for name, figure in figures.items():
         if name != "stars" and (known := column.counterpart(figure, source, scale)):
             if known.range.meets(figure.range):
-                bits[name == "estimate"] = max(
-                    bits[name == "estimate"], bits_of(name, figure.range, known.range)
-                )
+                own = bits_of(name, figure.range, known.range, least=_half_error(figures, name))
+                bits[name == "estimate"] = max(bits[name == "estimate"], own)
             else:
                 differing += 1
     return Pair(source, scale, sum(bits.values()), differing)
+
+
+def _half_error(figures: Mapping[str, Figure], name: str) -> float:
+    return figures["std_error"].value / 2 if name == "estimate" and "std_error" in figures else 0.0
 
 
 def _overall(column: Column, output: Output, outputs: Outputs) -> tuple[float, int]:

@@ -17,13 +17,13 @@ from lmcheck.core.findings import Citation
 from lmcheck.documents.blocks import Cell, Document
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.consistency import critical_t, two_sided_p
-from lmcheck.reconciler.ranges import Figure, Ledger, Range, exactly, image
+from lmcheck.reconciler.ranges import UNDEFINED, Figure, Ledger, Range, exactly, image
 from lmcheck.reconciler.sheet import Sheet
 
 _PRECISION = (
     1e-5  # relative, to which a program's own arithmetic is trusted beyond the digits that it printed
 )
-_INDEXED = ("estimate", "std_error", "t_value")
+INDEXED = ("estimate", "std_error", "t_value")
 
 
 class Known(NamedTuple):
@@ -120,6 +120,19 @@ class Output:
         line = text.line if isinstance(text, Cell) and text.line else self.claimed.line or 1
         return Citation(self._file, line, self.document.place(line), self.recomputed)
 
+    def having(self, name: str, wanted: Range) -> list[Row]:
+        """Its rows that print this statistic at or near a range."""
+        lows, highs = self._ends[name]
+        return [self.rows[k] for k in ((lows <= wanted.high) & (wanted.low <= highs)).nonzero()[0].tolist()]
+
+    @cached_property
+    def _ends(self) -> dict[str, np.ndarray]:
+        ranges = {
+            name: [row.figures[name].range if name in row.figures else UNDEFINED for row in self.rows]
+            for name in INDEXED
+        }
+        return {name: np.array(each, float).reshape(-1, 2).T for name, each in ranges.items()}
+
     def known(self, figure: Figure) -> Known:
         return Known(figure.range, figure, self)
 
@@ -160,7 +173,7 @@ class Outputs:
         # By statistic and by the power of ten of their width: the numbers' middles in order, and their rows.
         shelves: dict[tuple[str, int], list[tuple[float, int]]] = defaultdict(list)
         for place, row in enumerate(self.rows):
-            for name in _INDEXED:
+            for name in INDEXED:
                 low, high = row.figures[name].range if name in row.figures else (math.nan, math.nan)
                 if math.isfinite(high - low):
                     power = max(math.ceil(math.log10(high - low or 1e-300)), -12)

@@ -13,10 +13,9 @@ from lmcheck.manual import tails
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, two_sided_p
 from lmcheck.reconciler.ranges import Figure, Ledger, Range, image
-from lmcheck.reconciler.tracing.cells import error_of
 from lmcheck.reconciler.tracing.chance import bits_of, bits_to_choose
 from lmcheck.reconciler.tracing.outputs import Known, Output, Outputs, Row, name_key
-from lmcheck.reconciler.tracing.slips import slip_of
+from lmcheck.reconciler.tracing.slips import check_of, error_of, slip_of
 
 _NAMES = {"slope": "estimate", "explained": "r_squared"}
 _LEADS = ("estimate", "slope", "t_value", "f_statistic", "r_squared", "adj_r_squared", "explained")
@@ -53,11 +52,11 @@ def reconcile_sentence(sentence: Sentence, outputs: Outputs, nearby: Sequence[Ou
     wrong = [
         role for role in wrong if role not in _MAY_DIFFER and not (role == "p_value" and sentence.adjusted)
     ]
-    checks = {role: _check(figures[role], known, "agrees") for role, known in traced.items()}
+    checks = {role: check_of(figures[role], known) for role, known in traced.items()}
     findings = []
     if source and len(wrong) == len(source.differing) == 1:
         figure, known = figures[wrong[0]], source.numbers[wrong[0]]
-        checks[wrong[0]] = _check(figure, known, "disagrees")
+        checks[wrong[0]] = check_of(figure, known)
         findings.append(error_of(figure, known, slip_of(figure, known), (list(figures).index(wrong[0]),)))
     else:
         findings += _by_one_another(sentence, figures)
@@ -76,11 +75,6 @@ def reconcile_sentence(sentence: Sentence, outputs: Outputs, nearby: Sequence[Ou
         title=f'"{sentence.text}"',
         kind="sentence",
     )
-
-
-def _check(figure: Figure, known: Known, status: str) -> Check:
-    # type: ignore[arg-type]
-    return Check(figure.name, None, figure.value, known.value, status, figure.stated.text, known.citation)
 
 
 def _outcome(role: str, figure: Figure, traced: Mapping[str, Check]) -> Check:
@@ -207,7 +201,7 @@ def _of_model(figures: Figures, output: Output) -> Iterator[dict[str, Known | No
         own = {
             role: output.known(test[name]) for role, name in names.items() if role in figures and name in test
         }
-        # type: ignore[operator]
+
         yield own | ({"df_residual": number_for("df_residual")} if "df_residual" in figures else {})
 
 

@@ -3,10 +3,13 @@
 Each is named only if it gives that number.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lmcheck.claims.labels import label_of
+from lmcheck.claims.labels import label_of, subject
+from lmcheck.core.findings import Check, Code, Finding, Status
+from lmcheck.core.text import number
 from lmcheck.reconciler.causes.slips import is_cut_off, is_rounded_twice, retyped
 from lmcheck.reconciler.ranges import Figure, Range
 from lmcheck.reconciler.tracing.chance import bits_of
@@ -19,6 +22,7 @@ _TELLING = 5.0  # bits, that a number needs for one of a few others not to give 
 class Slip(NamedTuple):
     words: str = ""
     is_telling: bool = False  # whether another model's number would hardly differ in this way
+    code: Code = "miscopied"
 
 
 def slip_of(figure: Figure, known: Known, others: Iterable[tuple[Known, str]] = ()) -> Slip:
@@ -49,3 +53,26 @@ def slip_of(figure: Figure, known: Known, others: Iterable[tuple[Known, str]] = 
 
 def other_statistics(numbers: Sequence[tuple[str, Known | None]]) -> list[tuple[Known, str]]:
     return [(known, f"it is that output's {label_of(name)}") for name, known in numbers if known]
+
+
+def check_of(figure: Figure, known: Known | None) -> Check:
+    if known is None:
+        return Check(figure.name, figure.term, figure.value, math.nan, "unchecked", figure.stated.text)
+    status: Status = "agrees" if known.range.meets(figure.range) else "disagrees"
+    return Check(
+        figure.name, figure.term, figure.value, known.value, status, figure.stated.text, known.citation
+    )
+
+
+def error_of(figure: Figure, known: Known, slip: Slip, explains: tuple[int, ...]) -> Finding:
+    printed = subject(figure.name, figure.term)
+    if figure.name.endswith("stars"):
+        message = (
+            f"{printed} is {figure.stated.text}, but its p is {number(known.value, 3)} at {known.citation}."
+        )
+    else:
+        is_printed = known.range == Range(*known.figure.stated[1:])
+        right = known.figure.stated.text if is_printed else number(known.value, 6 if known.value % 1 else 15)
+        why = f": {slip.words}" if slip.words else ""
+        message = f"{printed} is printed as {figure.stated.text}, but is {right} at {known.citation}{why}."
+    return Finding(slip.code, "error", f"{message} Copy it afresh from there.", explains)
