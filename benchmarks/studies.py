@@ -18,20 +18,18 @@ import pandas as pd
 import lmcheck
 
 ROWS, COLUMNS, PER_LOG = 500, 14, 25
-LABELS = {f"x{k}": f"Measure {chr(65 + k)}" for k in range(COLUMNS)}
+NAMES = [f"x{k}" for k in range(COLUMNS)]
 
 
 def write_study(folder, logs, rng):
-    data = pd.DataFrame(
-        rng.normal(size=(ROWS, COLUMNS)) @ rng.normal(size=(COLUMNS, COLUMNS)), columns=[*LABELS]
-    )
+    data = pd.DataFrame(rng.normal(size=(ROWS, COLUMNS)) @ rng.normal(size=(COLUMNS, COLUMNS)), columns=NAMES)
     for count in range(logs):
         chosen = (rng.choice(data.columns, rng.integers(3, 8), replace=False) for _ in range(PER_LOG))
         fits = [lmcheck.lm(f"{y} ~ {' + '.join(xs)}", data, data_name="d") for y, *xs in chosen]
         printed = "".join(f"> summary(lm({fit.design.formula}, d))\n{lmcheck.summary(fit)}" for fit in fits)
         (folder / f"run{count}.Rout").write_text(f'> d <- read.csv("survey.csv")\n{printed}', "utf-8")
-        tables = (lmcheck.table(fits[k : k + 5], labels=LABELS).to_latex() for k in range(0, PER_LOG, 5))
-        (folder / f"tables{count}.tex").write_text("\n\n".join(tables), "utf-8")
+        tables = (lmcheck.table(fits[k : k + 5]).to_latex() for k in range(0, PER_LOG, 5))
+        (folder / f"tables{count}.tex").write_text("\n\n".join(tables).replace("\nx", "\nMeasure "), "utf-8")
     return data
 
 

@@ -157,6 +157,13 @@ def test_a_column_may_stack_several_regressions(columns):
     assert len({check.source.line for check in part.checks}) == 2
 
 
+def test_a_second_bracket_of_another_meaning_does_not_convict(columns):
+    text = table(cells_of(FITS[1:2], 4)).replace(") |\n", ") [10.923] |\n").replace("(1) [10.923]", "(1)")
+    (part,) = columns(text)
+    assert part.status != "failed"
+    assert any(check.source for check in part.checks)
+
+
 def test_a_table_is_traced_within_its_own_document():
     text = table(cells_of(FITS) | {("c", 2): "0.912"})
     assert "line" in only_error(lmcheck.verify(f"{LOG}\n\n{text}").parts)

@@ -131,7 +131,8 @@ class Audit:
         if self.ok and not exact:
             return f"the {numbers} are consistent with one another. Nothing was recomputed."
         if self.ok:
-            return f"all {numbers} agree with exact arithmetic."
+            every = f"the {numbers} agrees" if total == 1 else f"all {numbers} agree"
+            return f"{every} with exact arithmetic."
         codes = ", ".join(dict.fromkeys(finding.code for finding in self.errors))
         causes = f" ({codes})" if codes else ""
         if counts["disagrees"]:

@@ -128,7 +128,7 @@ def held(
     ``is_copy`` is whether the study must hold its source, so that a number with none leaves it incomplete.
     """
     claimed, cells = traced.column.claimed, list(traced.cells())
-    cells = _without_doubtful_stars(cells, claimed)
+    cells = _without_misread_brackets(_without_doubtful_stars(cells, claimed))
     if against is not None and traced.chief.recomputed:
         cells = _with_refit(cells, traced, against, rtol)
     cells, other_errors = _without_other_errors(cells, traced)
@@ -171,6 +171,17 @@ def _without_doubtful_stars(cells: Sequence[Cell], claimed: Claimed) -> list[Cel
         return cell.figure.name.endswith("stars") and cell.differs and (is_doubtful or is_bare)
 
     return [cell._replace(known=None) if is_excused(cell) else cell for cell in cells]
+
+
+def _without_misread_brackets(cells: list[Cell]) -> list[Cell]:
+    """Beside errors that agree, a second bracket that agrees in no row holds something else."""
+    agreeing = {cell.figure.name for cell in cells if cell.known and not cell.differs} | {"stars"}
+    if "std_error" not in agreeing:
+        return cells
+    return [
+        cell._replace(known=None) if cell.is_error and cell.figure.name not in agreeing else cell
+        for cell in cells
+    ]
 
 
 def _with_refit(

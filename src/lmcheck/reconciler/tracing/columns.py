@@ -26,6 +26,7 @@ _OF_FIT = {  # each with the other numbers that a table may call so
 }
 _MOST_CANDIDATES = 12
 _MOST_VOTING = 30  # rows of a column that are looked up
+_FEW_ROWS = 4  # of which even the shortest numbers are
 _MOST_ALIKE = 20  # rows of an output that are tried for one of a column
 _MOST_SOURCES = 40  # of one column
 _LEAST_VOTE = 2.5  # bits, for a number to be looked up
@@ -54,18 +55,6 @@ class Column:
         return next(
             (known for known in numbers if known.range.meets(figure.range)), next(iter(numbers), None)
         )
-
-    @property
-    def most_bits(self) -> float:
-        """What its digits could show, if an output gave them all."""
-        rows = (
-            bits_of(name, figure.range, least=_half_error(row, name))
-            for row in self.rows.values()
-            for name, figure in row.items()
-            if name != "stars"
-        )
-        fit = [bits_of(each.name, each.range) for each in self.overall if each.name.endswith("r_squared")]
-        return sum(rows) + max(fit, default=0.0)
 
 
 def overall_counterpart(figure: Figure, output: Output) -> Known | None:
@@ -125,6 +114,13 @@ def trace(claimed: Claimed, outputs: Outputs) -> tuple[Column, list[Trace]]:
     return column, traces
 
 
+def has_weak_match(column: Column, outputs: Outputs) -> bool:
+    """Whether some output gives all of it, though chance might too."""
+    candidates = _voted(column, column.rows, outputs, 1.0)[:_MOST_CANDIDATES]
+    traces = (_against(column, column.rows, output, outputs, 1.0) for output in candidates)
+    return any(len(each.pairs) == len(column.rows) and not each.differing for each in traces)
+
+
 def _merit(found: Trace) -> tuple[int, float]:
     whole = sum(not pair.differing for pair in found.pairs.values())
     return 2 * whole + len(found.pairs) - found.differing, found.bits
@@ -145,7 +141,7 @@ def _voted(column: Column, places: Collection[int], outputs: Outputs, scale: flo
     for place in islice(places, _MOST_VOTING):
         by_row: dict[int, tuple[Output, float]] = {}
         for name, wanted in _unscaled(column.rows[place], scale):
-            if (bits := bits_of(name, wanted)) >= _LEAST_VOTE or len(places) < 3:
+            if (bits := bits_of(name, wanted)) >= _LEAST_VOTE or len(places) <= _FEW_ROWS:
                 for row in outputs.having(name, wanted):
                     by_row[id(row)] = row.output, by_row.get(id(row), (None, 0.0))[1] + bits
         for output, bits in dict(sorted(by_row.values(), key=lambda each: each[1])).items():

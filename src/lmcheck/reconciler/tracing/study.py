@@ -15,7 +15,7 @@ from lmcheck.documents.reading import Contents
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.reconciling import reconcile
 from lmcheck.reconciler.tracing.cells import Traced, held
-from lmcheck.reconciler.tracing.chance import TRACED, bits_to_choose
+from lmcheck.reconciler.tracing.columns import has_weak_match
 from lmcheck.reconciler.tracing.outputs import Output, Outputs
 from lmcheck.reconciler.tracing.sentences import reconcile_sentence
 from lmcheck.reconciler.tracing.tables import traced_columns, with_heading_checked
@@ -152,7 +152,7 @@ def _untraced(own: Audit, traced: Traced) -> Audit:
         len(own.checks)
     )
     others = tuple(finding for finding in own.findings if not finding.message.startswith("Without the data"))
-    if traced.column.most_bits < TRACED + bits_to_choose(len(traced.outputs.rows)):
+    if has_weak_match(traced.column, traced.outputs):
         reason = "It has too few digits to tell which output it came from. Print it with more."
         return replace(own, findings=(note(reason, places), *others))
     estimates = [row["estimate"].value for row in traced.column.rows.values()]
