@@ -30,6 +30,7 @@ _FEW_ROWS = 4  # of which even the shortest numbers are
 _MOST_ALIKE = 20  # rows of an output that are tried for one of a column
 _MOST_SOURCES = 40  # of one column
 _LEAST_VOTE = 2.5  # bits, for a number to be looked up
+_MOST_BEHIND = 20.0  # bits, by which an output may trail the likeliest and be tried
 _LEAST_HALF = 5.0  # bits, by which one of a row's numbers pairs it when the other differs
 
 
@@ -146,7 +147,9 @@ def _voted(column: Column, places: Collection[int], outputs: Outputs, scale: flo
                     by_row[id(row)] = row.output, by_row.get(id(row), (None, 0.0))[1] + bits
         for output, bits in dict(sorted(by_row.values(), key=lambda each: each[1])).items():
             votes[output] += bits
-    ranked = sorted(votes, key=lambda output: -votes[output])[: 20 * _MOST_CANDIDATES]
+    least = max(votes.values(), default=0.0) - _MOST_BEHIND
+    close = (output for output in votes if votes[output] >= least)
+    ranked = sorted(close, key=lambda output: -votes[output])[: 20 * _MOST_CANDIDATES]
     return sorted(ranked, key=lambda output: -votes[output] - _overall(column, output, outputs)[0])
 
 
