@@ -12,6 +12,7 @@ from lmcheck.claims.claim import Specification
 from lmcheck.claims.claimed import Claimed
 from lmcheck.core.warning_filters import quietly
 from lmcheck.datafiles.model_frames import mentioned, model_frame
+from lmcheck.datafiles.options import ReadOptions
 from lmcheck.datafiles.parquet import read_partitions
 from lmcheck.datafiles.reading import to_frame
 from lmcheck.datafiles.table import Table
@@ -87,15 +88,17 @@ class DataFile:
         options = replace(options, codes_for=[*options.codes_for, *coded])
         formulas, groups = [formula] if formula else [], needs.groups(table.names)
         frame = model_frame(table, options, formulas, rows, clusters=groups, coefficients=terms)
-        for name in table.names[:MOST_GROUPINGS] if needs.lacks_response and formulas else ():
-            if frame[name].isna().to_numpy().all():
-                with suppress(InputError), quietly():
-                    frame[name] = to_frame(table, options, [name])[name].array
+        if needs.lacks_response and formulas:
+            frame = _filled(frame, table, options)
         if needs.has_unnamed_clusters:
             frame = _with_groupings(frame, table)
         if table.row_names is not None and "X" in mentioned([formula, *terms]) - set(table.names):
             frame.insert(0, "X", table.row_names)  # what read.csv makes of the row names that write.csv saved
         return frame
+
+    def filled(self, frame: pd.DataFrame, needs: Needs) -> pd.DataFrame:
+        """What ``load`` gave, with the columns that the model does not name."""
+        return _filled(frame, self._open(needs), self.source.options)
 
     def _open(self, needs: Needs) -> Table:
         """In R's workspaces, each Call names its frame."""
@@ -119,6 +122,15 @@ class DataFolder(DataFile):
         if given := [name for name, value in vars(self.source.options).items() if value]:
             raise InputError(f"--{given[0].replace('_', '-')} does not apply to a Parquet folder.")
         return read_partitions(self.source.content, mentioned(needs.expressions))
+
+
+def _filled(frame: pd.DataFrame, table: Table, options: ReadOptions) -> pd.DataFrame:
+    columns = {}
+    for name in table.names[:MOST_GROUPINGS]:
+        if name in frame and frame[name].isna().to_numpy().all():
+            with suppress(InputError), quietly():
+                columns[name] = to_frame(table, options, [name])[name].array
+    return frame.assign(**{name: each for name, each in columns.items() if len(each) == len(frame)})
 
 
 def _with_groupings(frame: pd.DataFrame, table: Table) -> pd.DataFrame:

@@ -35,12 +35,17 @@ _CODED = re.compile(r"C\((.+?)(?:, ?(?:Treatment|Sum|Helmert|Poly|levels).*)?\)"
 class NoColumnError(InputError):
     """A term of a source's model is not in the data. That is listed in the verdict, and never raised."""
 
+    names: Sequence[str] = ()  # of the variables that are lacking, where they are known
+
     @classmethod
-    def of(cls, terms: Sequence[str]) -> "NoColumnError":
-        return cls(
-            f"The data have no column for {quoted(terms)}. Add or rename the columns, or pass "
+    def of(cls, names: Sequence[str], message: str = "") -> "NoColumnError":
+        error = cls(
+            message
+            or f"The data have no column for {quoted(names)}. Add or rename the columns, or pass "
             "formula= (--formula)."
         )
+        error.names = names
+        return error
 
 
 def formula_from_terms(claimed: Claimed, frame: Any, response: str | None) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """What the caller gave beside the claims, and the choice of a frame and a formula for each model."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,7 @@ from lmcheck.reconciler.recovery.formulas import NoColumnError, formula_from_ter
 from lmcheck.reconciler.recovery.frequencies import with_rows_repeated
 from lmcheck.reconciler.recovery.labels import with_names
 from lmcheck.reconciler.recovery.refitting import refit_as_claimed
+from lmcheck.reconciler.recovery.stand_ins import StandIns
 from lmcheck.reconciler.recovery.stored import as_stored, with_sum_contrasts
 
 MOST_GUESSES = 4  # of which data a load means
@@ -57,6 +58,7 @@ class Given:
     alone: bool = True  # whether there is one model, so that what stops its refit can be raised
     found: bool = False  # whether the data were found in a folder, and not named by the user
     near: Path | None = None  # the document, among found files of one name
+    _stand_ins: StandIns = field(default_factory=StandIns, init=False)
     _replays: dict[Source | None, Replay] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -144,7 +146,7 @@ class Given:
         source = isinstance(step, Load) and (self._finder.source_for(step) or guess)
         if isinstance(step, Load) and source and _needs_no_steps(step, source):
             found = self._as_given(claimed, source, rtol)
-            return replace(found, uncertain=guessed) if isinstance(found, Match) else found
+            return replace(found, uncertain=found.uncertain or guessed) if isinstance(found, Match) else found
         columns, history = [], []
         try:
             state = replay.state(step)
@@ -154,7 +156,8 @@ class Given:
             history = trail(needed(state, [*required, *optional]))
             needs = self._needs(claimed)
             groupings = columns[:MOST_GROUPINGS] if needs.has_unnamed_clusters or needs.lacks_response else []
-            matched = self._on(frame_of(state, required, [*optional, *groupings]), claimed, rtol)
+            frame = frame_of(state, required, [*optional, *groupings])
+            matched = self._or_stand_ins(frame, lambda: frame_of(state, required, columns), claimed, rtol)
         except SpoiledError as error:
             is_guess = (
                 guess and guess.name and any(not self._finder.source_for(each) for each in loads_of(step))
@@ -164,7 +167,7 @@ class Given:
         except InputError as error:
             cause = doubts.of_steps(history, step) or guessed or self._hint(claimed.specification, columns)
             return Unread("the model", f"It cannot be refitted. {error} {cause.strip()}".strip())
-        uncertain = doubts.of_steps(history, step) or guessed
+        uncertain = doubts.of_steps(history, step) or guessed or matched.uncertain
         return replace(matched, uncertain=uncertain, steps=doubts.listed(history), doubts=())
 
     def _columns(self, claimed: Claimed, columns: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -228,7 +231,8 @@ class Given:
                 frame = file.load(self._needs(claimed))
             elif isinstance(frame, pd.DataFrame):
                 claimed = with_names(claimed, frame.attrs.get(VARIABLE_LABELS, {}), columns)
-            matched = self._on(frame, claimed, rtol)
+            whole = partial(file.filled, frame, self._needs(claimed))  if source.path else lambda: frame
+            matched = self._or_stand_ins(frame, whole, claimed, rtol)
         except InputError as error:
             # Data given alone that are no frame, or cannot be opened, are the caller's mistake.
             is_own = len(self.sources) == 1 and not self.found and (self.alone or not source.path)
@@ -242,6 +246,20 @@ class Given:
             return Unread("the model", f"It cannot be refitted{target}. {reason}")
         chosen = [] if name is None else [note(f"The data are those named `{name}`.")]
         return replace(matched, notes=[*matched.notes, *chosen])
+
+    def _or_stand_ins(
+        self, frame: Any, whole: Callable[[], pd.DataFrame], claimed: Claimed, rtol: float | None
+    ) -> Match:
+        """``whole`` gives the frame with the columns that the model does not name, too."""
+        try:
+            return self._on(frame, claimed, rtol)
+        except NoColumnError as error:
+            if not (error.names and isinstance(frame, pd.DataFrame) and self._stand_ins.may_search(*frame.shape)):
+                raise
+            fit = partial(self._on, claimed=claimed, rtol=rtol)
+            if matched := self._stand_ins.refit(claimed, whole().rename(columns=str), fit):
+                return matched
+            raise
 
     def _on(self, frame: Any, claimed: Claimed, rtol: float | None) -> Match:
         if hasattr(frame, "iloc"):
@@ -258,8 +276,8 @@ class Given:
             try:
                 return refit_as_claimed(claimed, formula, drafter, rtol)
             except FormulaError as error:
-                if self.formula is None and _not_columns(formula, column_names(frame)):
-                    raise NoColumnError(str(error)) from None
+                if self.formula is None and (lacking := _not_columns(formula, column_names(frame))):
+                    raise NoColumnError.of(list(dict.fromkeys(lacking)), str(error)) from None
                 raise
         matches: list[Match] = []
         for formula in formula_from_terms(claimed, frame, self.response):

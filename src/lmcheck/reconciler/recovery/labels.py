@@ -1,4 +1,4 @@
-"""Put a column's name where an output shows its label, as SPSS and esttab do."""
+"""Put a column's name where an output shows its label, as SPSS, esttab and stargazer do."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,9 @@ from dataclasses import replace
 
 from lmcheck.claims.claimed import Claimed
 from lmcheck.claims.term_names import interacting, is_intercept
+from lmcheck.core.findings import note
+from lmcheck.core.text import listing, quoted
+from lmcheck.reconciler.matching import Match
 
 _LEAST_KEPT = 12  # letters and digits of a label that was cut short with no mark
 _LEVEL = re.compile(r"(?P<variable>.+?)(?: ?= ?(?P<after>[^=]+)|\[(?P<within>.+)\])")
@@ -23,6 +26,24 @@ def with_names(claimed: Claimed, labels: Mapping[str, str], columns: Sequence[st
         factors=frozenset(map(names.term, told.factors)),
     )
     return replace(claimed, terms=list(map(names.term, claimed.terms)), specification=told)
+
+
+def with_labels_placed(claimed: Claimed, matched: Match) -> Match:
+    """A table's own label is for the one column left that has its estimate. If none has, it cannot convict."""
+    told, estimates = claimed.specification, claimed.per_term("estimate")
+    if not (told.uncertain and told.formula and matched.unplaced) or claimed.kind == "output":
+        return matched
+    positions, refit = list(matched.positions), matched.refit
+    for row in matched.unplaced:
+        spare = [j for j in range(len(refit.names)) if j not in positions and row in estimates]
+        alike = [j for j in spare if estimates[row][1].low <= refit.statistics.estimate[j] <= estimates[row][1].high]
+        if len(alike) != 1:
+            labels = quoted(claimed.terms[row] for row in matched.unplaced)
+            doubt = f"No one term of its model has the name or the estimate of {labels}. {told.uncertain}"
+            return replace(matched, uncertain=doubt)
+        positions[row] = alike[0]
+    pairs = [f"`{claimed.terms[row]}` is `{refit.names[positions[row] or 0]}`" for row in matched.unplaced]
+    return replace(matched, positions=positions, notes=[note(f"By the estimates, {listing(pairs, 12)}.")])
 
 
 def _letters(text: str) -> str:

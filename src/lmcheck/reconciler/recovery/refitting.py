@@ -25,10 +25,13 @@ from lmcheck.reconciler.matching import Match, match
 from lmcheck.reconciler.recovery import factors, recoding
 from lmcheck.reconciler.recovery.drafts import Draft, Drafter, column_names, is_partitioned
 from lmcheck.reconciler.recovery.formulas import formula_from_terms
+from lmcheck.reconciler.recovery.labels import with_labels_placed
 from lmcheck.reconciler.recovery.recoding import Recoding, Wrapper
+from lmcheck.reconciler.recovery.shared_effects import why_shared
 
 _MOST_COLUMNS_TRIED = 40
 _MOST_ORDERS_TRIED = 3
+_MOST_PRODUCTS_TRIED = 1_000_000_000  # rows × columns², over all the clusters that are guessed
 _MOST_CELLS_LOADED = 1_000_000
 
 
@@ -63,6 +66,7 @@ class _Search:
     def attempt(self, codings: Mapping[str, Recoding], draft: Draft | None = None) -> _Attempt:
         claimed = self.claimed
         matched = match(claimed, (draft or self.model.draft(codings)).refit(), self.rows)
+        matched = with_labels_placed(claimed, matched)
         refit = matched.refit.under(_with_their_columns(claimed, matched))
         classical = not any(each.robust for each in claimed.conventions.covariances)
         telling = (
@@ -139,7 +143,11 @@ def refit_as_claimed(claimed: Claimed, formula: str, drafter: Drafter, rtol: flo
             f"The printout has no row for {quoted(absent)}, so `.` is taken not to include such a column."
         )
     return replace(
-        best.matched, notes=list(map(note, notes)), doubts=_chosen_rows(claimed), data=_Sample(search, best)
+        best.matched,
+        notes=[*best.matched.notes, *map(note, notes)],
+        doubts=_chosen_rows(claimed),
+        data=_Sample(search, best),
+        uncertain=best.matched.uncertain or (why_shared(claimed, best.matched) if best.wrong else ""),
     )
 
 
@@ -209,7 +217,11 @@ class _Sample:
                 yield name, pd.Series(column)
 
     def groupings(self) -> Iterator[str]:
-        return (name for name, column in self._columns() if 1 < column.nunique() <= len(column) / 2)
+        """Each takes a pass over the rows, so for a large model only the first few are tried."""
+        refit = self.best.matched.refit
+        most = max(1, _MOST_PRODUCTS_TRIED // (refit.statistics.n * len(refit.names) ** 2 or 1))
+        names = (name for name, column in self._columns() if 1 < column.nunique() <= len(column) / 2)
+        return islice(names, most)
 
     def as_named(self) -> tuple[str, Match] | None:
         search, design = self.search, self.best.matched.refit.design
