@@ -161,6 +161,7 @@ COMMANDS = {
     "gsort -year -id\ngen x = year + id": [2005, 2005, 2004, 2003, 2003, 2002],
     "duplicates drop town, force\ngen x = year": [2001, 2002, 2004, 2002],
     "expand kids if id == 1\ngen x = year": [*D.year, 2002],
+    "expand kids if id == 1, generate(x)": [0] * len(D) + [1],
     "set obs 7\ngen x = id": [*D.id, NA],
     "collapse (mean) x = income, by(id)": [20, 30],
     "collapse (sum) x = income [fw=kids], by(id)": [60, 145],

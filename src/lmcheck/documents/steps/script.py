@@ -75,12 +75,18 @@ def _read(language: Language, statements: Sequence[Statement]) -> Session:
 
 
 def _in_running_order(statements: Sequence[Statement]) -> list[Statement]:
-    """Where a notebook has counted its cells, one with no count and no output was never run."""
+    """Where a notebook has counted its cells, one with no count and no output was never run.
+
+    Colab can lose a cell's count. So such a cell of Python is taken as run if the counts around it leave room.
+    """
     if all(statement.order is None for statement in statements):
         return list(statements)
     counted, order = [], 0
+    taken = {statement.order for statement in statements}
+    last = max(filter(None, taken), default=0)
     for statement in statements:
-        if statement.order is not None or statement.printed:
+        has_room = statement.language == "Python" and order + 1 not in taken and order < last
+        if statement.order is not None or statement.printed or has_room:
             order = statement.order or order
             counted.append((order, statement))
     return [statement for _, statement in sorted(counted, key=lambda each: each[0])]

@@ -32,6 +32,7 @@ from lmcheck.reconciler.recovery.files import MOST_GROUPINGS, DataFile, DataFold
 from lmcheck.reconciler.recovery.formulas import NoColumnError, formula_from_terms
 from lmcheck.reconciler.recovery.frequencies import with_rows_repeated
 from lmcheck.reconciler.recovery.labels import with_names
+from lmcheck.reconciler.recovery.precision import why_rounded
 from lmcheck.reconciler.recovery.refitting import refit_as_claimed
 from lmcheck.reconciler.recovery.stand_ins import StandIns
 from lmcheck.reconciler.recovery.stored import as_stored, with_sum_contrasts
@@ -148,6 +149,7 @@ class Given:
             found = self._as_given(claimed, source, rtol)
             return replace(found, uncertain=found.uncertain or guessed) if isinstance(found, Match) else found
         columns, history = [], []
+        is_guess = guess and guess.name and any(not self._finder.source_for(each) for each in loads_of(step))
         try:
             state = replay.state(step)
             columns = list(state.columns)
@@ -159,15 +161,15 @@ class Given:
             frame = frame_of(state, required, [*optional, *groupings])
             matched = self._or_stand_ins(frame, lambda: frame_of(state, required, columns), claimed, rtol)
         except SpoiledError as error:
-            is_guess = (
-                guess and guess.name and any(not self._finder.source_for(each) for each in loads_of(step))
-            )
             cause = guessed if is_guess and guessed else doubts.sentence(error.doubt)
             return Unread("the model", f"It cannot be refitted. {cause}")
         except InputError as error:
+            if is_guess and guessed and not isinstance(error, NoColumnError):  # a fault of the guess alone
+                return Unread("the model", f"It cannot be refitted. {guessed}")
             cause = doubts.of_steps(history, step) or guessed or self._hint(claimed.specification, columns)
             return Unread("the model", f"It cannot be refitted. {error} {cause.strip()}".strip())
         uncertain = doubts.of_steps(history, step) or guessed or matched.uncertain
+        uncertain = uncertain or why_rounded(history, claimed, matched)
         return replace(matched, uncertain=uncertain, steps=doubts.listed(history), doubts=())
 
     def _columns(self, claimed: Claimed, columns: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -231,7 +233,7 @@ class Given:
                 frame = file.load(self._needs(claimed))
             elif isinstance(frame, pd.DataFrame):
                 claimed = with_names(claimed, frame.attrs.get(VARIABLE_LABELS, {}), columns)
-            whole = partial(file.filled, frame, self._needs(claimed))  if source.path else lambda: frame
+            whole = partial(file.filled, frame, self._needs(claimed)) if source.path else lambda: frame
             matched = self._or_stand_ins(frame, whole, claimed, rtol)
         except InputError as error:
             # Data given alone that are no frame, or cannot be opened, are the caller's mistake.
@@ -254,10 +256,13 @@ class Given:
         try:
             return self._on(frame, claimed, rtol)
         except NoColumnError as error:
-            if not (error.names and isinstance(frame, pd.DataFrame) and self._stand_ins.may_search(*frame.shape)):
+            is_named = error.names and not self._needs(claimed).lacks_response
+            if not (
+                is_named and isinstance(frame, pd.DataFrame) and self._stand_ins.may_search(*frame.shape)
+            ):
                 raise
             fit = partial(self._on, claimed=claimed, rtol=rtol)
-            if matched := self._stand_ins.refit(claimed, whole().rename(columns=str), fit):
+            if matched := self._stand_ins.refit(claimed, whole().rename(columns=str), fit, rtol):
                 return matched
             raise
 

@@ -31,7 +31,7 @@ from lmcheck.reconciler.recovery.shared_effects import why_shared
 
 _MOST_COLUMNS_TRIED = 40
 _MOST_ORDERS_TRIED = 3
-_MOST_PRODUCTS_TRIED = 1_000_000_000  # rows × columns², over all the clusters that are guessed
+_MOST_PRODUCTS_TRIED = 500_000_000  # rows × columns², over all the clusters that are guessed
 _MOST_CELLS_LOADED = 1_000_000
 
 
@@ -147,8 +147,26 @@ def refit_as_claimed(claimed: Claimed, formula: str, drafter: Drafter, rtol: flo
         notes=[*best.matched.notes, *map(note, notes)],
         doubts=_chosen_rows(claimed),
         data=_Sample(search, best),
-        uncertain=best.matched.uncertain or (why_shared(claimed, best.matched) if best.wrong else ""),
+        uncertain=best.matched.uncertain or _doubt(claimed, best),
     )
+
+
+def _doubt(claimed: Claimed, best: _Attempt) -> str:
+    if best.wrong:
+        return why_shared(claimed, best.matched)
+    may_cluster = any(each.kind == "cluster" and not each.by for each in claimed.conventions.covariances)
+    if may_cluster and not _most_groupings(best.matched.refit):
+        return (
+            "A refit gives the estimates, but not all the rest. The errors may be clustered, and "
+            "the model is "
+            "too large to guess by what. Pass cov_type= and cov_kwds= (--cluster)."
+        )
+    return ""
+
+
+def _most_groupings(refit: Refit) -> int:
+    """How many columns may be tried as clusters, each with a pass over the rows."""
+    return _MOST_PRODUCTS_TRIED // max(1, refit.statistics.n * len(refit.names) ** 2)
 
 
 def _in_memory(model: _Model) -> _Model | None:
@@ -217,11 +235,8 @@ class _Sample:
                 yield name, pd.Series(column)
 
     def groupings(self) -> Iterator[str]:
-        """Each takes a pass over the rows, so for a large model only the first few are tried."""
-        refit = self.best.matched.refit
-        most = max(1, _MOST_PRODUCTS_TRIED // (refit.statistics.n * len(refit.names) ** 2 or 1))
         names = (name for name, column in self._columns() if 1 < column.nunique() <= len(column) / 2)
-        return islice(names, most)
+        return islice(names, _most_groupings(self.best.matched.refit))
 
     def as_named(self) -> tuple[str, Match] | None:
         search, design = self.search, self.best.matched.refit.design

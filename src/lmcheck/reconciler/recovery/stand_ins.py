@@ -5,39 +5,48 @@ Each is a guess. It counts only if it reproduces more digits than chance could, 
 
 import math
 import re
+import string
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lmcheck.claims.claimed import Claimed
+from lmcheck.claims.term_names import interacting
 from lmcheck.core.findings import note
 from lmcheck.core.text import listing
 from lmcheck.datafiles.model_frames import mentioned
 from lmcheck.errors import InputError
+from lmcheck.reconciler.comparison import default_rtol
+from lmcheck.reconciler.conventions import adopt
 from lmcheck.reconciler.matching import Match
 from lmcheck.reconciler.recovery.formulas import NoColumnError
 
 _MOST_COLUMNS = 40  # of data among which one is looked for
-_MOST_CELLS = 500_000  # of those data
+_MOST_CELLS = 2_000_000  # of those data
 _MOST_TRIES = 50  # for one model
-_MOST_IN_VAIN = 150  # for one document
+_MOST_IN_VAIN = 100  # fits, for one document
+_MOST_LEVELS = 12  # of numbers that are tried as a factor
 _LEAST_SHARED = 3  # letters with which two names begin
-_LEAST_BITS = 13  # in a variable's own estimates and errors: about four digits
+_LEAST_BITS = 20  # in the numbers of a variable's own rows: about six digits
 _LOGARITHM = re.compile(r"(?:log|ln|l)[._]?(.+)|(.+?)[._](?:log|ln)", re.IGNORECASE)
 
 
 class StandIn(NamedTuple):
     column: str
-    is_logged: bool = False
+    function: Literal["", "log", "factor"] = ""
+    is_blind: bool = False  # whether nothing in its name suggested it
 
     def __str__(self) -> str:
-        return f"log(`{self.column}`)" if self.is_logged else f"`{self.column}`"
+        return f"{self.function}(`{self.column}`)" if self.function else f"`{self.column}`"
 
     def values(self, frame: pd.DataFrame) -> pd.Series:
-        return pd.Series(np.log(frame[self.column])) if self.is_logged else frame[self.column]
+        column = frame[self.column]
+        if self.function == "factor":
+            return column.astype("category")
+        return pd.Series(np.log(column)) if self.function == "log" else column
 
 
 Chosen = Mapping[str, StandIn]
@@ -55,26 +64,26 @@ class StandIns:
         return is_small and (self.n_in_vain < _MOST_IN_VAIN or bool(self.found))
 
     def refit(
-        self, claimed: Claimed, frame: pd.DataFrame, fit: Callable[[pd.DataFrame], Match]
+        self, claimed: Claimed, frame: pd.DataFrame, fit: Callable[[pd.DataFrame], Match], rtol: float | None
     ) -> Match | None:
         told = claimed.specification
         used = mentioned([told.formula] if told.formula else [told.response, *claimed.terms])
         waiting: list[Chosen] = [{}]
-        for n_tries in range(1, _MOST_TRIES + 1):
+        for _ in range(_MOST_TRIES):
             chosen = waiting.pop()
             try:
                 matched = fit(frame.assign(**{name: each.values(frame) for name, each in chosen.items()}))
-                if chosen and _is_reproduced(claimed, matched, list(chosen)):
+                if chosen and _is_reproduced(claimed, matched, list(chosen), rtol):
                     self.found |= chosen
                     return _with_note(matched, chosen)
+                self.n_in_vain += 1
             except NoColumnError as error:
                 taken = {*used, *(each.column for each in chosen.values())}
                 spare = [name for name in frame if name not in taken and frame[name].notna().any()]
                 waiting += reversed(list(self._next(error.names, chosen, frame, spare)))
             except InputError:
                 pass
-            if not waiting or n_tries == _MOST_TRIES:
-                self.n_in_vain += n_tries
+            if not waiting:
                 break
         return None
 
@@ -82,27 +91,41 @@ class StandIns:
         self, lacking: Sequence[str], chosen: Chosen, frame: pd.DataFrame, spare: Sequence[str]
     ) -> Iterator[Chosen]:
         """Names that suggest a column are settled first. Only one is looked for by its numbers alone."""
-        names = [name for name in lacking if name not in chosen and name not in frame]
-        if not names or len(names) < len(lacking):
+        parts = dict.fromkeys(part for name in lacking for part in interacting(name))
+        if not chosen.keys().isdisjoint(_without_levels(list(parts))):  # a stand-in lacks those levels
             return
+        names = _without_levels([name for name in parts if name not in chosen and name not in frame])
         for name in names:
-            if likely := [self.found[name]] if name in self.found else _by_name(name, frame, spare):
-                yield from ({**chosen, name: each} for each in likely if each.column in frame)
+            earlier = [self.found[name]] if name in self.found and self.found[name].column in frame else []
+            if likely := dict.fromkeys([*earlier, *_by_name(name, frame, spare)]):
+                yield from ({**chosen, name: each} for each in likely)
                 return
-        if len(names) == 1 and self.n_in_vain < _MOST_IN_VAIN:
-            yield from ({**chosen, names[0]: StandIn(column)} for column in spare)
+        has_blind = any(each.is_blind for name, each in chosen.items() if name not in self.found)
+        if len(names) == 1 and not has_blind and self.n_in_vain < _MOST_IN_VAIN:
+            yield from ({**chosen, names[0]: StandIn(column, is_blind=True)} for column in spare)
+
+
+def _without_levels(names: Sequence[str]) -> list[str]:
+    """``edu2`` beside ``edu3`` stands for the factor ``edu``."""
+    stems = [name.rstrip(string.digits) for name in names]
+    return list(
+        dict.fromkeys(
+            stem if stem and stems.count(stem) > 1 else name for name, stem in zip(names, stems, strict=True)
+        )
+    )
 
 
 def _by_name(name: str, frame: pd.DataFrame, spare: Sequence[str]) -> list[StandIn]:
     own, logged = _letters(name), _LOGARITHM.fullmatch(name)
     same = [StandIn(column) for column in spare if _letters(column) == own]
     logarithms = [
-        StandIn(column, is_logged=True)
+        StandIn(column, "log")
         for column in frame
         if logged and _letters(column) == _letters(logged[1] or logged[2]) and _is_positive(frame[column])
     ]
     alike = [StandIn(column) for column in spare if _is_part(*sorted([own, _letters(column)], key=len))]
-    return same or [*logarithms, *alike]
+    factors = [StandIn(each.column, "factor") for each in alike if _may_be_codes(frame[each.column])]
+    return same or [*logarithms, *alike, *factors]
 
 
 def _letters(name: str) -> str:
@@ -113,23 +136,25 @@ def _is_part(short: str, long: str) -> bool:
     return len(short) >= _LEAST_SHARED and (long.startswith(short) or long.endswith(short))
 
 
+def _may_be_codes(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf" and 2 < column.nunique() <= _MOST_LEVELS
+
+
 def _is_positive(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf" and bool(column.min() > 0)
 
 
-def _is_reproduced(claimed: Claimed, matched: Match, names: Sequence[str]) -> bool:
-    """A variable that no row names, such as the response, shows in every row."""
+def _is_reproduced(claimed: Claimed, matched: Match, names: Sequence[str], rtol: float | None) -> bool:
+    """A variable that no row names, such as the response, shows in every number."""
     if matched.wrong or matched.unplaced or matched.uncertain:
         return False
-    numbers = [*claimed.per_term("estimate").items()]
-    if claimed.conventions.covariances:
-        numbers += claimed.per_term("std_error").items()
+    case = adopt(claimed, matched, default_rtol(claimed, matched.refit.statistics) if rtol is None else rtol)
     bits = [
-        (claimed.terms[row], math.log2(abs(value) / max(stated.high - stated.low, 1e-15 * abs(value))))
-        for row, (value, stated) in numbers
-        if math.isfinite(value) and value
+        (check.term or "", math.log2(abs(check.claimed) / (stated.high - stated.low)))
+        for check, (_, stated) in zip(case.checks, case.origins, strict=True)
+        if check.status == "agrees" and stated and 0 < stated.high - stated.low < abs(check.claimed)
     ]
-    return all(
+    return not case.wrong and all(
         sum([each for term, each in bits if name in term] or [each for _, each in bits]) >= _LEAST_BITS
         for name in names
     )
@@ -137,6 +162,6 @@ def _is_reproduced(claimed: Claimed, matched: Match, names: Sequence[str]) -> bo
 
 def _with_note(matched: Match, chosen: Chosen) -> Match:
     pairs = listing([f"{each} for `{name}`" for name, each in chosen.items()], 12)
-    message = f"The data lack some of its variables. The estimates are reproduced with {pairs}."
-    doubt = f"{message} That is a guess, and other numbers differ. Give the data with those columns."
+    message = f"The data lack some of its variables. Its numbers are reproduced with {pairs}."
+    doubt = f"The data lack some of its variables, and to take {pairs} is a guess. Give those columns."
     return replace(matched, notes=[*matched.notes, note(message)], uncertain=doubt)

@@ -36,7 +36,7 @@ _PREFIXES = {"numpy": "np", "math": "np", "pylab": "np", "pandas": "pd"}
 # Their functions leave their arguments as they were, but for the few of ``_IN_PLACE``.
 _READ_ONLY = re.compile(
     r"(?:numpy|pandas|math|scipy|statsmodels|sklearn|matplotlib|seaborn|plotly|pylab|patsy|ISLP|IPython|"
-    r"linearmodels|pyfixest|stargazer|plotnine|altair|pingouin|missingno|itertools|tabulate)\b"
+    r"linearmodels|pyfixest|stargazer|plotnine|ggplot|altair|pingouin|missingno|itertools|tabulate)\b"
 )
 _IN_PLACE = ("shuffle", "put", "place", "putmask", "copyto", "fill_diagonal", "setattr")
 _CHANGING = ("insert", "pop", "update", "sort", "fill", "resize", "put", "itemset", "set_value")

@@ -42,6 +42,8 @@ def parse(statements: Sequence[Statement], session: Session) -> None:
             if has_data and count is not None and statement.order != count + 1:
                 reader.unseen = _UNSEEN.format(statement.line)
             count = statement.order
+        elif counts and not statement.printed:  # it is only taken to have run
+            reader.unseen = _UNSEEN.format(statement.line)
         session.begin(statement.line)
         _read(reader, statement)
         session.uses[statement] = reader.uses

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 Form = Callable[["Reader", Call, str | None], Meaning]
 MAX_ROW_TURNS = 1_000  # of a loop over the rows
+MAX_NESTED_TURNS = 2_000  # of loops within one another, multiplied
 _LONG_LOOP = "its loop has turns that cannot be told, or too many"
 _MOST_CALLS = 8  # of the document's own functions, one within another
 _JUMPS = (Name("break"), Name("next"))
@@ -99,15 +100,20 @@ def _for(reader: "Reader", node: Call, name: str | None) -> Meaning:
     is_by_row = any(_is_call(part, "nrow", "length", "dim", "seq_along") for part in walk(over))
     is_light = not any(_is_call(part, "lm", "glm", "sample") for part in walk(body))
     turns = _turns(reader, reader.evaluate(over), MAX_ROW_TURNS if is_by_row and is_light else MAX_TURNS)
-    if turns is None or any(part in _JUMPS for part in walk(body)):
+    around = reader.n_turns
+    if turns is None or around * len(turns) > MAX_NESTED_TURNS or any(part in _JUMPS for part in walk(body)):
         reader.bind(variable.name, unknown_value(reader.origin, _LONG_LOOP))
         return _while(reader, call("repeat", body), name)
-    for turn in turns:
-        reader.bind(variable.name, turn)
-        with reader.doubting(_LONG_LOOP if reader.is_spent else ""):
-            _statement(reader, body)
-            if reader.doubt and reader.is_spent:
-                break
+    reader.n_turns *= len(turns)
+    try:
+        for turn in turns:
+            reader.bind(variable.name, turn)
+            with reader.doubting(_LONG_LOOP if reader.is_spent else ""):
+                _statement(reader, body)
+                if reader.doubt and reader.is_spent:
+                    break
+    finally:
+        reader.n_turns = around
     return NULL
 
 

@@ -122,6 +122,7 @@ class Reader(Reading):
         self.predictions: dict[FitStep, Step] = {}
         self.packages: set[str] = set()
         self._places: dict[int, tuple[Grammar, int, int]] = {}
+        self.n_turns = 1  # of the loops around the code being read, multiplied
         self._completed: list[Node] = []
         self._unmade: dict[tuple[str, object], Step] = {}
 

@@ -144,7 +144,8 @@ class Replay:
         """Work that reads these expressions."""
 
         def run() -> Result:
-            self._cells += state.length * len(lazy.needs)
+            if not all(isinstance(node, Name) for node in nodes):  # which makes nothing new
+                self._cells += state.length * len(lazy.needs)
             if self._cells > MAX_CELLS:
                 raise EvaluationError(f"the steps pass their limit of {MAX_CELLS:,} cells.")
             scope = StepEvaluator(state, self._within)

@@ -13,7 +13,7 @@ The options of a ``Load``:
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lmcheck.core.warning_filters import quietly
 from lmcheck.datafiles.names import dotted
 from lmcheck.datafiles.reading import to_frame
 from lmcheck.datafiles.table import Table, check_size
@@ -93,7 +94,9 @@ def _of_file(step: Load, source: Source) -> _Contents:
         if not (settled or "naming" in step.options or step.language == "Stata") and _is_plain(source):
             settled = True  # the code does not read this file, which only holds a copy of its data
         if settled or (table.value_labels.get(place) and not codes):
-            frame = to_frame(table, replace(options, codes=options.codes or bool(codes)), [name], [name])
+            # The load says what becomes of labels, so a note on that choice would mislead.
+            with quietly() if table.value_labels.get(place) else nullcontext():
+                frame = to_frame(table, replace(options, codes=options.codes or bool(codes)), [name], [name])
             return read_column(frame[name])
         (stored,) = table.load([place], [])
         value = with_stored_contrast(read_column(stored), stored.attrs.get(STORED_CONTRASTS))

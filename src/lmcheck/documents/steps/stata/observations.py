@@ -21,7 +21,7 @@ from lmcheck.documents.steps.stata.expressions import (
     own,
 )
 from lmcheck.documents.steps.stata.summaries import weighted
-from lmcheck.documents.steps.stata.variables import by_variables
+from lmcheck.documents.steps.stata.variables import by_variables, check_new
 from lmcheck.documents.steps.stata.workspace import Workspace
 from lmcheck.documents.steps.steps import (
     Append,
@@ -119,11 +119,14 @@ def duplicates(workspace: Workspace, command: Command) -> None:
 
 
 def expand(workspace: Workspace, command: Command) -> None:
-    command.allow()
+    command.allow("GENerate")
     copies = only_where(workspace.where(command), workspace.expression(command.arguments.lstrip("= ")))
     before, data = workspace.summary(ROWS), workspace.data
     step = Filter(workspace.origin, data.step, own("expanded", copies, ROW), by_position=True)
     workspace.data = replace(data, step=step, sorted_by=())
+    if marker := command.option("GENerate"):
+        check_new(workspace, command, marker)
+        workspace.assign(marker, binary(ROW, ">", before), "byte")
     workspace.confirm(command, "observations? created", binary(ROWS, "-", before))
 
 

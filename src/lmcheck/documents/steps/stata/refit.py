@@ -33,7 +33,7 @@ def prepared(model: Model, told: Specification, shown: Shown | None, doubt: str 
         model = replace(
             model, command=replace(model.command, options={**model.command.options, "i": shown.absorbed[0]})
         )
-    step = _sample(model, shown.group if shown else "")
+    step = _sample(model, shown.group if shown and model.command.prefixes else "")
     if model.command.verb == "anova" and shown and shown.rows is None:  # which tests whole terms
         for name in {v.name for term in model.terms[1:] for v in term if v.is_factor}:
             step = Assign(UNLISTED, step, name, call("factor", Name(name)))
