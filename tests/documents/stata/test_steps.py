@@ -198,7 +198,7 @@ def test_a_first_stage_is_least_squares():
 
 
 def test_one_model_that_cannot_be_refitted_stops_no_other():
-    absorbing = areg(fit(D.pay, X, effects=D.firm), "plant", 8)
+    absorbing = areg(fit(D.pay, X, effects=D.firm.sample(frac=1, random_state=0).to_numpy()), "plant", 8)
     audit = verify("use workers", "areg pay age school, a(plant)", absorbing, "reg pay age school", PLAIN)
     assert [part.status for part in audit.parts] == ["incomplete", "ok"]
 

@@ -86,6 +86,7 @@ def test_a_few_digits_identify_no_column():
     assert lmcheck.verify(printout, data.rename(columns={"x": "z"})).ok
 
 
+@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
 def test_the_dummy_trap_is_a_true_record(frame):
     data = frame.assign(manual=1 - frame.am)
     printout = summary(formula := "mileage ~ weight + am + manual", data)

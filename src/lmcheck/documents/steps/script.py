@@ -77,7 +77,7 @@ def _read(language: Language, statements: Sequence[Statement]) -> Session:
 def _in_running_order(statements: Sequence[Statement]) -> list[Statement]:
     """Where a notebook has counted its cells, one with no count and no output was never run.
 
-    Colab can lose a cell's count. So such a cell of Python is taken as run if the counts around it leave room.
+    Colab can lose a count, so such a cell of Python is taken as run if the counts around it leave room.
     """
     if all(statement.order is None for statement in statements):
         return list(statements)

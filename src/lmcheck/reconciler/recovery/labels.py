@@ -1,5 +1,6 @@
 """Put a column's name where an output shows its label, as SPSS, esttab and stargazer do."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -29,14 +30,15 @@ def with_names(claimed: Claimed, labels: Mapping[str, str], columns: Sequence[st
 
 
 def with_labels_placed(claimed: Claimed, matched: Match) -> Match:
-    """A table's own label is for the one column left that has its estimate. If none has, it cannot convict."""
+    """A table's own label is for the one column left with its estimate. Without one, it cannot convict."""
     told, estimates = claimed.specification, claimed.per_term("estimate")
     if not (told.uncertain and told.formula and matched.unplaced) or claimed.kind == "output":
         return matched
     positions, refit = list(matched.positions), matched.refit
     for row in matched.unplaced:
-        spare = [j for j in range(len(refit.names)) if j not in positions and row in estimates]
-        alike = [j for j in spare if estimates[row][1].low <= refit.statistics.estimate[j] <= estimates[row][1].high]
+        low, high = estimates[row][1][1:] if row in estimates else (math.nan, math.nan)
+        spare = [j for j in range(len(refit.names)) if j not in positions]
+        alike = [j for j in spare if low <= refit.statistics.estimate[j] <= high]
         if len(alike) != 1:
             labels = quoted(claimed.terms[row] for row in matched.unplaced)
             doubt = f"No one term of its model has the name or the estimate of {labels}. {told.uncertain}"

@@ -12,9 +12,9 @@ _SLACK = 1e-6  # of the largest estimate: that of a column of zeros is printed a
 
 
 def why_shared(claimed: Claimed, matched: Match) -> str:
-    """Why such an output is a true record, though no refit gives its numbers. Empty for any other."""
+    """Why such an output in a document is a true record, though no refit gives it. Empty for any other."""
     statistics = matched.refit.statistics
-    if not statistics.aliased.any() or statistics.absorbed or matched.unplaced:
+    if claimed.line is None or not statistics.aliased.any() or statistics.absorbed or matched.unplaced:
         return ""
     shown = {
         column: stated
@@ -35,7 +35,7 @@ def why_shared(claimed: Claimed, matched: Match) -> str:
     else:
         return ""
     names = quoted(matched.refit.names[j] for j in sorted(tied))
-    return f"The data do not determine {names}, yet the fit kept every column. {outcome}. Drop one, and fit again."
+    return f"The data do not determine {names}, yet the fit kept each. {outcome}. Drop one, and fit again."
 
 
 def _is_singular(claimed: Claimed) -> bool:
