@@ -1,5 +1,6 @@
 """Tables with a model in each column, as esttab and stargazer lay them out. The numbers are statsmodels'."""
 
+import pytest
 import statsmodels.formula.api as smf
 from support.reference import dataset
 
@@ -52,3 +53,69 @@ def test_one_df_beside_f_is_not_taken_for_the_residual_df():
     text = "\n".join([r"& mpg \\", *fragment_rows(FITS[:1]), *foot])
     assert lmcheck.verify(text).status == "consistent"
     assert lmcheck.verify(text.replace("df = 2)", "df = 2; 28)")).status == "failed"
+
+
+def column(*rows, note=""):
+    """Its first rows have a t of 5, and so three stars."""
+    lines = ["| | (1) |", "|---|---|"]
+    for name, estimate, error in [*((name, "0.50***", "(0.10)") for name in "abcd"), *rows]:
+        lines += [f"| {name} | {estimate} |", f"| | {error} |"]
+    return "\n".join([*lines, "| N | 100 |", "", f"Note: {note} *** p<0.01, ** p<0.05, * p<0.1"])
+
+
+@pytest.mark.parametrize("note", ["One-tailed tests.", "Stars are from the wild cluster bootstrap."])
+def test_stars_from_another_test_convict_nothing(note):
+    row = ("v", "0.15*", "(0.10)")
+    assert lmcheck.verify(column(row)).status == "failed"
+    assert lmcheck.verify(column(row, note=note)).status != "failed"
+
+
+@pytest.mark.parametrize(
+    ("name", "status"), [("Constant", "consistent"), ("Mean DV", "consistent"), ("w", "failed")]
+)
+def test_a_constant_or_a_mean_needs_no_stars(name, status):
+    assert lmcheck.verify(column((name, "10.00", "(0.10)"))).status == status
+
+
+def test_a_second_error_is_not_held_to_the_first():
+    rows = [
+        ("u", "0.50***", "(0.10) [0.10]"),
+        ("v", "0.50***", "(0.10) [0.10]"),
+        ("w", "0.50*", "(0.10) [0.28]"),
+    ]
+    text = column(*rows, note="Robust standard errors in parentheses, clustered standard errors in brackets.")
+    assert lmcheck.verify(text).status != "failed"
+
+
+def test_a_model_of_the_mean_alone_explains_nothing():
+    rows = [
+        r"& mpg \\",
+        r"Constant & 20.091*** \\",
+        r"& (1.065) \\",
+        r"Observations & 32 \\",
+        r"R2 & 0.000 \\",
+    ]
+    text = "\n".join([*rows, r"Adjusted R2 & 0.000 \\", r"Residual Std. Error & 6.027 (df = 31) \\"])
+    assert lmcheck.verify(text).status == "consistent"
+
+
+def test_a_named_row_of_brackets_is_no_part_of_the_row_above():
+    text = column(note="Standard errors in parentheses.").replace("| N |", "| Control mean | [0.90] |\n| N |")
+    audit = lmcheck.verify(text)
+    assert audit.status == "consistent"
+    assert "Control mean" in str(audit)
+
+
+def test_a_year_names_its_row_beside_a_column_of_words():
+    rows = [f"| {year} | -0.021 | (0.014) | 0.134 | Before |" for year in (2011, 2012, "All")]
+    text = "\n".join(["| Year | Coefficient | SE | p-value | Period |", "|---|---|---|---|---|", *rows])
+    audit = lmcheck.verify(text)
+    assert audit.status == "ok"
+    assert {check.term for check in audit.checks} == {"2011", "2012", "All"}
+
+
+def test_a_negative_error_shows_that_the_columns_were_misread():
+    rows = [f"{name}     0.500     0.250     0.046" for name in "abc"]
+    text = "\n".join(["      Coefficient    SE    p-value", *rows, "d     0.500    -0.250     0.046"])
+    assert lmcheck.verify(text).status == "incomplete"
+    assert lmcheck.verify(text.replace("-0.250", " 0.450")).status == "failed"

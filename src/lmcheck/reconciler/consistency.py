@@ -126,8 +126,13 @@ class _Relations(Sheet):
         for name, basis, function in IDENTITIES:
             inputs = list(signature(function).parameters)
             if all(each in self.model for each in (name, *inputs)):
-                implied = image(function, *(self.model[each].range for each in inputs))
+                implied = image(function, *map(self._possible, inputs))
                 self.meet(self.model[name], implied, basis, self.using(*inputs))
+
+    def _possible(self, name: str) -> Range:
+        """A sum of squares that is printed as 0 is not below it."""
+        low, high = self.model[name].range
+        return Range(0.0 if name.endswith(("_ss", "_ms")) and low < 0 <= high else low, high)
 
     def shape(self) -> None:
         n, skew, kurtosis = given = self.using("n", "skew", "kurtosis")
@@ -202,12 +207,10 @@ class _Relations(Sheet):
     def fit(self, tested: Sequence[Range]) -> None:
         """R², adjusted R², F and its p. ``tested`` are the sizes of the t values that F is about."""
         model, df = self.model, self.df
-        q = self.range("df_model") or (
-            exactly(max(len(self.slopes), 1)) if self.whole and self.intercept else None
-        )
+        q = self.range("df_model") or (exactly(len(self.slopes)) if self.whole and self.intercept else None)
         if self.whole and self.claimed.conventions.r_names:
             q = exactly(max(len(self.slopes), 1))
-        if q is None or not q.high:
+        if q is None or not q.high > 0:
             return
         counts = self.using("df_model", "df_residual", "df_inference")
         if f := model.get("f_statistic"):

@@ -51,13 +51,16 @@ def without_doubtful_faults(
 ) -> tuple[Sequence[Check], Sequence[Finding], bool]:
     """Those of numbers checked against one another, and whether no doubt is left of how they were read.
 
-    In a table of no known program, a relation that most rows fail is more likely not meant than miscopied.
+    In a table of no known program, a relation that most rows fail is more likely not meant than miscopied,
+    and a negative standard error shows that its columns were misread.
     """
-    wrong = Counter(check.statistic for check in checks if check.status == "disagrees" and check.term)
-    right = Counter(check.statistic for check in checks if check.status == "agrees")
-    doubtful = (
-        set() if claimed.conventions.recognised else {name for name in wrong if wrong[name] > right[name]}
+    wrong = Counter(
+        check.statistic for check in checks if check.status == "disagrees" and check.term is not None
     )
+    right = Counter(check.statistic for check in checks if check.status == "agrees")
+    is_misread = any(check.statistic == "std_error" and check.claimed < 0 for check in checks)
+    doubtful = {name for name in wrong if is_misread or wrong[name] > right[name]}
+    doubtful = set() if claimed.conventions.recognised else doubtful
     names = doubtful | claimed.conventions.assumed
     places = {k for k, check in enumerate(checks) if check.status == "disagrees" and check.statistic in names}
     if not places:
@@ -71,7 +74,8 @@ def without_doubtful_faults(
         finding._replace(explains=tuple(k for k in finding.explains if k not in places)) for finding in kept
     ]
     message = (
-        f"In most rows the {listing(map(label_of, sorted(doubtful)))} does not follow from the "
+        f"In {'some' if is_misread else 'most'} rows the "
+        f"{listing(map(label_of, sorted(doubtful)))} does not follow from the "
         "other numbers in "
         "the usual way, so the table may mean something else by it. Give the data, or compare it "
         "with its source."

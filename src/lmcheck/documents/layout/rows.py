@@ -31,7 +31,8 @@ def read_row(line: Line, headings: Sequence[Heading]) -> Row:
     tail, empty = tail_of(line, line.bar), [None] * len(headings)
     of_estimates = any(heading.role == "estimate" for heading in headings)
     values, stars = _without_code(tail, len(headings))
-    while 0 < len(values) < len(headings) and _is_in_name(values[0], line, headings):
+    most = len(headings) if line.in_grid else len(headings) - 1  # only cells show where a full row starts
+    while 0 < len(values) <= most and _is_in_name(values[0], line, headings):
         values = values[1:]
     label = " ".join(
         line.text[: line.bar - 1 if line.bar else values[0].start if values else tail.end].split()

@@ -23,9 +23,7 @@ from lmcheck.documents.outputs.term_tests import analysis_claims
 from lmcheck.errors import PrintoutError
 
 _NO_LEGEND = "No legend was found. The stars are held to the usual ones, and are unchecked if they fit none."
-_RESCALED = re.compile(
-    r"(?:predictors|variables) (?:are|were) (?:mean-cent|cent(?:e?red)|scaled|standardi[sz]ed)"
-)
+_RESCALED = re.compile(r"[Cc]ontinuous (?:predictors|variables) are (?:mean-centered|scaled)")  # by jtools
 _LEVELS = (0.95, 0.9, 0.99, 0.8)
 
 
@@ -43,6 +41,9 @@ def claimed_by(
     ``complete`` is whether the table shows every coefficient; by default, if its df say so.
     """
     _check_limits(output)
+    if _RESCALED.search(output.text):
+        lacking = "Its variables were centred or scaled. Pass formula= (--formula), with the data as fitted."
+        told = told._replace(formula=None, gapped=True, lacking=lacking)
     table = Coefficients(output, program, absorbed=bool(told.absorbed) and not told.dummies)
     numbers, digits = read_numbers(output.numbers, program.rounding)
     codes = [] if has_lost_stars(output.text) else [each for each in output.numbers if each.is_stars]
@@ -159,12 +160,9 @@ def _other_readings(claimed: Claimed, output: Output, errors: Errors) -> Iterato
         yield replace(claimed, conventions=conventions._replace(centred=True))
     if not claimed.terms and any("3" in each.table for each in output.numbers):
         yield replace(claimed, specification=told._replace(summed=True))
-    if _RESCALED.search(output.text):
-        lacking = "It says that the variables were centred or scaled. Give the data as they were fitted."
-        yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))
     if told.weighted and not told.weights:
         lacking = "The fit is weighted, and the output does not say by what. Pass weights= (--weights)."
         yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))
     elif claimed.terms and not conventions.complete and output.has("df_model", "df_residual"):
-        lacking = "Its df show that the table leaves out some coefficients. Pass formula= (--formula)."
+        lacking = "Its df do not match the number of its coefficients. Pass formula= (--formula)."
         yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))

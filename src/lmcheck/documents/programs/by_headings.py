@@ -79,6 +79,10 @@ def _holds_no_model(table: tables.Table) -> str | None:
         return "a model that is not least squares"
     if any(re.search(r"contrast|hypothes|comparison", stub.text, re.I) for stub in table.stubs):
         return "comparisons"
+    if all(re.fullmatch(r"c\d+", row.label) for row in table.rows[:3]) and table.rows[0].label == "c0":
+        return "tests of constraints"
+    if any("pvalue-" in line.text for line in table.lines):  # adjusted, as by statsmodels
+        return "comparisons"
     if _OF_RESAMPLES.search(" ".join(line.text for line in table.lines)):
         return "the results of resampling"
     labels = " ".join(row.label for row in table.rows[:3])

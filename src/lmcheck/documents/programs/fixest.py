@@ -34,7 +34,8 @@ from lmcheck.documents.transcript import Found, Reader, Transcript
 from lmcheck.manual import Statistics, reported, tails
 
 _OPENING = re.compile(
-    r"(?P<method>[A-Z][\w ]{1,20}) estimation(?:, (?:Dep|family)| -|: )|Estimation: +(?P<estimator>\w+)"
+    r"(?!Observations)(?P<method>[A-Z][\w ]{1,20}) estimation(?:, (?:Dep|family)| -|: )"
+    r"|Estimation: +(?P<estimator>\w+)"
 )
 
 

@@ -79,10 +79,20 @@ def claims_of(output: Output, notes: Notes, own: Specification, fit: FitStep | N
         for told in specifications
         for kind in kinds
     ]
+    has_other_brackets = any(each.role is None and each.row is not None for each in output.numbers)
+    if assumed := notes.from_other_tests() | ({"stars"} if has_other_brackets else set()):
+        readings = [_assuming(each, assumed) for each in readings]
     if program is _ETABLE:
         readings = [with_unprinted_settings(_with_indicators(each)) for each in readings]
     return with_readings(
         *readings, *(each for first in readings[: len(kinds)] for each in _other_numbers(first, output))
+    )
+
+
+def _assuming(claimed: Claimed, names: frozenset[str]) -> Claimed:
+    conventions = claimed.conventions._replace(assumed=claimed.conventions.assumed | names)
+    return replace(
+        claimed, conventions=conventions, otherwise=[_assuming(each, names) for each in claimed.otherwise]
     )
 
 

@@ -154,10 +154,10 @@ def _add_entry(output: Output, row: JournalRow, entry: Entry, notes: Notes, *, h
         output.numbers.append(Printed(None, entry.number, row.label))
     elif _NO_COEFFICIENT.search(row.label):
         output.numbers += [Printed(None, cell, row.label) for cell in (entry.number, *entry.brackets)]
-    elif has_brackets and not brackets and (output.has(*LABELS) or not entry.stars):
+    elif has_brackets and not brackets and (not entry.stars or output.has(*LABELS)):
         output.numbers.append(Printed(None, entry.number, row.label))
     else:
-        _add_coefficient(output, row.label, entry, notes)
+        _add_coefficient(output, row, entry, notes)
 
 
 def _of_model(row: JournalRow, entry: Entry, role: str, name: str) -> Iterator[Printed]:
@@ -184,9 +184,9 @@ def _of_model(row: JournalRow, entry: Entry, role: str, name: str) -> Iterator[P
         yield from (Printed(each, cell, name) for each, cell in zip(roles, cells, strict=False))
 
 
-def _add_coefficient(output: Output, label: str, entry: Entry, notes: Notes) -> None:
+def _add_coefficient(output: Output, row: JournalRow, entry: Entry, notes: Notes) -> None:
     assert entry.number is not None
-    place = len(output.terms)
+    label, place = row.label, len(output.terms)
     degree = re.fullmatch(r"(.+?)(\d+)", label)
     if degree and f"{degree[1]}.C" in output.terms:  # stargazer drops the sign of dose^4
         label = f"{degree[1]}^{degree[2]}"
@@ -198,7 +198,9 @@ def _add_coefficient(output: Output, label: str, entry: Entry, notes: Notes) -> 
     if is_zero and (entry.number == "0" or "(.)" in entry.brackets):
         output.omitted.add(place)
         return
-    output.numbers.append(Printed("stars", stars_of(entry.stars, entry.number), row=place))
+    if _may_have_stars(row):
+        output.numbers.append(Printed("stars", stars_of(entry.stars, entry.number), row=place))
+    roles: set[str | None] = set()
     for bracket in entry.brackets:
         cells = _in_bracket(bracket)
         if len(cells) == 2:
@@ -209,8 +211,16 @@ def _add_coefficient(output: Output, label: str, entry: Entry, notes: Notes) -> 
             ]
         else:
             role = notes.role_in(bracket) if len(cells) == 1 else None
+            role = None if role in roles else role  # a second kind of error
+            roles.add(role)
             heading = bracket[0] if bracket[0] in "([{" else "the line below"
             output.numbers += [Printed(role, cell, heading, place) for cell in cells]
+
+
+def _may_have_stars(row: JournalRow) -> bool:
+    """Authors often give none to the constant, or to a mean that they show among the estimates."""
+    is_level = is_intercept(in_common_form(row.label)) or re.search(r"\b(?:mean|average)\b", row.label, re.I)
+    return not is_level or any(entry.stars for entry in row.entries.values())
 
 
 def _in_bracket(bracket: Cell) -> list[Cell]:

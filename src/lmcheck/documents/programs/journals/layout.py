@@ -272,6 +272,11 @@ def _placed(
             label, words = _words(line, columns)
             rows.append(JournalRow(label, line, {}, words))
             continue
+        if label and line.in_grid and rows and any(each.brackets for each in rows[-1].entries.values()):
+            # Brackets with a name of their own, such as a mean's, are no part of the row above.
+            entries = [
+                each if each.number else Entry(each.brackets[0], None, [], each.extent) for each in entries
+            ]
         above = {} if entries[0].number or not rows else rows[-1].entries
         if (
             entries[0].number
@@ -293,7 +298,9 @@ def _placed(
         is_cut = (
             re.search(r"\s\s-?\d*\.\d+\S*\s", line.text[: int(entries[0].extent.left)]) and not line.in_grid
         )
-        is_mixed = len({entry.number is None for entry in entries}) > 1
+        is_mixed = len({entry.number is None for entry in entries}) > 1 or (
+            line.in_grid and any(_reaches_next_column(entry, columns) for entry in entries)
+        )
         if (
             is_cut
             or is_mixed
@@ -311,6 +318,12 @@ def _placed(
                 )
             rows[-1] = rows[-1]._replace(label=f"{rows[-1].label} {label}".strip())  # a name that ran on
     return rows, damaged
+
+
+def _reaches_next_column(entry: Entry, columns: Sequence[Extent]) -> bool:
+    """Whether its bracket is in a cell of its own, where other rows have another model's numbers."""
+    is_apart = entry.number and entry.brackets and entry.brackets[0].whole is not entry.number.whole
+    return bool(is_apart) and any(column.left == entry.extent.right for column in columns)
 
 
 def _words(line: Line, columns: Sequence[Extent]) -> tuple[str, dict[int, str]]:

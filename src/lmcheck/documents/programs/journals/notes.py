@@ -35,6 +35,12 @@ _EFFECTS = re.compile(r"((?:\w+(?:,? and |, )){0,5}\w+)[ -](?:FEs?|fixed.? ?effe
 _CONTROLS = re.compile(r"\bcontrol(?:s|ling| for| variables)\b|covariates", re.I)
 _DENIED = re.compile(r"\b(?:no|without|exclud\w+) [^.;,]*", re.I)
 _SOME_COLUMNS = re.compile(r"\b(?:columns?|models?|specifications?) \(?\d", re.I)
+_RESAMPLED = re.compile(r"bootstrap|permutation|randomi[sz]ation.(?:inf|test|p\b)|credible", re.I)
+_OTHER_TESTS = re.compile(
+    r"(?:one|1|single)[- ](?:tail|sided)|directional|multiple (?:test|hypoth|compar)|bonferroni|\bholm\b"
+    r"|romano|westfall|hochberg|false discovery|\bFDR\b|family-?wise|\bq-val|adjusted p\b",
+    re.I,
+)
 _NOT_SHOWN = re.compile(
     r"not (?:shown|reported|displayed)|unreported|suppressed|omitted (?:for|from|to)", re.I
 )
@@ -86,6 +92,12 @@ class Notes(NamedTuple):
     def omits_rows(self) -> bool:
         text = _DENIED.sub("", self.text)
         return bool(_CONTROLS.search(text) or (_SOME_COLUMNS if self.effects() else _NOT_SHOWN).search(text))
+
+    def from_other_tests(self) -> frozenset[str]:
+        """The numbers that need not follow from an estimate and its error in the usual way."""
+        if _RESAMPLED.search(self.text):
+            return frozenset({"stars", "p_value", "conf_low", "conf_high"})
+        return frozenset({"stars", "p_value"} if _OTHER_TESTS.search(self.text) else ())
 
     def other_numbers(self) -> str | None:
         """The words by which its numbers are no coefficients of least squares."""

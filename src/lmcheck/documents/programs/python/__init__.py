@@ -22,6 +22,7 @@ _OPENING = re.compile(
     r"|Results: (?P<second>\w[\w ]{0,30})$|(?P<panel>[\w -]{1,30}) Estimation Summary$"
 )
 _LEAST_SQUARES = ("OLS", "WLS", "Ordinary least squares", "Weighted least squares", "PanelOLS", "PooledOLS")
+_NEARLY_SINGULAR = re.compile(r"smallest eigenvalue|condition number is large[, (]+[\d.]+e\+(?:0[6-9]|[1-9])")
 _TABLE_OF_TERMS = re.compile(r"\b(?:coef\s+std err|Parameter\s+Std\. Err\.|Coef\.\s+Std\.Err\.)\s")
 
 
@@ -54,6 +55,12 @@ def _summary(transcript: Transcript, within: range, program: Program = STATSMODE
         replace(each, conventions=each.conventions._replace(own_df=True))
         for each in (claimed, *claimed.otherwise)
     ]
+    if _NEARLY_SINGULAR.search(output.text) and any(each.robust for each in claimed.conventions.covariances):
+        # A Wald test then has as many df as its constraints have rank, which is not shown.
+        assumed = claimed.conventions.assumed | {"f_p_value"}
+        readings = [
+            replace(each, conventions=each.conventions._replace(assumed=assumed)) for each in readings
+        ]
     if "(uncentered)" in output.text:
         readings = [replace(each, conventions=each.conventions._replace(centred=False)) for each in readings]
     return Found([replace(readings[0], otherwise=readings[1:])], end)

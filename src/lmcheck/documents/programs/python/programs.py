@@ -21,7 +21,10 @@ _OF_PANELS = (
 LINEARMODELS = Program(
     phrases=(
         ("estimator:", rf"^Cov\. Estimator:\s*(?P<ERRORS>{REST})"),
-        ("distribution:", r"Distribution: +\w+\((?P<test_df>\d+)(?:,(?P<test_residual_df>\d+))?\)"),
+        (
+            "distribution:",
+            r"Distribution: +(?:(?P<NORMAL>chi2)|F)\((?P<test_df>\d+)(?:,(?P<test_residual_df>\d+))?\)",
+        ),
         ("effects:", r"Included effects: +(?P<ABSORBED>\w.{0,400})$"),
     ),
     meanings=dict.fromkeys(_OF_PANELS),

@@ -32,7 +32,7 @@ _NO_MODELS = {
     r"Correlation of (?:Coefficients|Fixed Effects):|Influence measures of": "diagnostics",
 }
 _OPENING = re.compile(
-    r"(?P<call>Call: *(?:$|[\w.:]+\()|(?:lm|(?:rms::)?ols)\(formula = )"
+    r"(?P<call>Call: *(?:$|[\w.:]+\()|(?:[gpr]?lm|glm\.nb|ivreg|(?:rms::)?ols)\(formula = )"
     r"|(?P<excerpt>(?:Weighted )?Residuals:|Residual standard error: |Multiple R-squared: )"
     r"|(?P<table>Coefficients:(?: \(\d.*\))?$)"
     r"|(?P<tests>Analysis of Variance Table$|(?:Anova|Analysis of Deviance) Table \(|Single term "

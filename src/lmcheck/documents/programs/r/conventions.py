@@ -32,6 +32,7 @@ R = Program(
             r"<df_inference> DF",
         ),
         ("errors:", r"^Standard errors: (?P<ERRORS>.{1,200}?)(?:, t on <t_df> DF)?$"),
+        ("computed by", r"^Standard errors computed by (?P<ERRORS>.{1,200})$"),  # car's S()
         ("effects:", r"Fixed effects: +(?P<ABSORBED>[\w`][^\t]{0,400})$"),
         (" ~ ", r"^(?:Model(?: \d{1,3})?: +)?(?P<FORMULA>[\w.`(][^~]{0,200} ~ [^~\t]{1,5000})$"),
     ),

@@ -42,7 +42,10 @@ class SummaryRounding(Rounding):
         singles = [
             [number] for number in having("sigma", "r_squared", "adj_r_squared", "f_statistic", "f_p_value")
         ]
-        self.digits = digits = _digits_option([*singles, residuals, estimates, tests])
+        digits = _digits_option([*singles, residuals, estimates, tests])
+        if len(estimates) > 3 and all("e" in number.text for number in estimates):
+            digits = min(digits, max(4, *(number.digits for number in estimates)))  # not all would end in 0
+        self.digits = digits
         self.test_digits = max(1, min(5, digits - 1))
         smallest = min((abs(number.value) for number in estimates if number.digits), default=1.0)
         # A smallest that prints as 0.1000 may have been 0.09999, which earns all of them another decimal.

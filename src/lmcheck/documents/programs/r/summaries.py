@@ -41,6 +41,8 @@ def read_call(transcript: Transcript, within: range, opening: re.Pattern[str]) -
         return None
     fit = transcript.script.called(call, first.number)
     body = range(start, within.stop)
+    if fit.function == "plm":
+        fit = _as_panel(fit, lines[max(within.start - 3, 0) : within.start])
     if fit.least_squares or not fit.known:
         program = _program_of(fit)
         parts, end = _printed_fit(lines, body) or _printed_terms(lines, body) or _gather(lines, body, program)
@@ -82,7 +84,7 @@ def read_excerpt(transcript: Transcript, within: range) -> Found | None:
     if "Total Sum of Squares" in output.text:  # plm's, whose effects only its Call would show
         program = R._replace(meanings={"adj_r_squared": None}, rounding=PLM.rounding, recognised=False)
     elif output.has("n", "residual_ss", "residual_ms"):  # lm prints none of these
-        program = R._replace(rounding=Rounding, recognised=False)
+        program = R._replace(rounding=R.rounding if output.has_tests else Rounding, recognised=False)
     end = _note_damage(output, program, lines, range(end, within.stop))
     free = bool(output.terms) and not is_summary and "Coefficients:" not in output.text
     return Found(
@@ -115,6 +117,15 @@ def _call(lines: Sequence[Line], within: range) -> tuple[str, int]:
             break
         text, at = f"{text} {lines[at].text.strip()}".strip(), at + 1
     return text, at
+
+
+def _as_panel(fit: FitStep, above: Sequence[Line]) -> FitStep:
+    """A within model has effects even where the index is unknown. Other errors are named above the Call."""
+    told = fit.specification
+    if told.gapped and not (told.formula or told.absorbed):
+        fit = replace(fit, specification=told._replace(absorbed=("its index",)))
+    is_supplied = any("variance-covariance matrix supplied" in line.text for line in above)
+    return replace(fit, errors="custom") if is_supplied else fit
 
 
 def _program_of(fit: FitStep) -> Program:
