@@ -119,3 +119,9 @@ def test_a_negative_error_shows_that_the_columns_were_misread():
     text = "\n".join(["      Coefficient    SE    p-value", *rows, "d     0.500    -0.250     0.046"])
     assert lmcheck.verify(text).status == "incomplete"
     assert lmcheck.verify(text.replace("-0.250", " 0.450")).status == "failed"
+
+
+def test_commas_among_whole_numbers_part_thousands():
+    rows = [r"& (1) \\", r"x & -1,870*** \\", r"& (512) \\", r"z & 2,400*** \\", r"& (610) \\"]
+    audit = lmcheck.verify("\n".join([*rows, r"Constant & 900 \\", r"& (1,100) \\", r"N & 500 \\"]))
+    assert [check.claimed for check in audit.checks if check.statistic == "estimate"] == [-1870, 2400, 900]

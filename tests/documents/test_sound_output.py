@@ -3,6 +3,8 @@
 R printed its own, and Stata's is imitated.
 """
 
+import warnings
+
 import pytest
 import statsmodels.formula.api as smf
 from support.reference import dataset
@@ -230,3 +232,11 @@ def test_long_numbers_in_the_foot_do_not_narrow_estimates_of_four_digits():
 def test_a_glm_pasted_without_its_first_line_is_skipped():
     text = SUMMARY.replace("Call:\nlm(", "glm(").partition("\n\nResidual standard")[0]
     assert "glm()" in lmcheck.verify(text).skipped[0].what
+
+
+def test_aliased_rows_are_not_said_to_be_left_out():
+    with warnings.catch_warnings(action="ignore"):
+        text = str(smf.ols("mpg ~ wt + I(2 * wt)", CARS).fit().summary())
+    audit = lmcheck.verify(text, CARS)
+    assert audit.status != "failed"
+    assert "leaves out" not in str(audit)

@@ -60,7 +60,7 @@ def claimed_by(
         *residual_claims(pairs),
         *row_claims(pairs),
     ]
-    complete = _has_every_coefficient(output, table.terms) if complete is None else complete
+    complete = _n_unshown(output, table.terms) == 0 if complete is None else complete
     conventions = Conventions(
         errors.covariances,
         errors.words,
@@ -141,13 +141,14 @@ def _unread(output: Output, pairs: Pairs, unknown: Sequence[Printed]) -> Iterato
             yield Unread(each.role, f'"{each.cell:.40}" on line {each.cell.line:,} is no number.', each.cell)
 
 
-def _has_every_coefficient(output: Output, terms: Sequence[str]) -> bool:
+def _n_unshown(output: Output, terms: Sequence[str]) -> int | None:
+    """By how many the df outnumber the rows, if they tell. It is negative where some rows are aliased."""
     whole = (each for each in output.numbers if re.fullmatch(r"[0-9][0-9,]{0,18}(?:\.0+)?", each.cell))
     counts = {each.role: int(float(each.cell.replace(",", ""))) for each in whole}
     estimated = len(terms) - len(output.omitted)
     if "df_model" in counts:
-        return bool(terms) and counts["df_model"] == estimated - sum(map(is_intercept, terms))
-    return {"n", "df_residual"} <= counts.keys() and counts["n"] - counts["df_residual"] == estimated
+        return counts["df_model"] - estimated + sum(map(is_intercept, terms)) if terms else None
+    return counts["n"] - counts["df_residual"] - estimated if {"n", "df_residual"} <= counts.keys() else None
 
 
 def _other_readings(claimed: Claimed, output: Output, errors: Errors) -> Iterator[Claimed]:
@@ -164,5 +165,6 @@ def _other_readings(claimed: Claimed, output: Output, errors: Errors) -> Iterato
         lacking = "The fit is weighted, and the output does not say by what. Pass weights= (--weights)."
         yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))
     elif claimed.terms and not conventions.complete and output.has("df_model", "df_residual"):
-        lacking = "Its df do not match the number of its coefficients. Pass formula= (--formula)."
-        yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))
+        lacking = "Its df show that the table leaves out some coefficients. Pass formula= (--formula)."
+        if (_n_unshown(output, claimed.terms) or 0) >= 0:
+            yield replace(claimed, specification=told._replace(gapped=True, lacking=lacking))

@@ -46,11 +46,8 @@ def read_numbers(numbers: Sequence[Printed], rounding: "type[Rounding]") -> tupl
 
 
 def _has_decimal_commas(cells: Sequence[str]) -> bool:
-    """One number such as 1,244 does not tell, but its neighbours do."""
-    with_commas = [with_plain_signs(cell) for cell in cells if "," in cell]
-    if not all(map(_THOUSANDS.fullmatch, with_commas)):
-        return True
-    return bool(with_commas) and not any(re.search(r"[.·]\d", cell) for cell in cells)
+    """Whether some comma cannot part thousands, as that of 1,244 can."""
+    return not all(_THOUSANDS.fullmatch(with_plain_signs(cell)) for cell in cells if "," in cell)
 
 
 def _written(cell: Cell, *, comma: bool) -> Written | None:

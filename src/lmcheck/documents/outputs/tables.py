@@ -229,8 +229,11 @@ def _add_analysis(output: Output, table: Table, rows: Sequence[Row], title: str)
         label = str(place) if kind == "models" else row.label
         for heading, cell in filled:
             role = "p_value" if heading.role == "f_p_value" else heading.role
-            if key(row.label) in _PARTS_OF_ERROR or (is_error_parted and role in ("f_statistic", "p_value")):
+            if is_error_parted and role in ("f_statistic", "p_value"):
                 role = None
+            if key(row.label) in _PARTS_OF_ERROR:  # which are no terms
+                output.numbers.append(Printed(None, cell, row.label))
+                continue
             output.numbers.append(Printed(role, cell, heading.text, None, label, _type(heading.text) or kind))
             if role == "p_value":
                 output.numbers.append(Printed("stars", stars_of(row.stars, cell), "", None, label, kind))

@@ -141,7 +141,8 @@ def _parse(line: Line) -> _Parsed:
 
 def _parse_cells(line: Line) -> _Parsed:
     """Beside numbers, a cell that has digits but is no number is kept, to be listed as unread."""
-    label, entries, has_numbers = [line.text[: len(line.cells[0])]], [], False
+    entries: list[Entry] = []
+    label, has_numbers = [line.text[: len(line.cells[0])]], False
     for cell in line.phrases(len(line.cells[0])):
         tokens = list(_IN_GRID.finditer(line.text, *cell.span()))
         if all(token.lastgroup for token in tokens):
