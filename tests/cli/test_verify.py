@@ -102,7 +102,7 @@ def test_a_parquet_folder(run):
     [
         (["coefficients.csv", "--formula", "y ~ ."], "--data"),
         (["-", "--data", "-"], "standard input"),
-        (["version.txt"], "no regression output"),
+        (["letter.txt"], "no regression output"),
         (["summary.txt", "--response", "y"], "--data"),
         (["summary.txt", "--data", "study.csv", "--data", "study=write_csv.csv"], "NAME=FILE"),
         (["summary.txt", "-o", "summary.txt"], "is the document"),
@@ -112,6 +112,7 @@ def test_a_parquet_folder(run):
     ],
 )
 def test_bad_input(run, arguments, message):
+    Path("letter.txt").write_text("The tables follow next week.", "utf-8")
     assert message in run("verify", *arguments, status=2).stderr
 
 

@@ -15,6 +15,7 @@ from lmcheck.errors import InputError
 from lmcheck.reconciler import conventions, evidence
 from lmcheck.reconciler.audit import Audit
 from lmcheck.reconciler.causes import findings_for
+from lmcheck.reconciler.causes.undetermined import without_undetermined
 from lmcheck.reconciler.comparison import DEFAULT_RTOL, default_rtol, merit, unchecked
 from lmcheck.reconciler.consistency import DEFAULT_SLACK, relate
 from lmcheck.reconciler.matching import Match, match
@@ -120,7 +121,7 @@ def _judged(claimed: Claimed, matched: Match, rtol: float | None) -> _Refitted:
     case = conventions.adopt(claimed, matched, tolerance)
     if rtol is None and case.wrong:
         case = _as_approximate(claimed, matched, case) or case
-    return _Refitted(evidence.without_assumed_faults(case), matched)
+    return _Refitted(without_undetermined(evidence.without_assumed_faults(case)), matched)
 
 
 def _recomputed(refitted: _Refitted) -> Audit:

@@ -19,6 +19,8 @@ from lmcheck.documents.steps.steps import UNLISTED, Load, call
 from lmcheck.errors import InputError
 from lmcheck.reconciler.recovery import refitting
 
+OPENING = "import pandas as pd, statsmodels.formula.api as smf\ndf = pd.read_csv('d.csv')\n"
+
 
 @pytest.fixture
 def frame():
@@ -48,9 +50,8 @@ def notebook(path, *cells):
         }
         for count, source, printed in cells
     ]
-    path.write_text(
-        json.dumps({"cells": cells, "metadata": {"kernelspec": {"language": "python"}}, "nbformat": 4})
-    )
+    whole = {"cells": cells, "metadata": {"kernelspec": {"language": "python"}}, "nbformat": 4}
+    path.write_text(json.dumps(whole, indent=1, sort_keys=True))  # as Jupyter does: outputs above source
     return path
 
 
@@ -89,14 +90,40 @@ def test_a_few_digits_identify_no_column():
 @pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
 def test_the_dummy_trap_is_a_true_record(frame):
     data = frame.assign(manual=1 - frame.am)
-    printout = summary(formula := "mileage ~ weight + am + manual", data)
-    audit = lmcheck.verify(printout, data, formula=formula)
-    assert audit.status == "incomplete"
+    fit = smf.ols(formula := "mileage ~ weight + am + manual", data).fit()
+    audit = lmcheck.verify(printout := str(fit.summary()), data)
+    assert (audit.status, audit.recomputed) == ("incomplete", True)
+    slipped = printout.replace(f"{fit.params['weight']:.4f}", f"{fit.params['weight'] + 0.0002:.4f}")
+    assert lmcheck.verify(slipped, data, formula=formula).status == "failed"
     assert "agree with the shortest" in messages(audit)
     assert (
         lmcheck.verify(printout, data.assign(mileage=data.mileage + data.am), formula=formula).status
         == "failed"
     )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_errors_from_two_clusters_are_a_true_record(frame, tmp_path):
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    fit = smf.ols("mileage ~ am", frame).fit(cov_type="cluster", cov_kwds={"groups": frame.am})
+    code = OPENING + "m = smf.ols('mileage ~ am', df).fit(cov_type='cluster', cov_kwds={'groups': df.am})\n"
+    path = notebook(tmp_path / "n.ipynb", (1, code + "print(m.summary())", str(fit.summary())))
+    audit = lmcheck.verify(path, tmp_path / "d.csv")
+    assert (audit.status, audit.recomputed) == ("incomplete", True)
+    assert lmcheck.verify(path, frame.assign(mileage=frame.mileage + 1)).status == "failed"
+
+
+def test_a_cell_s_summaries_go_with_its_fits_in_turn(frame, tmp_path):
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    formulas = ["mileage ~ weight", "mileage ~ power + am"]
+    code = OPENING + "".join(f"print(smf.ols('{each}', df).fit().summary())\n" for each in formulas)
+
+    def status(formulas):
+        printed = "\n".join(summary(each, frame) for each in formulas)
+        return lmcheck.verify(notebook(tmp_path / "n.ipynb", (1, code, printed)), tmp_path / "d.csv").status
+
+    assert status(formulas) == "ok"
+    assert status(formulas[::-1]) == "incomplete"
 
 
 def test_columns_computed_in_single_precision_do_not_convict(frame, tmp_path):
@@ -118,14 +145,13 @@ def test_columns_computed_in_single_precision_do_not_convict(frame, tmp_path):
 
 def test_a_cell_that_lost_its_count_is_tried(frame, tmp_path):
     frame.to_csv(tmp_path / "d.csv", index=False)
-    opening = "import pandas as pd, statsmodels.formula.api as smf\ndf = pd.read_csv('d.csv')\n"
     fit = (
         2,
         "print(smf.ols('mileage ~ weight', df).fit().summary())",
         summary("mileage ~ weight", frame[10:]),
     )
     for first, status in ((2, "ok"), (3, "incomplete")):
-        path = notebook(tmp_path / "n.ipynb", (0, f"{opening}df = df[df.firm >= {first}]", ""), fit)
+        path = notebook(tmp_path / "n.ipynb", (0, f"{OPENING}df = df[df.firm >= {first}]", ""), fit)
         assert lmcheck.verify(path, tmp_path / "d.csv").status == status
 
 

@@ -24,7 +24,7 @@ def aliased_columns(case: Case) -> list[Finding]:
         claim.statistic == "estimate" and claim.definition and claim.per_term for claim in case.claimed.claims
     )
     estimated = not (shared or set(columns).isdisjoint(case.origins[place].column for place in case.wrong))
-    explains = _spoiled(case) if estimated else []
+    explains = spoiled_by_ties(case) if estimated else []
     telling = [place for place in explains if case.checks[place].statistic != "condition_number"]
     correction = case.correction(telling, proviso="With aliased columns left out")
     messages: list[str] = []
@@ -42,7 +42,7 @@ def aliased_columns(case: Case) -> list[Finding]:
     return [Finding("aliased", "error" if estimated else "note", text, tuple(explains)) for text in messages]
 
 
-def _spoiled(case: Case) -> list[int]:
+def spoiled_by_ties(case: Case) -> list[int]:
     """What spreading an effect over the columns that are tied together changes."""
     covariance, tied = case.statistics.covariance, tied_columns(case.statistics)
     touched = {"condition_number", "aliased"}

@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 
+from lmcheck.claims.claimed import Claimed
 from lmcheck.documents.steps.replay import Replay
 from lmcheck.documents.steps.replay.states import Doubt, Lazy, doubts_in
 from lmcheck.documents.steps.session import Candidate
 from lmcheck.documents.steps.steps import Change, Load, Origin, Step, loads_of
+from lmcheck.reconciler.matching import Match
 
 PREPARED = "The estimates agree with the data just as they were given, which are taken as already prepared."
 FOUND = "The document does not say which file holds its data, so this one is a guess."
 ONE_OF_SEVERAL = "The code makes several such fits, and does not show which this is. Print each by its name."
+_OTHER_TERMS = (
+    "Its terms are not those that the code gives on these data, so it may be of another fit. Run the code "
+    "again from the top, or pass formula= (--formula)."
+)
 _REMEDY = "Give the data as they were when the model was fitted."
 
 
@@ -58,6 +64,16 @@ def of_loads(candidate: Candidate, replay: Replay) -> str:
                 "guess. Give them under that name."
             )
     return ""
+
+
+def of_pairing(claimed: Claimed, matched: Match, last: Step) -> str:
+    """statsmodels prints no formula, so only its terms show that an output is of the fit in the code."""
+    if not any(load.language == "Python" for load in loads_of(last)):
+        return ""
+    own_df = (each.values[0] for each in claimed.claims if each.statistic == "df_model")
+    is_whole = claimed.conventions.complete or any(df != matched.refit.statistics.df_model for df in own_df)
+    has_fewer = bool(claimed.terms) and len(claimed.terms) < len(matched.refit.names)
+    return _OTHER_TERMS if matched.unplaced or (is_whole and has_fewer) else ""
 
 
 def _is_prepared(step: Step) -> bool:

@@ -170,6 +170,7 @@ class Given:
             return Unread("the model", f"It cannot be refitted. {error} {cause.strip()}".strip())
         uncertain = doubts.of_steps(history, step) or guessed or matched.uncertain
         uncertain = uncertain or why_rounded(history, claimed, matched)
+        uncertain = uncertain or ("" if self.formula else doubts.of_pairing(claimed, matched, step))
         return replace(matched, uncertain=uncertain, steps=doubts.listed(history), doubts=())
 
     def _columns(self, claimed: Claimed, columns: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -27,7 +27,6 @@ from lmcheck.reconciler.recovery.drafts import Draft, Drafter, column_names, is_
 from lmcheck.reconciler.recovery.formulas import formula_from_terms
 from lmcheck.reconciler.recovery.labels import with_labels_placed
 from lmcheck.reconciler.recovery.recoding import Recoding, Wrapper
-from lmcheck.reconciler.recovery.shared_effects import why_shared
 
 _MOST_COLUMNS_TRIED = 40
 _MOST_ORDERS_TRIED = 3
@@ -152,10 +151,8 @@ def refit_as_claimed(claimed: Claimed, formula: str, drafter: Drafter, rtol: flo
 
 
 def _doubt(claimed: Claimed, best: _Attempt) -> str:
-    if best.wrong:
-        return why_shared(claimed, best.matched)
     may_cluster = any(each.kind == "cluster" and not each.by for each in claimed.conventions.covariances)
-    if may_cluster and not _most_groupings(best.matched.refit):
+    if may_cluster and not best.wrong and not _most_groupings(best.matched.refit):
         return (
             "A refit gives the estimates, but not all the rest. The errors may be clustered, and "
             "the model is "

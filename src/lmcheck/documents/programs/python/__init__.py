@@ -74,10 +74,8 @@ def _of_its_fit(output: Output, program: Program, transcript: Transcript, at: in
         return of_likeliest_fit(output, program, transcript, at, free=free)
     printed = sum(bool(_TABLE_OF_TERMS.search(text)) for text in statement.printed.split("\n"))
     if printed == len(asked):
-        above = takewhile(
-            lambda line: line.number > statement.line, (lines[k] for k in range(at - 1, -1, -1))
-        )
-        turn = sum(bool(_TABLE_OF_TERMS.search(line.text)) for line in above)
+        above = takewhile(lambda k: transcript.statement_before(k) is statement, range(at - 1, -1, -1))
+        turn = sum(bool(_TABLE_OF_TERMS.search(lines[k].text)) for k in above)
         if turn < printed and len(asked[turn].fits) == 1:
             # Nobody trims a notebook's outputs. Where they have their df, those tell.
             is_whole = True if statement.order and not output.has("df_residual") else None
