@@ -75,9 +75,8 @@ def verify(
             claims = Claims(list(read_study(files, root, advance, encoding=encoding, prose=prose)))
         if not claims.documents:
             raise PrintoutError(
-                f"{root or 'The list'} holds no document with regression output. Give the folder "
-                "that has the "
-                "paper and its logs."
+                f"{root or 'The list'} holds no document with regression output. Give the folder that has "
+                "the paper and its logs."
             )
     found = files.data if files and data is None else ()
     count = len(claims.models)

@@ -74,11 +74,9 @@ def without_doubtful_faults(
         finding._replace(explains=tuple(k for k in finding.explains if k not in places)) for finding in kept
     ]
     message = (
-        f"In {'some' if is_misread else 'most'} rows the "
-        f"{listing(map(label_of, sorted(doubtful)))} does not follow from the "
-        "other numbers in "
-        "the usual way, so the table may mean something else by it. Give the data, or compare it "
-        "with its source."
+        f"In {'some' if is_misread else 'most'} rows the {listing(map(label_of, sorted(doubtful)))} does "
+        "not follow from the other numbers in the usual way, so the table may mean something else by it. "
+        "Give the data, or compare it with its source."
     )
     doubtful -= claimed.conventions.assumed
     return (

@@ -60,9 +60,8 @@ def read_claims(
 
         return Claims(table=read_table(source))
     raise InputError(
-        f"verify cannot read a {type(source).__name__}. Give printed output as a str, a file or a "
-        "folder as a "
-        "Path, or a DataFrame of coefficients. For a fitted model, use lmcheck.audit."
+        f"verify cannot read a {type(source).__name__}. Give printed output as a str, a file or a folder as "
+        "a Path, or a DataFrame of coefficients. For a fitted model, use lmcheck.audit."
     )
 
 

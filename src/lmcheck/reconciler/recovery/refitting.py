@@ -154,9 +154,8 @@ def _doubt(claimed: Claimed, best: _Attempt) -> str:
     may_cluster = any(each.kind == "cluster" and not each.by for each in claimed.conventions.covariances)
     if may_cluster and not best.wrong and not _most_groupings(best.matched.refit):
         return (
-            "A refit gives the estimates, but not all the rest. The errors may be clustered, and "
-            "the model is "
-            "too large to guess by what. Pass cov_type= and cov_kwds= (--cluster)."
+            "A refit gives the estimates, but not all the rest. The errors may be clustered, and the model "
+            "is too large to guess by what. Pass cov_type= and cov_kwds= (--cluster)."
         )
     return ""
 

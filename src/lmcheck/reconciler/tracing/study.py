@@ -158,9 +158,8 @@ def _untraced(own: Audit, traced: Traced) -> Audit:
     estimates = [row["estimate"].value for row in traced.column.rows.values()]
     nearest = traced.chief if traced.traces else traced.outputs.nearest(estimates)
     reason = (
-        f"No output gives this column, so it is untraced. The nearest is {nearest}. If the table "
-        "is stale, make "
-        "it again; or else add its log."
+        f"No output gives this column, so it is untraced. The nearest is {nearest}. If the table is stale, "
+        "make it again; or else add its log."
     )
     return replace(own, findings=(note(reason, places), *others), complete=False)
 

@@ -142,9 +142,8 @@ def _idle_powers(case: Case, reading: Reading, formula: FittedFormula) -> Iterat
         power = other if node.type == "**" else 2
         meant = f"{text[: node.origin.start]}I({base}**{power}){text[node.origin.end :]}"
         message = (
-            f"`{base}{node.type}{other}` crosses `{base}` with itself, which adds no term: "
-            "it is not a power. "
-            f"{_as_meant(case, reading, formula, meant) if text[node.origin.start] != '(' else ''}"
+            f"`{base}{node.type}{other}` crosses `{base}` with itself, which adds no term: it is not a "
+            f"power. {_as_meant(case, reading, formula, meant) if text[node.origin.start] != '(' else ''}"
             f"Write I({base}**{power})."
         )
         yield Finding("formula-trap", "error", message)
