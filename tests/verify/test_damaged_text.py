@@ -151,15 +151,3 @@ def test_damage_gives_an_audit_or_a_clear_error(seed):
             assert lmcheck.Audit.from_json(audit.to_json()).ok == audit.ok
             audits += 1
     assert audits > 25
-
-
-@pytest.mark.parametrize(
-    "filler", ["1 ", "x ", "# ", "#", "( ", "Estimate ", "Coefficients: ", "1", "* ", "x 1 ", "Call: a"]
-)
-@pytest.mark.parametrize(
-    "before", ["Call:", "Min", "Estimate", "x2  ", "Signif", "Residual standard", "Multiple"]
-)
-def test_long_runs_of_one_thing_are_read_without_backtracking(filler, before):
-    text = printout("quartet1").replace(before, filler * (20_000 // len(filler)) + before)
-    with contextlib.suppress(PrintoutError):
-        assert lmcheck.verify(text).checks

@@ -20,7 +20,8 @@ _MOST_LINES = 60  # of one statement
 
 
 def find_commands(lines: Sequence[Line]) -> Iterator[Command]:
-    shows_python = any(_IMPORT.match(_CELL.sub("", line.text[:200], 1).strip()) for line in lines)
+    imports = (line.text[:200] for line in lines if "import" in line.text)
+    shows_python = any(_IMPORT.match(_CELL.sub("", text, 1).strip()) for text in imports)
     start = 0
     for passage, run in groupby(lines, key=lambda line: line.passage):
         own = range(start, start + len(list(run)))

@@ -12,7 +12,7 @@ from lmcheck.documents.steps.stata.varlists import canonical
 
 CONSTANT = "_cons"
 HEADINGS = re.compile(
-    r"\s*(?P<response>\S*?)\s*\|?\s*(?P<estimate>Coef\.|Coefficient|Odds [Rr]atio|Haz\. [Rr]atio|IRR|RRR"
+    r"\s*+(?P<response>\S*?)\s*+\|?\s*+(?P<estimate>Coef\.|Coefficient|Odds [Rr]atio|Haz\. [Rr]atio|IRR|RRR"
     r"|exp\(b\)|Margin|d[yF]/[de]x|e[yF]/[de]x|Contrast|Mean|Proportion|Total|Ratio|Estimate)"
     r"\s+(?:[Ss]td\. ?[Ee]rr\.)(?P<test>\s+(?P<statistic>[tz])\s+P>\|[tz]\|)?"
     r"(?:\s+(?P<beta>Beta)|\s*(?:\S.{0,20}?)?\[(?P<level>[\d.]+)% [Cc]on *f\.? [Ii]nterval\]"
