@@ -25,11 +25,15 @@ def allowance(name: str, value: float, statistics: Statistics, rtol: float) -> f
     return 0.0
 
 
-def allowances(name: str, values: list[float], statistics: Statistics, rtol: float) -> list[float]:
-    """The same for each of its values, whose floors may differ."""
+def allowances(
+    name: str, values: list[float], statistics: Statistics, rtol: float, *, labelled: bool = False
+) -> list[float]:
+    """The same for each of its values. A column's floor is not for those that are ``labelled`` otherwise."""
     entry = CATALOGUE[name]
     if not (entry.kind == "amount" and rtol):
         return [allowance(name, value, statistics, rtol) for value in values]
     floor = 0.0 if entry.floor is None else entry.floor(statistics)
+    if labelled and isinstance(floor, np.ndarray):
+        floor = 0.0
     floors = floor.tolist() if isinstance(floor, np.ndarray) else repeat(floor)
     return [rtol * scale for scale in map(max, map(abs, values), floors)]

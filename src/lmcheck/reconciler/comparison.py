@@ -46,7 +46,7 @@ def compare(claimed: Claimed, positions: Positions, refit: Refit, rtol: float) -
             checks.append(_check((name or statistic, None, values[0], float(truth), status, None, None)))
             continue
         truths = truth.tolist() if isinstance(truth, np.ndarray) else _listed(truth)
-        allowed = allowances(statistic, truths, statistics, 0.0 if exact else rtol)
+        allowed = allowances(statistic, truths, statistics, 0.0 if exact else rtol, labelled=bool(labels))
         columns: Positions = ()
         if not (in_order and rows is None) and (rows := claimed.rows_of(claim)) is not None:
             columns = [positions[row] for row in rows]

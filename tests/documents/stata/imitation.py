@@ -62,7 +62,7 @@ def fit(y, columns, *, constant=True, weights=None, errors="", clusters=None, ef
     is_robust = bool(errors or lags) or clusters is not None
     V = bread @ meat @ bread if is_robust else bread * float(exact.rss) / df
     q = len(columns)
-    f = b[:q] @ np.linalg.solve(V[:q, :q], b[:q]) / q if q <= df_t else np.nan
+    f = b[:q] @ np.linalg.solve(V[:q, :q], b[:q]) / q if 0 < q <= df_t else np.nan
     return SimpleNamespace(
         names=names,
         b=b,

@@ -62,6 +62,7 @@ MODELS = [
         fit(D.pay[2:][D["size"][2:] > 2], {name: x[2:][D["size"][2:] > 2] for name, x in X.items()}),
     ),
     case("areg pay age school, absorb(firm)", WITHIN, areg, "firm", 8),
+    case("areg pay, absorb(firm)", fit(D.pay, {}, effects=D.firm), areg, "firm", 8),
     case("xtreg pay age school, fe i(firm)", WITHIN, xtreg, "firm", 8),
     case(
         "xtreg pay age school, fe i(firm) vce(robust)",
