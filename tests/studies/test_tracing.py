@@ -129,6 +129,21 @@ def test_errors_that_no_log_prints_are_unchecked_unless_the_data_give_them(colum
     assert columns(robust, data=DATA)[0].ok
 
 
+def fixest_output(names, estimates, errors, n, r_squared, effects=""):
+    rows = (f"{x} {b:.6f} {se:.6f} {b / se:.3f}" for x, b, se in zip(names, estimates, errors, strict=True))
+    head = f"OLS estimation, Dep. Var.: y\nObservations: {n}\n{effects}Standard-errors: IID"
+    return "\n".join([head, "  Estimate Std. Error t value", *rows, f"Adj. R2: {r_squared:.5f}"])
+
+
+def test_a_column_with_the_dummies_that_its_log_absorbs_is_refitted_from_its_own_rows():
+    data = DATA.assign(g=np.resize(["p", "q", "r"], len(DATA)))
+    fit = smf.ols("y ~ g + a + b", data).fit()
+    slopes = fit.params[["a", "b"]], fit.bse[["a", "b"]]
+    log = fixest_output("ab", *slopes, 300, fit.rsquared_adj, "Fixed-effects: g: 3\n")
+    text = table(cells_of([fit]), {name: name for name in fit.params.index}, headings=["y"])
+    assert [part.status for part in lmcheck.verify(f"{log}\n\n{text}", data).parts] == ["ok", "ok"]
+
+
 def test_rescaling_throughout_is_a_note(columns):
     for part in columns(table(cells_of(FITS, digits=1, scale=100))):
         assert part.ok
@@ -177,17 +192,8 @@ def random_model(rng):
 
 
 def test_unrelated_tables_are_hardly_ever_traced_and_never_fail(columns):
-    rng, log, tables = np.random.default_rng(0), [], []
-    for estimates, errors, n, r_squared in (random_model(rng) for _ in range(400)):
-        rows = (
-            f"x{k} {b:.6f} {se:.6f} {b / se:.3f}"
-            for k, (b, se) in enumerate(zip(estimates, errors, strict=True))
-        )
-        head = (
-            f"OLS estimation, Dep. Var.: y\nObservations: {n}\nStandard-errors: IID\n  Estimate "
-            "Std. Error t value"
-        )
-        log.append("\n".join([head, *rows, f"RMSE: 1.5   Adj. R2: {r_squared:.5f}"]))
+    rng, tables = np.random.default_rng(0), []
+    log = [fixest_output(["x0", "x1", "x2", "x3"], *random_model(rng)) for _ in range(400)]
     for count in range(600):
         estimates, errors, n, _ = random_model(rng)
         digits, terms = 2 + count % 2, "abc"[: 1 + count % 3]

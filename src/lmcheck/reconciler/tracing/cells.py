@@ -62,6 +62,11 @@ class Traced:
     def chief(self) -> Output:
         return self.traces[0].output
 
+    @property
+    def unsourced(self) -> list[int]:
+        """The rows that no output gives."""
+        return [place for place in self.column.rows if all(place not in each.pairs for each in self.traces)]
+
     def cells(self) -> Iterator[Cell]:
         pairs = {place: pair for each in self.traces for place, pair in each.pairs.items()}
         places = {id(figure): place for place, row in self.column.rows.items() for figure in row.values()}
@@ -133,22 +138,19 @@ def held(
         cells = _with_refit(cells, traced, against, rtol)
     cells, other_errors = _without_other_errors(cells, traced)
     slips = {k: other_errors.get(k) or traced.slip(cell) for k, cell in enumerate(cells) if cell.differs}
-    unsourced = [
-        place for place in traced.column.rows if all(place not in each.pairs for each in traced.traces)
-    ]
-    if slips and not _convicts(traced, cells, slips, unsourced):
+    if slips and not _convicts(traced, cells, slips):
         if any(not cells[k].figure.name.endswith("stars") and cells[k].place is not None for k in slips):
             return None
         cells = [cell._replace(known=None) if k in slips else cell for k, cell in enumerate(cells)]
         slips = {}
-    if 2 * len(unsourced) > len(traced.column.rows) and traced.traces[0].bits < CONVICTS:
+    if 2 * len(traced.unsourced) > len(traced.column.rows) and traced.traces[0].bits < CONVICTS:
         return None
     checks = [check_of(cell.figure, cell.known) for cell in cells]
     findings = [*_errors(cells, slips), *_notes(traced)]
     unchecked = [k for k, cell in enumerate(cells) if cell.known is None]
     lacking = [k for k in unchecked if cells[k].place is not None and cells[k].figure.name != "stars"]
     if unchecked:
-        findings.append(note(_why_unchecked(traced, [cells[k] for k in lacking], unsourced), unchecked))
+        findings.append(note(_why_unchecked(traced, [cells[k] for k in lacking]), unchecked))
     unread, found = _of_unknown_meaning(claimed.unread, traced.chief)
     audit = audit_of(
         replace(claimed, unread=unread), [*checks, *found], findings, rtol or 0.0, recomputed=False
@@ -273,15 +275,14 @@ def _run_with(errors: Sequence[Figure], traced: Traced) -> Output | None:
     return next(found, None) if bits >= needed else None
 
 
-def _convicts(
-    traced: Traced, cells: Sequence[Cell], slips: Mapping[int, Slip], unsourced: Sequence[int]
-) -> bool:
+def _convicts(traced: Traced, cells: Sequence[Cell], slips: Mapping[int, Slip]) -> bool:
     """Whether it is surely a copy of this output, and not of a like model that the study does not print."""
     numbers = [k for k, cell in enumerate(cells) if cell.known and not cell.figure.name.endswith("stars")]
     unexplained = [k for k in numbers if k in slips and not slips[k].is_telling]
     is_alike = len(unexplained) <= max(1, _MOST_SHARE * len(numbers)) and len(numbers) - len(unexplained) > 2
     is_read = all(each.legible for each in traced.column.claimed.unread)
-    return traced.traces[0].bits >= CONVICTS and is_read and not unsourced and (is_alike or not unexplained)
+    is_identified = traced.traces[0].bits >= CONVICTS and not traced.unsourced
+    return is_identified and is_read and (is_alike or not unexplained)
 
 
 def _errors(cells: Sequence[Cell], slips: Mapping[int, Slip]) -> Iterator[Finding]:
@@ -312,9 +313,9 @@ def _notes(traced: Traced) -> Iterator[Finding]:
         yield note(f"{which} are {scale:,g} times those of the output, throughout.")
 
 
-def _why_unchecked(traced: Traced, lacking: Sequence[Cell], unsourced: Sequence[int]) -> str:
-    if unsourced:
-        names = quoted(traced.column.claimed.terms[place] for place in unsourced)
+def _why_unchecked(traced: Traced, lacking: Sequence[Cell]) -> str:
+    if traced.unsourced:
+        names = quoted(traced.column.claimed.terms[place] for place in traced.unsourced)
         return f"No output gives the numbers of {names}. The other rows are those of {traced.chief}."
     if lacking:
         return (

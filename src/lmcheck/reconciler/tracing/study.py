@@ -137,7 +137,7 @@ def _beside_own(
     """What no output gives may still be refitted from its own rows, or contradict itself."""
     if claimed.estimator and audit is not None:
         return audit
-    is_settled = audit is not None and (audit.recomputed or placed.against is None)
+    is_settled = audit is not None and audit.recomputed and not traced.unsourced
     own = reconcile(claimed, None if is_settled else placed.against, rtol)
     if audit is not None:
         is_better = own.recomputed and own.counts["agrees"] > audit.counts["agrees"]
