@@ -28,6 +28,7 @@ from lmcheck.manual.catalogue import statistic
 from lmcheck.manual.inference import Inference
 
 R_TOLERANCE = 1e-7
+_SHARED_BY_SANDWICHES = ("basis", "_project", "_hat", "working_residuals")
 
 
 class FTest(NamedTuple):
@@ -91,7 +92,10 @@ class Statistics(Inference):
         if "tol" in conventions:
             gram = self.solution.gram
             conventions["solution"] = least_squares(gram, range(gram.response), conventions["tol"])
-        return replace(self, **conventions)
+        other = replace(self, **conventions)
+        if conventions.keys() == {"covariance"} and other.covariance.robust and self.rows and self.estimable:
+            vars(other).update({name: getattr(self, name) for name in _SHARED_BY_SANDWICHES})
+        return other
 
     def solve(self) -> None:
         """Do now the work that all residuals share, so that a copy carries it."""

@@ -187,7 +187,8 @@ class Absorbed:
         """1 less a few rows' leverages, to 14 digits: what the model leaves of each row's own dummy."""
         rows, complements = self.data[0], np.zeros(len(chosen))
         X = rows.X[:, columns]
-        for place in np.flatnonzero(~self._are_fitted_by_factors(chosen)).tolist():
+        has_own_column = X[chosen][:, np.count_nonzero(X, axis=0) == 1].any(axis=1)
+        for place in np.flatnonzero(~(has_own_column | self._are_fitted_by_factors(chosen))).tolist():
             dummy = np.zeros(len(rows))
             dummy[chosen[place]] = 1.0
             own = Rows(X, dummy, rows.weights)
