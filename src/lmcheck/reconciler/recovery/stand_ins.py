@@ -29,6 +29,7 @@ _MOST_CELLS = 2_000_000  # of those data
 _MOST_TRIES = 50  # for one model
 _MOST_IN_VAIN = 100  # fits, for one document
 _MOST_LEVELS = 12  # of numbers that are tried as a factor
+_MOST_LABELS = 100  # of text that is tried as a factor though its name suggests nothing
 _LEAST_SHARED = 3  # letters with which two names begin
 _LEAST_BITS = 20  # in the numbers of a variable's own rows: about six digits
 _LOGARITHM = re.compile(r"(?:log|ln|l)[._]?(.+)|(.+?)[._](?:log|ln)", re.IGNORECASE)
@@ -102,7 +103,8 @@ class StandIns:
                 return
         has_blind = any(each.is_blind for name, each in chosen.items() if name not in self.found)
         if len(names) == 1 and not has_blind and self.n_in_vain < _MOST_IN_VAIN:
-            yield from ({**chosen, names[0]: StandIn(column, is_blind=True)} for column in spare)
+            usable = (column for column in spare if not _names_rows(frame[column]))
+            yield from ({**chosen, names[0]: StandIn(column, is_blind=True)} for column in usable)
 
 
 def _without_levels(names: Sequence[str]) -> list[str]:
@@ -138,6 +140,10 @@ def _is_part(short: str, long: str) -> bool:
 
 def _may_be_codes(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf" and 2 < column.nunique() <= _MOST_LEVELS
+
+
+def _names_rows(column: pd.Series) -> bool:
+    return column.dtype.kind not in "iuf" and column.nunique() > _MOST_LABELS
 
 
 def _is_positive(column: pd.Series) -> bool:
