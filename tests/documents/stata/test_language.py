@@ -137,6 +137,7 @@ COMMANDS = {
     "winsor income, gen(x) p(.2)": [15, 30, NA, 25, 15, 30],
     "mkspline low 20 x = income": (D.income - 20).clip(lower=0),
     "encode town, gen(x)": [2, 1, NA, 2, 3, 1],
+    "encode(town), gen(x)": [2, 1, NA, 2, 3, 1],
     "encode town, gen(code)\ndecode code, gen(x)": D.town,
     "tostring year, gen(text)\nsplit text, parse(00) destring\nrename text2 x": D.year - 2000,
     "tab kids, gen(k)\nrename k3 x": (D.kids == 2).where(D.kids.notna()).astype(float),

@@ -176,6 +176,16 @@ def test_a_perfect_fit_has_dots():
     assert lmcheck.verify(text, {"y": [1, 5], "x": [1, 4]}).status == "failed"
 
 
+def test_a_perfect_fit_with_robust_errors_has_a_root_of_zero():
+    right = {"Number of obs": 2, "F(0, 0)": ".", "Prob > F": ".", "R-squared": "1.0000", "Root MSE": 0}
+    rows = [f"{name:>12} |{b:>11}{'          .' * 5}" for name, b in (("x", 2), ("_cons", -1))]
+    lines = [head(["Linear regression"], right.items()), RULE, f"{'|':>14}{'Robust':>21}"]
+    lines += [f"           y {HEADINGS}", CROSSED, *rows, RULE, ""]
+    text = log("reg y x, robust", "\n".join(lines))
+    assert lmcheck.verify(text).status in CLEAR
+    assert lmcheck.verify(text.replace("1.0000", "0.9000")).status == "failed"
+
+
 def test_a_large_f_is_printed_as_a_bound():
     def bounded(model):
         return re.sub(r"(F\(\d, \d+\) +)= +\S+", r"\1>  99999.00", regress(model))
@@ -372,6 +382,9 @@ AS_PUBLISHED = {
         LAST_ROW, f"{LAST_ROW}  1.5"
     ),
     "the viewer's numbers": lambda text: wrapped(text.replace("\n. ", "\n 12 . "), 77),
+    "the viewer's margin": lambda text: re.sub(r"\n(?!\. )", "\n    ", wrapped(text, 75)).replace(
+        "\n. ", "\n 12 . "
+    ),
 }
 
 

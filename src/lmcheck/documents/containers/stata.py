@@ -13,6 +13,8 @@ _CHARACTERS = {"|": "|", "+": "+", "-(": "{", ")-": "}", "S|": "$", "'g": "`"}
 _ALIGNMENTS = {"ralign": str.rjust, "lalign": str.ljust, "center": str.center, "centre": str.center}
 NUMBERED = r" {0,8}\d{1,5} "  # before each prompt, where a log was printed from Stata's viewer
 _COMMAND = re.compile(rf"^(?:{NUMBERED})?\. +[a-z]", re.MULTILINE)
+_NUMBERED_COMMAND = re.compile(rf"\n{NUMBERED}\. +[a-z]")
+_INDENT = re.compile(r"\n {1,14}(?=> )")  # by which the viewer makes room for those numbers
 _PROMPT = re.compile(rf"(?:{NUMBERED})?\. | +\d+\. [^|]")
 _UNDER_RULE = re.compile(r" +(?:name|log): |> -")
 _SETTING = re.compile(r"\. +set +li\w* +(\d{2,3})\b")
@@ -28,9 +30,10 @@ def unwrapped(source: Passage) -> Passage:
 
     A command that was written on several lines has that sign too, so only the length can tell them apart.
     """
-    if "\n> " not in source.text or not _COMMAND.search(source.text):
+    text = _INDENT.sub("\n", source.text) if _NUMBERED_COMMAND.search(source.text) else source.text
+    if "\n> " not in text or not _COMMAND.search(text):
         return source
-    lines = source.text.split("\n")
+    lines = text.split("\n")
     sizes = _line_sizes(lines)
     flow, above, in_command = Flow(), "", False
     longest = None  # of the lines since Stata's last command; None in R's part of a log

@@ -222,7 +222,8 @@ def _of_the_model(output: Output, errors: Errors) -> Iterator[Printed]:
     """F's first df are the model's only if Stata could test all the slopes. With none, F claims nothing."""
     cells = {each.role: each.cell for each in output.numbers if each.row is None and not each.table}
     has_no_slopes = cells.get("df_tested") == "0" and cells.get("f_statistic") in ("0.00", ".")
-    is_saturated = cells.get("df_residual") == "0"  # and then its mean square is a dot, and its root is 0
+    # With no residual df, its mean square is a dot, and its root is 0.
+    is_saturated = "0" in (cells.get("df_residual"), cells.get("df_inference"))
     for each in output.numbers:
         if each.role == "df_inference" and any(covariance.by for covariance in errors.covariances):
             yield from (each, each._replace(role="t_df"))  # the clusters may outnumber the residual df

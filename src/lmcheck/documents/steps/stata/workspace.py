@@ -101,7 +101,7 @@ class Workspace:
         return self.inspector.names(self.data.step)
 
     def variable(self, word: str) -> str:
-        return variable_name(word.strip(), self.names)
+        return variable_name(word.strip().strip("()"), self.names)
 
     def variables(self, text: str) -> list[str]:
         return variable_names(text, self.names)
