@@ -125,3 +125,45 @@ def test_commas_among_whole_numbers_part_thousands():
     rows = [r"& (1) \\", r"x & -1,870*** \\", r"& (512) \\", r"z & 2,400*** \\", r"& (610) \\"]
     audit = lmcheck.verify("\n".join([*rows, r"Constant & 900 \\", r"& (1,100) \\", r"N & 500 \\"]))
     assert [check.claimed for check in audit.checks if check.statistic == "estimate"] == [-1870, 2400, 900]
+
+
+def test_stars_may_have_a_column_of_their_own():
+    text = (
+        column(("w", "0.50***", "(0.10)")).replace("*** |", " | *** |").replace("|---|---|", "|---|---|---|")
+    )
+    text = text.replace("| | (1) |", "| | (1) | |")
+    assert lmcheck.verify(text).status == "consistent"
+    assert lmcheck.verify(text.replace("| w | 0.50", "| w | 0.15")).status == "failed"
+
+
+def test_an_omitted_row_does_not_take_a_stray_error_for_its_own():
+    audit = lmcheck.verify(column(("w", "0.000", "(.) |\n| | (5.485)")))
+    assert "w" not in {check.term for check in audit.checks if check.statistic == "estimate"}
+    assert "(5.485)" in {check.stated for check in audit.checks if check.status == "unchecked"}
+
+
+def test_zeros_after_the_seventh_digit_may_be_padding():
+    data = CARS.assign(mpg=1000 * CARS.mpg)
+    text = "\n".join([r"& mpg \\", *fragment_rows([smf.ols("mpg ~ wt + hp", data).fit()])])
+    assert "-3877.831" in text
+    assert lmcheck.verify(text.replace("-3877.831", "-3877.83100"), data).ok
+    assert not lmcheck.verify(text.replace("-3877.831", "-3877.83101"), data).ok
+
+
+def test_the_measures_of_a_panel_above_are_not_held_to_this_one():
+    text = """
+              Panel A                Panel B
+            (1)      (2)           (3)      (4)
+x          0.70     0.60     x     0.26     0.11
+          (0.058)  (0.076)        (0.057)  (0.076)
+R 2        0.44     0.93     R 2   0.10     0.89
+              Panel C
+            (5)      (6)
+w          1.19     1.08
+          (0.038)  (0.053)
+R 2        0.84     0.98
+N           180      180
+"""
+    audit = lmcheck.verify(text)
+    assert audit.status != "failed"
+    assert {"0.84", "0.98"} <= {check.stated for check in audit.checks if check.statistic == "r_squared"}

@@ -157,3 +157,61 @@ def test_a_part_of_a_named_fits_summary():
 )
 def test_what_cannot_be_checked_neither_passes_nor_fails(text):
     assert lmcheck.verify(text, CARS, response="mpg").verdict.startswith("INCOMPLETE")
+
+
+def with_limits_in_one_cell(fits):
+    """As sjPlot sets them, with a blank for a term that a model lacks."""
+    lines = [["", *(name for _ in fits for name in ("mpg", "", ""))]]
+    lines.append(["Predictors", *(name for _ in fits for name in ("Estimates", "CI", "p"))])
+    for term in fits[-1].params.index:
+        lines.append([term.replace("Intercept", "(Intercept)")])
+        for fit in fits:
+            if term in fit.params:
+                limits = "{:.2f}&nbsp;&ndash;&nbsp;{:.2f}".format(*fit.conf_int().loc[term])
+                lines[-1] += [f"{fit.params[term]:.2f}", limits, f"{fit.pvalues[term]:.3f}"]
+            else:
+                lines[-1] += ["", "", ""]
+    return "<table>" + "".join(f"<tr><td>{'</td><td>'.join(line)}</td></tr>\n" for line in lines) + "</table>"
+
+
+@pytest.mark.parametrize("fits", [[FIT], [SIMPLE, FIT]], ids=["one model", "two"])
+def test_a_dash_between_limits_is_no_minus(fits):
+    text = with_limits_in_one_cell(fits)
+    audit = lmcheck.verify(text, CARS)
+    assert audit.ok, audit
+    assert len(audit.parts) == len(fits)
+    assert lmcheck.verify(text.replace("&nbsp;1.47", "&nbsp;-1.47"), CARS).status == "failed"
+
+
+def summary_above_a_glossary(fit, divisor):
+    """As olsrr prints it. Its later versions divide the mean squared error by the rows."""
+    mse = fit.ssr / divisor
+    return f"""
+                 Model Summary
+R-Squared          {fit.rsquared:.3f}       RMSE        {mse**0.5:.3f}
+Adj. R-Squared     {fit.rsquared_adj:.3f}       MSE         {mse:.3f}
+ RMSE: Root Mean Square Error
+ MSE: Mean Square Error
+ MAE: Mean Absolute Error
+
+                 ANOVA
+              Sum of Squares     DF    Mean Square
+Regression    {fit.ess:14.3f}     {fit.df_model:2.0f}    {fit.mse_model:11.3f}
+Residual      {fit.ssr:14.3f}     {fit.df_resid:2.0f}    {fit.mse_resid:11.3f}
+
+                 Parameter Estimates
+------------------------------------------------------
+      model       Beta    Std. Error          t    Sig
+------------------------------------------------------
+{rows("{0:>11} {1:10.3f} {2:13.3f} {3:10.3f}  {4:.3f}", "(Intercept)", fit)}
+"""
+
+
+@pytest.mark.parametrize("divisor", ["df_resid", "nobs"])
+def test_a_summary_above_a_glossary_is_of_the_model_below_it(divisor):
+    text = "".join(summary_above_a_glossary(fit, getattr(fit, divisor)) for fit in (SIMPLE, FIT))
+    assert lmcheck.verify(text).status == "consistent"
+    assert lmcheck.verify(text, CARS, response="mpg").ok
+    mse = f"{FIT.ssr / getattr(FIT, divisor):.3f}"
+    wrong = text.replace(f"MSE         {mse}", "MSE         9.999")
+    assert lmcheck.verify(wrong, CARS, response="mpg").status == "failed"

@@ -17,7 +17,7 @@ FROM_COVARIANCE = TERM_TESTS | F_TEST | {"log_p_value", "df_inference", "t_df"}
 FROM_RESIDUALS = frozenset(
     {"sigma", "residual_ms", "log_likelihood", "aic", "bic", "skew", "kurtosis", "durbin_watson"}
     | {"omnibus", "omnibus_p_value", "jarque_bera", "jarque_bera_p_value", "residual_quartiles", "residuals"}
-    | {"rmse", "classical_f", "classical_f_p_value", "pooled_f", "pooled_f_p_value"}
+    | {"mse", "rmse", "classical_f", "classical_f_p_value", "pooled_f", "pooled_f_p_value"}
 )
 
 # The kinds of a named number that is no statistic of the catalogue. Each has a tolerance of its own.

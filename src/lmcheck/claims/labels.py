@@ -24,6 +24,7 @@ _LABELS = {
     "term_residual_ss": "residual sum of squares",
     "term_aic": "AIC",
     "f_stars": "significance code of F",
+    "mse": "MSE",
     "rmse": "RMSE",
     "absolute_t": "size of t",
     "chi_squared": "χ²",

@@ -81,7 +81,8 @@ _LABELS = {
     "sigma": rf"s|sigmae?|rootmse|rootmeansquared?error|res(id(ual)?)?({_ERROR}|sd)|residualstandarddeviation"
     rf"|({_ERROR}?of)?the(estimate|regression)|{_ERROR}of(regression|estimate)",
     "rmse": r"rmse",
-    "residual_ms": r"scale|mse",
+    "mse": r"mse",
+    "residual_ms": r"scale",
     "residual_ss": r"rss|ssr|sse|deviance|sumsquaredresid|residualsumofsquares",
     "f_statistic": r"f(stat(istics?)?|value|ratio|test)?(vsconstantmodel)?",
     "f_p_value": r"(p|pr|prob|pvalue|sig(nif(icance)?)?)f(stat(istic)?)?",

@@ -111,5 +111,12 @@ def _by_rule(label: str, count: int, headings: Sequence[Heading]) -> list[int] |
 def _by_position(line: Line, values: Sequence[Token], headings: Sequence[Heading]) -> list[int] | None:
     if not line.in_grid and "  " not in line.text.strip():
         return None
-    places = [nearest(value.extent, [heading.extent for heading in headings]) for value in values]
+    places: list[int] = []
+    free = list(range(len(headings)))
+    for k, value in enumerate(values):
+        if k and value.extent == values[k - 1].extent and places[-1] + 1 in free:  # two limits in one cell
+            places.append(places[-1] + 1)
+            free.remove(places[-1])
+        else:
+            places.append(free[nearest(value.extent, [headings[each].extent for each in free])])
     return places if len(set(places)) == len(places) else None

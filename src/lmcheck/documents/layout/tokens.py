@@ -13,7 +13,11 @@ NUMBER = (
     r"(?:(?:[eE][-+]?| {1,4}e[-+]) {0,2}\d{1,3})?%?"
 )
 # Where a number has a cell to itself, spaces may also follow its sign and part its thousands.
-IN_CELL = rf"(?:[-+] ?)?\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?!\d)|[-+] (?=[\d.]){NUMBER}|{NUMBER}"
+_SIGN_APART = r"(?<!\d )[-+] "  # and not the dash between two limits
+IN_CELL = (
+    rf"(?:{_SIGN_APART}|[-+])?\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?!\d)"
+    rf"|{_SIGN_APART}(?=[\d.]){NUMBER}|{NUMBER}"
+)
 UNDEFINED = r"NA|NaN|nan|-?[Ii]nf|#NUM!|#VALUE!|#DIV/0!"
 STARS = r"\*{1,4}|[+†‡·]"
 MAX_LINE = 10_000  # characters; no row of a table is longer

@@ -52,7 +52,7 @@ def _meaning(role: str | None, stated: Stated, program: Program, *, robust: bool
     if role == "f_stars":
         return Meaning("f_p_value", name=role)
     if role in CHOICES and role not in F_TEST:
-        return Meaning("sigma" if role == "rmse" else role, either(stated, CHOICES[role]), role)
+        return Meaning(definitions.HELD_AS.get(role, role), either(stated, CHOICES[role]), role)
     return definitions.meaning_of(role if robust else _CLASSICAL.get(role or "", role))
 
 

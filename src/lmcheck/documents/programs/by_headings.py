@@ -34,6 +34,7 @@ _ANY = Program(
     recognised=False,
 )
 _OF_RESAMPLES = re.compile(r"\b[Bb]ias\s+[Ss]td\. err|\bupper\s+level\s+method\b")  # Stata, boot and mosaic
+_GLOSS = re.compile(r" *[A-Z]{2,5}: [A-Za-z ]{5,60}")  # which spells out a label
 _MOST_ABOVE = 30  # lines of labelled numbers and titles that may belong to a table
 
 
@@ -102,7 +103,7 @@ def _start(lines: Sequence[Line], above: range) -> int:
     start, titles = above.stop, 0
     for at in reversed(above):
         line = lines[at]
-        if line.ruled:
+        if line.ruled or _GLOSS.fullmatch(line.text):
             continue
         facts = read_facts(line, _ANY.phrases)
         if facts and facts.known:

@@ -27,20 +27,26 @@ _A_GUESS = (
 )
 
 
-class _StargazerRounding(Rounding):
-    """stargazer keeps seven digits and pads them with zeros, and rounds a p-value up."""
+class _PaddedRounding(Rounding):
+    """Zeros after the seventh digit may be padding, as in stargazer's tables and in any copied from them."""
+
+    def amount(self, printed: Printed, number: Written) -> Stated:
+        if number.digits > 7 and number.last_nonzero_place >= number.place_of_digit(7):
+            return number.within(1.1 * half(number.place_of_digit(7)))
+        return super().amount(printed, number)
+
+
+class _StargazerRounding(_PaddedRounding):
+    """stargazer may round twice at the seventh digit, and rounds a p-value up."""
 
     def amount(self, printed: Printed, number: Written) -> Stated:
         unit = 2 * half(number.place)
         if printed.role in ("p_value", "f_p_value"):
             return number.within(unit)._replace(high=number.value + unit / 2)
-        seventh = min(number.place_of_digit(7), number.last_nonzero_place)
-        return number.within(
-            1.1 * half(seventh) if number.digits >= 7 and seventh >= number.place else unit / 2
-        )
+        return number.within(1.1 * unit / 2) if number.digits == 7 else super().amount(printed, number)
 
 
-_ANY = Program(source="the table", recognised=False)
+_ANY = Program(source="the table", recognised=False, rounding=_PaddedRounding)
 _STARGAZER = _ANY._replace(rounding=_StargazerRounding)
 _ETABLE = FIXEST_PROGRAM._replace(
     source="the table", recognised=False, legend=(), meanings={**FIXEST_PROGRAM.meanings, "f_statistic": None}

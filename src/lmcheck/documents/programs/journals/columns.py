@@ -100,7 +100,9 @@ def _add_headers(output: Output, journal: Journal, column: int) -> None:
         word = row.words.get(column, "").strip()
         word = _PAIR.sub(r"\1", re.sub(r"^Dependent variable: +|^\(\d+\) +| +\(\d+\)$| [IVX]+$", "", word))
         if re.fullmatch(r"-?[\d.,]*\d", word) and (role_of(row.label) in LABELS or "." in word):
-            role = role_of(row.label) if role_of(row.label) in LABELS else None
+            # A measure that its own rows give too is here that of a table above.
+            is_own = role_of(row.label) in LABELS - {role_of(each.label) for each in journal.rows}
+            role = role_of(row.label) if is_own else None
             output.numbers.append(Printed(role, Cell(word, row.line.number), row.label))
         elif _ERRORS_ROW.fullmatch(key(row.label)):
             _add_word(output, row.label, word)
@@ -194,9 +196,10 @@ def _add_coefficient(output: Output, row: JournalRow, entry: Entry, notes: Notes
     output.numbers.append(
         Printed("standardised_estimate" if notes.standardised else "estimate", entry.number, row=place)
     )
-    is_zero = not entry.number.strip("0.") and not re.search(r"[1-9]", "".join(entry.brackets))
-    if is_zero and (entry.number == "0" or "(.)" in entry.brackets):
+    others = [bracket for bracket in entry.brackets if re.search(r"[1-9]", bracket)]
+    if not entry.number.strip("0.") and ("(.)" in entry.brackets or (entry.number == "0" and not others)):
         output.omitted.add(place)
+        output.numbers += [Printed(None, bracket, row.label) for bracket in others]
         return
     if _may_have_stars(row):
         output.numbers.append(Printed("stars", stars_of(entry.stars, entry.number), row=place))

@@ -145,7 +145,9 @@ def _parse_cells(line: Line) -> _Parsed:
     label, has_numbers = [line.text[: len(line.cells[0])]], False
     for cell in line.phrases(len(line.cells[0])):
         tokens = list(_IN_GRID.finditer(line.text, *cell.span()))
-        if all(token.lastgroup for token in tokens):
+        if entries and re.fullmatch(r"\*+", cell[0]):  # stars in a column of their own
+            entries[-1] = entries[-1]._replace(stars=line.part(*cell.span()))
+        elif all(token.lastgroup for token in tokens):
             for entry in _entries(line, tokens):
                 if entries and _is_error_beside(entries[-1], entry):
                     last = entries.pop()
@@ -190,7 +192,8 @@ def _ends_name(text: str, token: re.Match[str], *, alone: bool) -> bool:
     """Whether a whole number is a level at the end of a name, as in ``cyl = 6``."""
     before = text[: token.start()]
     whole = token["number"].isdigit() and not token["stars"] and not alone
-    return whole and not (before.strip() and before.endswith("  ")) and role_of(before) not in LABELS
+    is_value = role_of(before) in LABELS and role_of(before + token[0]) not in LABELS  # but for "R 2"
+    return whole and not (before.strip() and before.endswith("  ")) and not is_value
 
 
 def _body(lines: Sequence[Line], within: range) -> tuple[list[_Parsed], int]:

@@ -83,7 +83,7 @@ def read_excerpt(transcript: Transcript, within: range) -> Found | None:
         output.terms, program = list(map(in_common_form, output.terms)), program._replace(r_names=False)
     if "Total Sum of Squares" in output.text:  # plm's, whose effects only its Call would show
         program = R._replace(meanings={"adj_r_squared": None}, rounding=PLM.rounding, recognised=False)
-    elif output.has("n", "residual_ss", "residual_ms"):  # lm prints none of these
+    elif output.has("n", "residual_ss", "residual_ms", "mse"):  # lm prints none of these
         program = R._replace(rounding=R.rounding if output.has_tests else Rounding, recognised=False)
     end = _note_damage(output, program, lines, range(end, within.stop))
     free = bool(output.terms) and not is_summary and "Coefficients:" not in output.text
