@@ -5,6 +5,7 @@ import re
 import numpy as np  # noqa: F401, for patsy
 import pandas as pd
 import pytest
+import scipy.stats
 import statsmodels.formula.api as smf
 from statsmodels.iolib.summary2 import summary_col
 from statsmodels.stats.anova import anova_lm
@@ -215,3 +216,34 @@ def test_a_summary_above_a_glossary_is_of_the_model_below_it(divisor):
     mse = f"{FIT.ssr / getattr(FIT, divisor):.3f}"
     wrong = text.replace(f"MSE         {mse}", "MSE         9.999")
     assert lmcheck.verify(wrong, CARS, response="mpg").status == "failed"
+
+
+@pytest.mark.parametrize(("df", "is_right"), [(2, True), (3, True), (4, False)])
+def test_the_df_of_a_glance_without_nobs_may_be_the_rank(df, is_right):
+    text = f"""
+  r.squared adj.r.squared sigma statistic  p.value    df
+1     {FIT.rsquared:.3f}         {FIT.rsquared_adj:.3f}  {FIT.scale**0.5:.2f}      {FIT.fvalue:.1f} \
+{FIT.f_pvalue:.2e}     {df}
+"""
+    assert lmcheck.verify(text, CARS, formula="mpg ~ wt + qsec").ok == is_right
+
+
+def test_a_sentence_that_starts_as_rs_residuals_do_is_prose():
+    sentence = "Residuals: The residuals are the gaps, so that a car of 6 tons at 85 is 2.5 off the line."
+    assert lmcheck.verify(f"{SUMMARY}\n\n{sentence}\n", CARS).ok
+
+
+def test_lines_that_r_printed_as_strings_are_read():
+    lines = str(summary_col([SIMPLE, FIT], stars=True)).split("\n")
+    assert_read("\n".join(f'{f"[{k}]":>4} "{line:<60}"' for k, line in enumerate(lines, 1)))
+
+
+@pytest.mark.filterwarnings("ignore:covariance of constraints")
+def test_a_robust_f_may_test_fewer_slopes_than_the_model_has():
+    fit = smf.ols("mpg ~ wt + C(carb)", CARS).fit(cov_type="HC0")  # two levels have one car each
+    text, printed = str(fit.summary()), f"{fit.f_pvalue:.3g}"
+    assert fit.f_pvalue != pytest.approx(
+        scipy.stats.f.sf(fit.fvalue, fit.df_model, fit.df_resid), rel=0.1, abs=0
+    )
+    assert lmcheck.verify(text).status == "consistent"
+    assert lmcheck.verify(text.replace(printed, f"{1.1 * fit.f_pvalue:.3g}")).status == "failed"

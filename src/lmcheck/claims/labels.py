@@ -24,6 +24,7 @@ _LABELS = {
     "term_residual_ss": "residual sum of squares",
     "term_aic": "AIC",
     "f_stars": "significance code of F",
+    "df_or_rank": "df",
     "mse": "MSE",
     "rmse": "RMSE",
     "absolute_t": "size of t",

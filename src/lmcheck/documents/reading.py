@@ -8,7 +8,7 @@ from lmcheck.claims.claim import Unread
 from lmcheck.claims.claimed import Claimed, Sentence, Skipped
 from lmcheck.documents.blocks import Block, Document, Gap, Grid
 from lmcheck.documents.layout.lines import BLANK, Line, lines_of_grid, lines_of_passage
-from lmcheck.documents.layout.pastes import as_printed, single_spaced, with_rows_parted
+from lmcheck.documents.layout.pastes import as_printed, single_spaced, unquoted, with_rows_parted
 from lmcheck.documents.leftovers import account_for
 from lmcheck.documents.programs import READERS, by_headings, journals
 from lmcheck.documents.sentences import read_sentences
@@ -73,7 +73,7 @@ def _lines(blocks: Sequence[Block]) -> Iterator[Line]:
                 lines = reader.restore(lines) if reader.restore else lines
             if last_row is not None:
                 yield from (BLANK, BLANK)
-            yield from with_rows_parted(single_spaced(lines))
+            yield from with_rows_parted(single_spaced(unquoted(lines)))
             last_row = None
 
 

@@ -216,7 +216,7 @@ class _Relations(Sheet):
         if f := model.get("f_statistic"):
             self._f(f, q, tested)
             denominator = self.range("df_inference") or (Range(1, df.high) if self.clustered else df)
-            p = image(lambda f, q, df: tails.f_upper(max(f, 0.0), q, df), f.range, q, denominator)
+            p = self._p_of_f(f, q, denominator)
             self.meet(model.get("f_p_value"), p, "F and its df", [f, *counts])
             self.meet(model.get("f_stars"), p, "F and its df")
         if f and self.classical and self.absorbed and (own := self.range("df_inference")):
@@ -245,6 +245,18 @@ class _Relations(Sheet):
                 image(lambda r, q, df: r - (1 - r) * q / df, r_squared.range, q, df) if df.high else UNDEFINED
             )
             self.meet(model.get("adj_r_squared"), adjusted, "R², F and the df", [r_squared, *counts])
+
+    def _p_of_f(self, f: Figure, q: Range, df: Range) -> Range:
+        """A robust covariance may be singular, and statsmodels then tests only as many slopes as its rank."""
+
+        def on(q: Range) -> Range:
+            return image(lambda f, q, df: tails.f_upper(max(f, 0.0), q, df), f.range, q, df)
+
+        usual, printed = on(q), self.model.get("f_p_value")
+        if self.classical or printed is None or "df_inference" in self.model or usual.meets(printed.range):
+            return usual
+        fewer = (on(exactly(rank)) for rank in reversed(range(1, min(int(q.low), len(self.slopes)))))
+        return next((each for each in fewer if each.meets(printed.range)), usual)
 
     def _f(self, f: Figure, q: Range, tested: Sequence[Range]) -> None:
         if self._is_withheld(f):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from lmcheck.documents.blocks import Cell
 from lmcheck.documents.layout.headings import role_of
@@ -16,6 +16,7 @@ _FIRST_ROW = re.compile(
 )
 _NEXT_ROW = re.compile(r"(?<=\d) (?=[^\W\d]|\()")
 _DECIMALS = re.compile(r"\d[.,]\d{1,20}\s{1,40}-?\d{0,20}[.,]\d")
+_QUOTED = re.compile(r' *\[\d+\] "(.*?) *" *')
 _DOUBLE_SPACED = re.compile(r"(?<![nw])(?:[nw] (?:  )?){4,}")
 
 
@@ -29,6 +30,18 @@ def with_rows_parted(lines: Sequence[Line]) -> list[Line]:
         else:
             parted.append(line)
     return parted
+
+
+def unquoted(lines: Sequence[Line]) -> list[Line]:
+    """R prints the lines that it captured from a table as strings, each after its number."""
+    plain: list[Line] = []
+    for is_quoted, group in groupby(lines, lambda line: line.text.endswith('"') and "] " in line.text[:12]):
+        run = list(group)
+        found = [_QUOTED.fullmatch(line.text) for line in run] if is_quoted and len(run) > 4 else [None]
+        if all(found):
+            run = [line.cut(*each.span(1)) for line, each in zip(run, found, strict=True) if each]
+        plain += run
+    return plain
 
 
 def single_spaced(lines: Sequence[Line]) -> list[Line]:

@@ -142,12 +142,14 @@ CHOICES: dict[str, Sequence[Definition]] = {
         of_statistics(reported.root_mean_square),
         _with_rows(reported.unweighted_root_mean_square),
     ),
+    "df_or_rank": (of_statistics(lambda s: s.df_model), of_statistics(lambda s: s.rank)),
     "mse": (
         of_statistics(lambda s: s.residual_ms),
         of_statistics(lambda s: reported.root_mean_square(s) ** 2),
     ),
 }
-HELD_AS = {"rmse": "sigma", "mse": "residual_ms"}  # the statistic whose tolerance each has
+# The statistic whose tolerance each has.
+HELD_AS = {"rmse": "sigma", "mse": "residual_ms", "df_or_rank": "df_model"}
 
 # What a model adds to the one before it: the statistic whose tolerance each has, and its field of the test.
 OF_STEP = {

@@ -14,7 +14,7 @@ from lmcheck.documents.outputs.output import Pairs, Printed
 COUNTS = frozenset(
     {"n", "n_read", "n_missing", "n_groups", "n_clusters", "n_levels", "n_redundant", "n_effects"}
     | {"df", "df_model", "df_residual", "df_inference", "df_total", "df_effects", "t_df", "aliased", "rank"}
-    | {"n_singletons", "n_weightless", "least_group_size", "greatest_group_size"}
+    | {"n_singletons", "n_weightless", "least_group_size", "greatest_group_size", "df_or_rank"}
 )
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?")
 _ALIASES = {".": "NA", "nan": "NaN", "inf": "Inf", "-inf": "-Inf"}

@@ -133,6 +133,8 @@ def add_table(output: Output, table: Table, program: Program, title: str = "") -
     elif kind is Kind.SUMMARY:
         for heading, cell in (pair for row in rows for pair in _filled(table, row)):
             role = _IN_SUMMARY.get(heading.role or "", heading.role if heading.role in LABELS else None)
+            if role == "df_model" and "n" not in table.roles:  # before it showed nobs, glance gave the rank
+                role = "df_or_rank"
             if role is None and heading.text.endswith(" Mean"):  # SAS's, after the response's name
                 role = "response_mean"
             output.numbers.append(Printed(role, cell, heading.text))

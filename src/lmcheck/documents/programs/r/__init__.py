@@ -57,7 +57,7 @@ def _read(transcript: Transcript, within: range) -> Found | None:
     match opened and opened.lastgroup:
         case "call":
             return read_call(transcript, within, _NEXT)
-        case "excerpt":
+        case "excerpt" if not transcript.lines[within.start].is_prose:
             return read_excerpt(transcript, within)
         case "table":
             is_rs = any(_SIGN.search(transcript.lines[at].text[:400]) for at in within[1:3])
