@@ -167,3 +167,11 @@ N           180      180
     audit = lmcheck.verify(text)
     assert audit.status != "failed"
     assert {"0.84", "0.98"} <= {check.stated for check in audit.checks if check.statistic == "r_squared"}
+
+
+def test_two_tables_side_by_side_are_unread_and_not_skipped():
+    halves = [f"{name:<9}0.425***   0.581***   0.557***   0.474***   " for name in "abc"]
+    errors = "         (0.077)    (0.102)    (0.098)    (0.107)    "
+    text = "\n".join(f"{line} {line}" for half in halves for line in (half, errors))
+    audit = lmcheck.verify(f"{FITS[0].summary()}\n\nNext come the others.\n\n{text}", CARS)
+    assert (audit.status, audit.skipped) == ("incomplete", ())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from lmcheck.claims.claim import Unread
 from lmcheck.claims.claimed import Claimed, Skipped
@@ -19,6 +20,7 @@ _DECIMAL = re.compile(r"\d[.,]\d|(?<![\w.])\.\d")
 _VALUE = re.compile(r"(?<![\w.])-?\d*\.\d+(?:[eE][-+]?\d+)?(?![\w.])")
 _RUN_ON = re.compile(r"(?:Std\.? ?Err|Standard Error|std err).{1,400}?(?:\s+-?\d*[.,]\d+){3}")
 _STARRED = re.compile(r"\d[)\]]? ?\*{1,3}(?:\s|$)")
+_BRACKETS = re.compile(r"\s*[(\[]-?\d*[.,]\d")
 _OF_A_FIT = {"r_squared", "adj_r_squared", "f_statistic", "sigma"}
 _VAGUE = ("value", "error", "b", "p", "t", "z", "square")  # alone, these head other things too
 _OF_TESTS = {"std_error", "t_value", "p_value"}
@@ -144,6 +146,11 @@ def _could_be_estimates(rows: Sequence[Line], above: Sequence[Line]) -> bool:
     if any(_RUN_ON.search(row.text, 0, MAX_LINE) for row in rows):
         return True
     if any(is_intercept(_label(row)) for row in rows):
+        return True
+    if (
+        sum(bool(_STARRED.search(row.text) and _BRACKETS.match(below.text)) for row, below in pairwise(rows))
+        > 1
+    ):
         return True
     headings = (each for line in above if len(line.text) < 400 for each in split_headings(line))
     roles = {each.role for each in headings if each.text.lower() not in _VAGUE}
