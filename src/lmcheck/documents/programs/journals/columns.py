@@ -9,8 +9,9 @@ from lmcheck.documents.layout.headings import LABELS, key, role_of
 from lmcheck.documents.layout.lines import with_plain_signs
 from lmcheck.documents.outputs.other_models import LEAST_SQUARES, OTHER_METHOD
 from lmcheck.documents.outputs.output import Output, Printed, stars_of
-from lmcheck.documents.programs.journals.layout import Entry, Journal, JournalRow
+from lmcheck.documents.programs.journals.layout import Journal, JournalRow
 from lmcheck.documents.programs.journals.notes import Notes
+from lmcheck.documents.programs.journals.rows import Entry
 
 _NO_RESPONSE = re.compile(
     r"\(?\d+\)?|Model ?\d+|dependent variables?:?|b(?:/\w+)?|est\d+|[IVX]+|feols\(.*|Panel [A-Z]\b.*", re.I

@@ -4,25 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lmcheck.documents.blocks import Cell
-from lmcheck.documents.layout.headings import LABELS, role_of
+from lmcheck.documents.layout.headings import role_of
 from lmcheck.documents.layout.lines import Extent, Line, nearest
-from lmcheck.documents.layout.tokens import IN_CELL, MAX_LINE, NUMBER, STARS
+from lmcheck.documents.programs.journals.rows import Entry, ParsedRow, parse_row
 
-
-def _token_pattern(number: str) -> re.Pattern[str]:
-    return re.compile(
-        r"(?:(?P<bracket>[(\[{] {0,9}(?:(?:df|[tzp]|SE) ?= ?)?(?:[-+<\d.,';eE ]| to ){1,80}\**[)\]}]"
-        rf"|[tzp] ?[=<] ?-?[\d.,e-]{{1,30}}|± ?{NUMBER})"
-        rf"|(?P<number>{number}))(?P<stars>{STARS}|\.)?(?![^\s(\[±])"
-        rf"|(?P<code>{STARS}|\.)(?!\S)|(?P<empty>-{{1,3}}|NA|[nN]/[aA]|n\.a\.|\(omitted\)|\( ?\))(?!\S)|\S+"
-    )
-
-
-_IN_TEXT, _IN_GRID = _token_pattern(NUMBER), _token_pattern(IN_CELL)
-_SPACED = _token_pattern(
-    rf"(?<!\d )[-+]?\d{{1,3}}(?: \d{{3}})+(?:\.\d+)?(?! ?\d)|{NUMBER}"
-)  # between wide gaps
 _MAY_START = re.compile(r"\d\.?\**\s*[(\[±]|\d ?\*")
 _NOTE = re.compile(
     r"\s*Notes?\b|.*(?:\*[\s:']*(?:p\b|sig|ind|den|[<\d.](?!\d*\)))"
@@ -41,15 +26,6 @@ _MOST_HEADERS = 15  # lines
 _MOST_WORDS = 10  # in a row's name
 
 
-class Entry(NamedTuple):
-    """What one model has in one row."""
-
-    number: Cell | None  # None for a bracket on a line of its own
-    stars: Cell | None
-    brackets: list[Cell]
-    extent: Extent
-
-
 class JournalRow(NamedTuple):
     label: str
     line: Line
@@ -64,20 +40,6 @@ class Journal(NamedTuple):
     notes: Sequence[Line]
     damaged: Sequence[Line]  # whose numbers could not be put in columns
     title: str
-
-
-class _Parsed(NamedTuple):
-    label: str
-    line: Line
-    entries: list[Entry]
-
-    @property
-    def numbered(self) -> bool:
-        return any(entry.number for entry in self.entries)
-
-    @property
-    def of_model(self) -> bool:
-        return role_of(self.label.partition("(df")[0]) in LABELS
 
 
 def read_journal(lines: Sequence[Line], at: int, within: range) -> tuple[Journal, int, int] | None:
@@ -111,7 +73,7 @@ def _starts_table(lines: Sequence[Line], at: int) -> bool:
     numbered = _NUMBERED.fullmatch(above[:400])
     if not (numbered or _MAY_START.search(lines[at].text) or below.startswith(("(", "[", "t = ", "p = "))):
         return False
-    row = _parse(lines[at])
+    row = parse_row(lines[at])
     is_sentence = len(row.label.split()) > _MOST_WORDS and not row.line.in_grid
     if not row.label or not row.numbered or is_sentence or row.label.endswith("="):
         return False
@@ -119,86 +81,13 @@ def _starts_table(lines: Sequence[Line], at: int) -> bool:
         return False  # such as the numbers of the columns
     if numbered or any(entry.stars or entry.brackets for entry in row.entries):
         return True
-    under = _parse(lines[at + 1]) if below else row
+    under = parse_row(lines[at + 1]) if below else row
     return bool(under.entries) and not under.numbered
 
 
-def _parse(line: Line) -> _Parsed:
-    if line.in_grid:
-        return _parse_cells(line)
-    text = line.text.replace("|", " ")
-    tokens = list((_SPACED if "  " in text.strip() else _IN_TEXT).finditer(text, 0, MAX_LINE))
-    first = next((k + 1 for k in reversed(range(len(tokens))) if not tokens[k].lastgroup), 0)
-    numbers = [k for k in range(first, len(tokens)) if tokens[k]["number"]]
-    if numbers and _ends_name(text, tokens[numbers[0]], alone=len(numbers) == 1):
-        first = numbers.pop(0) + 1
-    if numbers:  # a bracket before the first number is part of the name
-        first = next(k for k in range(first, len(tokens)) if tokens[k]["number"] or tokens[k]["empty"])
-    entries = _entries(line, tokens[first:])
-    label = text[: tokens[first].start()] if entries else text
-    return _Parsed(" ".join(label.split()), line, entries)
-
-
-def _parse_cells(line: Line) -> _Parsed:
-    """Beside numbers, a cell that has digits but is no number is kept, to be listed as unread."""
-    entries: list[Entry] = []
-    label, has_numbers = [line.text[: len(line.cells[0])]], False
-    for cell in line.phrases(len(line.cells[0])):
-        tokens = list(_IN_GRID.finditer(line.text, *cell.span()))
-        if entries and re.fullmatch(r"\*+", cell[0]):  # stars in a column of their own
-            entries[-1] = entries[-1]._replace(stars=line.part(*cell.span()))
-        elif all(token.lastgroup for token in tokens):
-            for entry in _entries(line, tokens):
-                if entries and _is_error_beside(entries[-1], entry):
-                    last = entries.pop()
-                    entry = last._replace(stars=last.stars or entry.stars, brackets=entry.brackets)
-                entries.append(entry)
-            has_numbers = True
-        elif re.match(r"\W{0,3}\d", cell[0]):
-            entries.append(Entry(line.part(*cell.span()), None, [], line.extent(*cell.span())))
-        elif not entries and line.extent(*cell.span()).left == 1:
-            label.append(cell[0])
-    if not (has_numbers and entries):
-        return _Parsed(" ".join(line.text.split()), line, [])
-    return _Parsed(" ".join(label).strip(), line, entries)
-
-
-def _is_error_beside(estimate: Entry, entry: Entry) -> bool:
-    """Whether a bracket has the cell after its estimate's, as in esttab's ``wide``."""
-    is_next = estimate.extent.gap(entry.extent) == 0
-    return is_next and bool(estimate.number) and not (estimate.brackets or entry.number)
-
-
-def _entries(line: Line, tokens: Sequence[re.Match[str]]) -> list[Entry]:
-    entries: list[Entry] = []
-    has_numbers = any(token["number"] for token in tokens)
-    for token in tokens:
-        stars = next((line.part(*token.span(name)) for name in ("stars", "code") if token[name]), None)
-        extent = line.extent(*token.span())
-        if token["number"]:
-            entries.append(Entry(line.part(*token.span("number")), stars, [], extent))
-        elif token["bracket"] and not has_numbers:
-            entries.append(Entry(None, stars, [line.part(*token.span("bracket"))], extent))
-        elif entries and not token["empty"]:
-            last = entries.pop()
-            brackets = [line.part(*token.span("bracket"))] if token["bracket"] else []
-            entries.append(
-                Entry(last.number, last.stars or stars, last.brackets + brackets, last.extent.joined(extent))
-            )
-    return entries
-
-
-def _ends_name(text: str, token: re.Match[str], *, alone: bool) -> bool:
-    """Whether a whole number is a level at the end of a name, as in ``cyl = 6``."""
-    before = text[: token.start()]
-    whole = token["number"].isdigit() and not token["stars"] and not alone
-    is_value = role_of(before) in LABELS and role_of(before + token[0]) not in LABELS  # but for "R 2"
-    return whole and not (before.strip() and before.endswith("  ")) and not is_value
-
-
-def _body(lines: Sequence[Line], within: range) -> tuple[list[_Parsed], int]:
-    rows: list[_Parsed] = []
-    pending: list[_Parsed] = []  # rows of words
+def _body(lines: Sequence[Line], within: range) -> tuple[list[ParsedRow], int]:
+    rows: list[ParsedRow] = []
+    pending: list[ParsedRow] = []  # rows of words
     start = end = within.start
     blanks, footing = 0, False
     for k in within:
@@ -210,7 +99,7 @@ def _body(lines: Sequence[Line], within: range) -> tuple[list[_Parsed], int]:
             continue
         if _LEGEND.search(line.text) or _TITLE.match(line.text):
             break
-        row = _parse(line)
+        row = parse_row(line)
         is_long = len((row.label if row.entries else line.phrases()[0][0]).split()) > _MOST_WORDS
         if (
             (is_long and not (line.in_grid and row.entries))
@@ -243,16 +132,16 @@ def _body(lines: Sequence[Line], within: range) -> tuple[list[_Parsed], int]:
 
 def _starts_panel(lines: Sequence[Line], at: int) -> bool:
     """Whether this row of a grid has estimates, with their brackets beside or below them."""
-    rows = [_parse(line) for line in lines[at : at + 2] if line.in_grid]
+    rows = [parse_row(line) for line in lines[at : at + 2] if line.in_grid]
     return lines[at].in_grid and any(entry.brackets for row in rows for entry in row.entries)
 
 
-def _is_errors_row(row: _Parsed) -> bool:
+def _is_errors_row(row: ParsedRow) -> bool:
     """Whether it gives each model's kind of standard errors, where a note gives the whole table's."""
     return row.label.lower().startswith("standard") and len(row.line.phrases()) > 1
 
 
-def _columns(rows: Sequence[_Parsed]) -> tuple[list[Extent], bool]:
+def _columns(rows: Sequence[ParsedRow]) -> tuple[list[Extent], bool]:
     """Where numbers stand under one another, and whether the spacing can be trusted to show it."""
     columns: list[Extent] = []
     for extent in sorted(entry.extent for row in rows for entry in row.entries):
@@ -267,7 +156,7 @@ def _columns(rows: Sequence[_Parsed]) -> tuple[list[Extent], bool]:
 
 
 def _placed(
-    parsed: Sequence[_Parsed], columns: Sequence[Extent], aligned: bool
+    parsed: Sequence[ParsedRow], columns: Sequence[Extent], aligned: bool
 ) -> tuple[list[JournalRow], list[Line]]:
     rows: list[JournalRow] = []
     damaged = []

@@ -5,8 +5,8 @@ from functools import partial
 
 from lmcheck.design.syntax import Numeral
 from lmcheck.documents.steps.constants import MAX_LISTED
-from lmcheck.documents.steps.python import columns, plain
-from lmcheck.documents.steps.python.frames import side_by_side
+from lmcheck.documents.steps.python import conversions, operators, plain
+from lmcheck.documents.steps.python.combining import side_by_side
 from lmcheck.documents.steps.python.indexing import FROM_ZERO, numbered
 from lmcheck.documents.steps.python.meanings import (
     Frame,
@@ -30,12 +30,12 @@ _ELEMENTWISE = (
     "tan sinh cosh tanh arcsin arccos arctan arcsinh radians deg2rad minimum maximum isnan isinf isfinite"
 )
 for _name in _ELEMENTWISE.split():
-    function(f"np.{_name}")(columns.applying(f"np.{_name}"))
-for _names, _sign in columns.OPERATORS.items():
-    function(" ".join(f"np.{name}" for name in _names.split()))(partial(columns.operate, _sign))
-function("pow")(partial(columns.operate, columns.OPERATORS["pow power"]))
-function("abs")(columns.applying("abs"))
-function("np.float64")(columns.applying("pd.float"))
+    function(f"np.{_name}")(operators.applying(f"np.{_name}"))
+for _names, _sign in operators.OPERATORS.items():
+    function(" ".join(f"np.{name}" for name in _names.split()))(partial(operators.operate, _sign))
+function("pow")(partial(operators.operate, operators.OPERATORS["pow power"]))
+function("abs")(operators.applying("abs"))
+function("np.float64")(operators.applying("pd.float"))
 
 
 @function("np.array np.asarray")
@@ -45,7 +45,7 @@ def as_array(reader: Workspace, value: Meaning, dtype: Meaning = None) -> Meanin
     if isinstance(value, list) and value and all(isinstance(each, Series) for each in value):
         return _Transposed(value)
     if dtype is not None:
-        value = columns.as_type(reader, value if isinstance(value, Rows) else reader.series(value), dtype)
+        value = conversions.as_type(reader, value if isinstance(value, Rows) else reader.series(value), dtype)
     if isinstance(value, Frame):
         return numbered(reader, value)
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
@@ -144,7 +144,7 @@ def _arange(reader: Workspace, *limits: Meaning) -> Meaning:
 @function("np.where")
 def _where(reader: Workspace, condition: Meaning, x: Meaning, y: Meaning) -> Meaning:
     values = (as_array(reader, each) if isinstance(each, Rows) else each for each in (condition, x, y))
-    return columns.chosen(reader, *values)
+    return operators.chosen(reader, *values)
 
 
 @function("np.select")

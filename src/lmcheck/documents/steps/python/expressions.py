@@ -11,7 +11,7 @@ from typing import Any
 
 from lmcheck.core.warning_filters import quietly
 from lmcheck.documents.steps.constants import MAX_LISTED
-from lmcheck.documents.steps.python import columns, indexing, plain, queries
+from lmcheck.documents.steps.python import columns, conversions, indexing, operators, plain, queries
 from lmcheck.documents.steps.python.arrays import column_stack
 from lmcheck.documents.steps.python.meanings import (
     ATTRIBUTES,
@@ -253,16 +253,16 @@ class Evaluator(Workspace):
             sides = (
                 (_as_dtype(each) for each in (left, right)) if sign in (ast.Eq, ast.NotEq) else (left, right)
             )
-            return columns.operate(sign, self, *sides)
+            return operators.operate(sign, self, *sides)
 
         return self.attempt(work, left, right)
 
     def unary(self, sign: ast.unaryop, value: Meaning) -> Meaning:
         if isinstance(sign, ast.USub | ast.UAdd):
             require(isinstance(value, int | float | Symbolic | Names))
-            return columns.operate(ast.Mult, self, value, -1 if isinstance(sign, ast.USub) else 1)
+            return operators.operate(ast.Mult, self, value, -1 if isinstance(sign, ast.USub) else 1)
         if isinstance(value, Rows):
-            return columns.elementwise(self, columns.negated, value)
+            return operators.elementwise(self, operators.negated, value)
         if isinstance(sign, ast.Not):
             return not self.truth(value)
         require(isinstance(value, Names) and all(isinstance(each, bool) for each in value))
@@ -284,7 +284,7 @@ class Evaluator(Workspace):
     def conditional(self, test: Meaning, yes: ast.expr, no: ast.expr) -> Meaning:
         if isinstance(test, Series):
             return self.attempt(
-                lambda: columns.chosen(self, test, self.evaluate(yes), self.evaluate(no)), test
+                lambda: operators.chosen(self, test, self.evaluate(yes), self.evaluate(no)), test
             )
         try:
             return self.evaluate(yes if self.truth(test) else no)
@@ -299,6 +299,6 @@ def _opaque(values: Sequence[Meaning]) -> list[Any]:
 def _as_dtype(value: Meaning) -> Meaning:
     """As in ``x.dtype == object``. Such a test of a column that it names otherwise is not followed."""
     if isinstance(value, Library):
-        require((name := columns.type_name(value)) in ("object", "float64", "int64", "bool"))
+        require((name := conversions.type_name(value)) in ("object", "float64", "int64", "bool"))
         return name
     return value

@@ -9,7 +9,7 @@ from lmcheck.claims.claim import Specification
 from lmcheck.claims.term_names import is_intercept
 from lmcheck.design.deparse import quote_name
 from lmcheck.design.syntax import Name
-from lmcheck.documents.steps.python import columns
+from lmcheck.documents.steps.python import conversions
 from lmcheck.documents.steps.python.formulas import translated
 from lmcheck.documents.steps.python.indexing import set_column, subscript
 from lmcheck.documents.steps.python.meanings import (
@@ -173,7 +173,7 @@ def _spell_out(reader: "Reader", model: Model, y: Meaning, x: Frame) -> None:
     series = reader.series(y)
     response = series.name or "y"
     response = f"({response})" if response in names and is_listed else response
-    set_column(reader, frame, response, replace(columns.as_type(reader, series, "float"), is_array=True))
+    set_column(reader, frame, response, replace(conversions.as_type(reader, series, "float"), is_array=True))
     is_named = x.is_array or all(name in reader.code for name in names)  # or else the data say which they are
     terms = " + ".join(["1" if intercept else "0", *(map(quote_name, names) if is_named else ["."])])
     model.told = model.told._replace(formula=f"{quote_name(response)} ~ {terms}" if is_listed else None)

@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from lmcheck.design.syntax import Name, Node
-from lmcheck.documents.steps.python.columns import SUMMARIES, compared
 from lmcheck.documents.steps.python.frames import set_index
 from lmcheck.documents.steps.python.indexing import FROM_ZERO
 from lmcheck.documents.steps.python.meanings import (
@@ -21,6 +20,8 @@ from lmcheck.documents.steps.python.meanings import (
     method,
     require,
 )
+from lmcheck.documents.steps.python.operators import compared
+from lmcheck.documents.steps.python.summaries import SUMMARIES
 from lmcheck.documents.steps.python.workspace import Workspace
 from lmcheck.documents.steps.reading import named
 from lmcheck.documents.steps.steps import UNLISTED, Collapse, GroupBy, Select, call, within

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from lmcheck.design.syntax import Argument, Name, Node, Numeral, Subscript, Text
 from lmcheck.documents.steps.python import plain
-from lmcheck.documents.steps.python.columns import across, negated
 from lmcheck.documents.steps.python.meanings import (
     VALUE,
     Accessor,
@@ -25,6 +24,8 @@ from lmcheck.documents.steps.python.meanings import (
     labels_of,
     require,
 )
+from lmcheck.documents.steps.python.operators import negated
+from lmcheck.documents.steps.python.summaries import across
 from lmcheck.documents.steps.python.workspace import Workspace
 from lmcheck.documents.steps.steps import (
     UNLISTED,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from lmcheck.documents.steps.python import columns, frames
+from lmcheck.documents.steps.python import conversions, frames
 from lmcheck.documents.steps.python.indexing import subscript
 from lmcheck.documents.steps.python.meanings import (
     FAULTS,
@@ -107,8 +107,8 @@ def _after(reader: "Reader", frame: Frame, key: str, given: dict[str, Meaning]) 
         return subscript(reader, frame, slice(value))
     if key == "dtype":
         kinds = value.values() if isinstance(value, dict) else [value]
-        require(not any(columns.type_name(kind) in ("str", "object") for kind in kinds))
-        return columns.as_type(reader, frame, value)
+        require(not any(conversions.type_name(kind) in ("str", "object") for kind in kinds))
+        return conversions.as_type(reader, frame, value)
     if value is True:  # parse_dates, which then means the index
         value = given.get("index_col", [])
     own = reader.columns(frame.data)
@@ -117,7 +117,7 @@ def _after(reader: "Reader", frame: Frame, key: str, given: dict[str, Meaning]) 
         require(set(names) <= set(own))
         return replace(frame, data=Select(UNLISTED, frame.data, tuple(name for name in own if name in names)))
     if key == "parse_dates":
-        return reader.by_column(frame, partial(columns.to_datetime, reader), names)
+        return reader.by_column(frame, partial(conversions.to_datetime, reader), names)
     frame = frames.set_index(reader, frame, names)
     return replace(frame, index={}) if names == ["Unnamed: 0"] else frame
 

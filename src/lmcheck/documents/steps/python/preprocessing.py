@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement, product
 from math import comb
 
 from lmcheck.design.syntax import Name, Node, Numeral
-from lmcheck.documents.steps.python import columns, frames
+from lmcheck.documents.steps.python import conversions, frames, indicators, operators
 from lmcheck.documents.steps.python.arrays import as_array, column_stack
 from lmcheck.documents.steps.python.formulas import column_at
 from lmcheck.documents.steps.python.indexing import numbered
@@ -136,11 +136,11 @@ def _center(reader: Workspace, x: Series) -> Meaning:
 
 def _powers(reader: Workspace, frame: Frame, degrees: range) -> Frame:
     parts = [reader.column(frame, name) for name in reader.columns(frame.data)]
-    require(degrees.stop <= 30 and comb(len(parts) + degrees.stop - 1, len(parts)) <= frames.MAX_DUMMIES)
+    require(degrees.stop <= 30 and comb(len(parts) + degrees.stop - 1, len(parts)) <= indicators.MAX_DUMMIES)
     one = reader.derived(parts[0], Numeral(1))
     terms = (term for degree in degrees for term in combinations_with_replacement(parts, degree))
     return column_stack(
-        reader, [reduce(partial(columns.operate, ast.Mult, reader), term, one) for term in terms]
+        reader, [reduce(partial(operators.operate, ast.Mult, reader), term, one) for term in terms]
     )
 
 
@@ -156,9 +156,9 @@ def _model_matrix(reader: Workspace, frame: Frame, terms: list[Meaning], interce
             name, degree = term.settings
             basis = call("poly", Name(name), Numeral(degree))
             return {f"poly({name}, degree={degree})[{k}]": column_at(basis, k) for k in range(degree)}
-        if columns.dtype_of(reader, reader.column(frame, label_of(term))) in columns.NUMBERS:
+        if conversions.dtype_of(reader, reader.column(frame, label_of(term))) in conversions.NUMBERS:
             return {term: Name(term)}
-        levels = list(frames.dummies(reader, frame.data, term).items())[1:]
+        levels = list(indicators.dummies(reader, frame.data, term).items())[1:]
         return {f"{term}[{level}]": node for level, node in levels}
 
     made: dict[str, Node] = {"intercept": Numeral(1)} if intercept else {}

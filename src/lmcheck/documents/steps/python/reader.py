@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
-from lmcheck.documents.steps.python import columns, frames, indexing, plain
+from lmcheck.documents.steps.python import frames, indexing, operators, plain
 from lmcheck.documents.steps.python.calls import Caller, Named
 from lmcheck.documents.steps.python.draws import Stream
 from lmcheck.documents.steps.python.fits import Model
@@ -203,7 +203,7 @@ class Reader(Caller):
         if isinstance(test, Series) and test.is_cell:
             require(not self.is_spent)
             yes, no = (self.outcome([*body, *rest]) for body in (node.body, node.orelse))
-            raise _Jump(ast.Return(), columns.chosen(self, test, yes, no))
+            raise _Jump(ast.Return(), operators.chosen(self, test, yes, no))
         try:
             bodies = [node.body if self.truth(test) else node.orelse]
         except FAULTS:
