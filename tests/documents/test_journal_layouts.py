@@ -175,3 +175,27 @@ def test_two_tables_side_by_side_are_unread_and_not_skipped():
     text = "\n".join(f"{line} {line}" for half in halves for line in (half, errors))
     audit = lmcheck.verify(f"{FITS[0].summary()}\n\nNext come the others.\n\n{text}", CARS)
     assert (audit.status, audit.skipped) == ("incomplete", ())
+
+
+@pytest.mark.parametrize(
+    ("estimate", "footer", "status"),
+    [("0.35", "", "consistent"), ("0.35", "| R2 | 0.50 |", "failed"), ("0.95", "", "failed")],
+    ids=["a median or a ratio", "least squares", "outside its limits"],
+)
+def test_uneven_limits_fail_only_where_they_cannot_be(estimate, footer, status):
+    rows = [f"| {name} | 0.50 [0.30, 0.70] |" for name in "abc"] + [f"| w | {estimate} [0.30, 0.70] |"]
+    assert lmcheck.verify("\n".join(["| | (1) |", "|---|---|", *rows, footer])).status == status
+
+
+def test_a_number_that_a_space_has_broken_is_unread():
+    text = """
+a          0.7705*** (0.1294)       0.2122** (0.0915)
+b          -0. 0938 (0.0823)        -0.0589 (0.0475)
+Constant   8.3338*** (0.1138)       9.4568*** (0.1332)
+Note: *** p<0.01, ** p<0.05, * p<0.1
+"""
+    assert lmcheck.verify(text).status == "incomplete"
+
+
+def test_a_test_of_restrictions_is_no_coefficient():
+    assert lmcheck.verify(column(("Hansen J", "24.993", "(0.297)"))).status == "consistent"

@@ -6,6 +6,8 @@ import pytest
 import statsmodels.formula.api as smf
 
 import lmcheck
+from lmcheck.claims.claim import Stated
+from lmcheck.reconciler.causes.slips import retyped
 
 rng = np.random.default_rng(5)
 DATA = pd.DataFrame(rng.normal(size=(300, 4)), columns=["a", "b", "c", "e"])
@@ -86,6 +88,11 @@ def test_one_wrong_cell_fails_with_its_place_in_the_log(columns, key, value, wor
     message = only_error(columns(table(cells_of(FITS) | {key: value})))
     assert words in message
     assert "run.log, line" in message
+
+
+def test_a_tiny_number_is_not_one_digit_from_a_large_one_in_scientific_notation():
+    assert 0 not in (value for _, value in retyped(2.0, Stated("2.000e+00", 1.9995, 2.0005)))
+    assert 0 in (value for _, value in retyped(0.002, Stated("0.002", 0.0015, 0.0025)))
 
 
 def test_rounding_twice_is_named(columns):
@@ -204,3 +211,19 @@ def test_unrelated_tables_are_hardly_ever_traced_and_never_fail(columns):
     assert len(parts) > 550
     assert sum(any(check.source for check in part.checks) for part in parts) <= 0.01 * len(parts)
     assert not any(part.errors for part in parts)
+
+
+def test_ratios_beside_the_errors_of_their_logarithms_do_not_fail(columns):
+    fit, lines = FITS[1], ["| term | estimate | std.error | statistic | p.value | conf.low | conf.high |"]
+    for term, (low, high) in fit.conf_int().iterrows():
+        numbers = (
+            np.exp(fit.params[term]),
+            fit.bse[term],
+            fit.tvalues[term],
+            fit.pvalues[term],
+            *np.exp([low, high]),
+        )
+        lines.append(f"| {term} | {' | '.join(f'{each:.3f}' for each in numbers)} |")
+    lines.insert(1, "|---" * 7 + "|")
+    (part,) = columns("\n".join(lines))
+    assert part.status == "incomplete"

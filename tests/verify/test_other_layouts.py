@@ -247,3 +247,36 @@ def test_a_robust_f_may_test_fewer_slopes_than_the_model_has():
     )
     assert lmcheck.verify(text).status == "consistent"
     assert lmcheck.verify(text.replace(printed, f"{1.1 * fit.f_pvalue:.3g}")).status == "failed"
+
+
+def test_data_that_are_printed_beside_a_summary_are_no_coefficients():
+    text = SUMMARY.replace("\nwt ", f"\n{'16  4      1      0':>90}\nwt ")
+    assert lmcheck.verify(text).status == "incomplete"
+
+
+def test_a_remark_beside_the_residuals_is_not_counted_among_them():
+    text = SUMMARY.replace("Residuals:", "Residuals:      0").partition("Residual standard")[0]
+    assert "rows" not in {
+        check.statistic for check in lmcheck.verify(text).checks if check.status == "disagrees"
+    }
+
+
+def test_stars_beside_rs_limits_need_not_be_rs():
+    lines = rows("{0:<12} {1:7.3f}***  {4:.3f}  {5:7.3f} {6:7.3f}", "(Intercept)")
+    assert (
+        lmcheck.verify(
+            "                Est.       p    2.5 %  97.5 %\n" + lines.replace("0.001", "0.003", 1)
+        ).errors
+        == ()
+    )
+
+
+def test_columns_of_deviations_are_no_analysis_of_variance():
+    lines = [f"{k:>8}  {k - 2:10.3f}  {(k - 2) ** 2:12.3f}" for k in (1, 2, 3)]
+    table = "\n".join(
+        ["               (S - S)     (S - S )^2      SS", *lines, "   Total       0.000         2.000"]
+    )
+    audit = lmcheck.verify(
+        f"{SUMMARY}\n\nAnd now to the data.\n\n{table.replace('(S - S )^2      SS', '(S - S )')}"
+    )
+    assert len(audit.parts) == 1

@@ -313,7 +313,8 @@ class _Relations(Sheet):
         if listed:
             length = Range(*(math.hypot(*ends) for ends in zip(*sizes, strict=True)))
             rows = Range(n, math.inf if told.weighted else n)  # rows of weight 0 are listed too
-            self.meet(self.model.get("rows"), rows, "the df and the coefficients")
+            if math.isfinite(n):
+                self.meet(self.model.get("rows"), rows, "the df and the coefficients")
         elif quartiles:
             largest = max(sizes[0].high, sizes[-1].high)
             length = Range(

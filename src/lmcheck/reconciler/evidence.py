@@ -12,6 +12,8 @@ from lmcheck.core.text import listing
 from lmcheck.reconciler.matching import Match
 
 _COUNTS = ("n", "df_residual")
+_OF_LEAST_SQUARES = ("std_error", "t_value", "r_squared", "adj_r_squared", "sigma", "f_statistic")
+_LIMITS = {"conf_low", "conf_high"}
 _CONFIRMING_SHARE = 0.6  # of the estimates, errors and measures of fit
 
 
@@ -61,7 +63,10 @@ def without_doubtful_faults(
     is_misread = any(check.statistic == "std_error" and check.claimed < 0 for check in checks)
     doubtful = {name for name in wrong if is_misread or wrong[name] > right[name]}
     doubtful = set() if claimed.conventions.recognised else doubtful
-    names = doubtful | claimed.conventions.assumed
+    assumed = claimed.conventions.assumed | _may_be_uneven(claimed, checks)
+    if doubtful & {"t_value", *_LIMITS}:  # its estimates may be on another scale, as odds ratios are
+        assumed |= _LIMITS - doubtful
+    names = doubtful | assumed
     places = {k for k, check in enumerate(checks) if check.status == "disagrees" and check.statistic in names}
     if not places:
         return checks, findings, True
@@ -74,16 +79,28 @@ def without_doubtful_faults(
         finding._replace(explains=tuple(k for k in finding.explains if k not in places)) for finding in kept
     ]
     message = (
-        f"In {'some' if is_misread else 'most'} rows the {listing(map(label_of, sorted(doubtful)))} does "
-        "not follow from the other numbers in the usual way, so the table may mean something else by it. "
+        f"In {'some' if is_misread else 'most'} rows the other numbers do not give the "
+        f"{listing(map(label_of, sorted(doubtful)))} in the usual way, so the table may mean something else. "
         "Give the data, or compare it with its source."
     )
-    doubtful -= claimed.conventions.assumed
+    doubtful -= assumed
     return (
         _set_aside(checks, names),
         [*kept, note(message, sorted(places))] if doubtful else kept,
         not doubtful,
     )
+
+
+def _may_be_uneven(claimed: Claimed, checks: Sequence[Check]) -> set[str]:
+    """Limits may be those of a ratio, a median or a posterior, if nothing shows a least-squares fit."""
+    is_shown = claimed.conventions.recognised or any(check.statistic in _OF_LEAST_SQUARES for check in checks)
+    values = {(check.statistic, check.term): check.claimed for check in checks}
+    is_outside = any(
+        value < values.get(("conf_low", term), -math.inf) or value > values.get(("conf_high", term), math.inf)
+        for (name, term), value in values.items()
+        if name == "estimate"
+    )
+    return set() if is_shown or is_outside else {"conf_high"}
 
 
 def _set_aside(checks: Sequence[Check], names: Collection[str]) -> list[Check]:

@@ -37,6 +37,8 @@ def read_row(line: Line, headings: Sequence[Heading]) -> Row:
     label = " ".join(
         line.text[: line.bar - 1 if line.bar else values[0].start if values else tail.end].split()
     )
+    if of_estimates and len(values) > 2 and not label and not any(value.decimal for value in values):
+        return Row(label, empty, line, damaged=True)  # such as data that are printed beside the table
     if len(values) == len(headings):
         if any(
             value.cell[0] == "<" and each.role in _NEVER_BOUNDS

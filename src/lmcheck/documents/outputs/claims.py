@@ -49,7 +49,7 @@ def claimed_by(
     codes = [] if has_lost_stars(output.text) else [each for each in output.numbers if each.is_stars]
     is_starred = any(each.cell for each in codes)
     if legend is None:
-        legend = legend_in(output.text) or (program.legend if is_starred else ())
+        legend = legend_in(output.text) or (program.legend if is_starred and program.recognised else ())
     is_assumed = is_starred and not legend
     pairs = [*numbers, *read_stars(codes, numbers, USUAL_LEGENDS if is_assumed else [legend])]
     unknown: list[Printed] = []

@@ -137,7 +137,8 @@ def retyped(value: float, stated: Stated) -> Iterator[tuple[str, float]]:
     unit = math.copysign(10.0 ** round(math.log10(abs(value) / max(int(digits), 1))), value)
     for k in range(len(digits)):
         for digit in "0123456789":
-            if other := int(digits[:k] + digit + digits[k + 1 :]):  # a 0 would explain any tiny number
+            other = int(digits[:k] + digit + digits[k + 1 :])
+            if other or "e" not in stated.text.lower():  # no tiny number is written as 0.0e+00
                 yield "one mistyped digit", other * unit
     for k in range(len(digits) - 1):
         yield "two digits swapped", int(digits[:k] + digits[k + 1] + digits[k] + digits[k + 2 :]) * unit

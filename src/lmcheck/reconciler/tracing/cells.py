@@ -281,7 +281,10 @@ def _convicts(traced: Traced, cells: Sequence[Cell], slips: Mapping[int, Slip]) 
     unexplained = [k for k in numbers if k in slips and not slips[k].is_telling]
     is_alike = len(unexplained) <= max(1, _MOST_SHARE * len(numbers)) and len(numbers) - len(unexplained) > 2
     is_read = all(each.legible for each in traced.column.claimed.unread)
-    is_identified = traced.traces[0].bits >= CONVICTS and not traced.unsourced
+    # Where most estimates differ, they may be on another scale, as odds ratios are.
+    n_estimates = sum(cells[k].figure.name == "estimate" for k in unexplained)
+    is_on_its_scale = 2 * n_estimates <= max(len(traced.column.rows), 2)
+    is_identified = traced.traces[0].bits >= CONVICTS and is_on_its_scale and not traced.unsourced
     return is_identified and is_read and (is_alike or not unexplained)
 
 

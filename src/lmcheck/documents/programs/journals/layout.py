@@ -21,6 +21,7 @@ _NUMBERED = re.compile(r"(?:\s*(?:\(\d{1,2}\)|Model \d{1,2}))+\s*")
 _ABOUT_MODELS = re.compile(
     r"^\s*(?:Dependent variable:|Source:|All (?:models|columns|regressions|specifications))"
 )
+_BROKEN_NUMBER = re.compile(r"\s-?\d\. \d{2,}\b(?!\.)")  # by a space after its point
 _MOST_NOTES = 24  # lines
 _MOST_HEADERS = 15  # lines
 _MOST_WORDS = 10  # in a row's name
@@ -196,6 +197,7 @@ def _placed(
         )
         if (
             is_cut
+            or _BROKEN_NUMBER.search(line.text)
             or is_mixed
             or len(set(places)) < len(entries)
             or not (entries[0].number or set(places) <= set(above))
