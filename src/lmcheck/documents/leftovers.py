@@ -147,10 +147,8 @@ def _could_be_estimates(rows: Sequence[Line], above: Sequence[Line]) -> bool:
         return True
     if any(is_intercept(_label(row)) for row in rows):
         return True
-    if (
-        sum(bool(_STARRED.search(row.text) and _BRACKETS.match(below.text)) for row, below in pairwise(rows))
-        > 1
-    ):
+    over_brackets = (row for row, below in pairwise(rows) if _BRACKETS.match(below.text))
+    if sum(bool(_STARRED.search(row.text)) for row in over_brackets) > 1:
         return True
     headings = (each for line in above if len(line.text) < 400 for each in split_headings(line))
     roles = {each.role for each in headings if each.text.lower() not in _VAGUE}

@@ -16,7 +16,7 @@ _FIRST_ROW = re.compile(
 )
 _NEXT_ROW = re.compile(r"(?<=\d) (?=[^\W\d]|\()")
 _DECIMALS = re.compile(r"\d[.,]\d{1,20}\s{1,40}-?\d{0,20}[.,]\d")
-_QUOTED = re.compile(r' *\[\d+\] "(.*?) *" *')
+_QUOTED = re.compile(r' *\[\d+\] "(.*[^ ]|) *"')
 _DOUBLE_SPACED = re.compile(r"(?<![nw])(?:[nw] (?:  )?){4,}")
 
 
