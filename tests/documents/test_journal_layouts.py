@@ -199,3 +199,17 @@ Note: *** p<0.01, ** p<0.05, * p<0.1
 
 def test_a_test_of_restrictions_is_no_coefficient():
     assert lmcheck.verify(column(("Hansen J", "24.993", "(0.297)"))).status == "consistent"
+
+
+def test_a_predictor_may_have_the_name_of_a_test():
+    data = CARS.assign(Hansen=CARS.hp)
+    text = "\n".join([r"& mpg \\", *fragment_rows([smf.ols("mpg ~ wt + Hansen", data).fit()])])
+    assert lmcheck.verify(text, data).ok
+
+
+def test_stars_in_a_far_cell_are_not_this_estimates():
+    rows = [f"| {name} | 0.50 | *** | 0.50 | *** |\n| | (0.10) | | (0.10) | |" for name in "abc"]
+    lines = ["| | (1) | | (2) | |", "|---" * 5 + "|", *rows, "| w | 0.05 | | | *** |", "| | (0.10) | | | |"]
+    assert (
+        lmcheck.verify("\n".join([*lines, "", "Note: *** p<0.01, ** p<0.05, * p<0.1"])).status == "consistent"
+    )

@@ -280,3 +280,11 @@ def test_columns_of_deviations_are_no_analysis_of_variance():
         f"{SUMMARY}\n\nAnd now to the data.\n\n{table.replace('(S - S )^2      SS', '(S - S )')}"
     )
     assert len(audit.parts) == 1
+
+
+@pytest.mark.parametrize(
+    ("heading", "p", "status"), [("SS      p", "0.000", "failed"), ("Sum of Squares", "", "incomplete")]
+)
+def test_wrong_sums_of_squares_without_their_df_are_not_skipped(heading, p, status):
+    table = f"Source       {heading}\nRegression   947.725  {p}\nResidual     278.322\nTotal       1126.047"
+    assert lmcheck.verify(f"{SUMMARY}\n\nNow its analysis.\n\n{table}\n", CARS).status == status

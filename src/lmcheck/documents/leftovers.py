@@ -10,6 +10,7 @@ from lmcheck.claims.term_names import is_intercept
 from lmcheck.documents.blocks import Cell
 from lmcheck.documents.layout.facts import read_facts
 from lmcheck.documents.layout.headers import split_headings
+from lmcheck.documents.layout.headings import source_of
 from lmcheck.documents.layout.lines import Line
 from lmcheck.documents.layout.tokens import MAX_LINE, tail_of
 from lmcheck.documents.outputs.pairing import uses_before
@@ -152,6 +153,8 @@ def _could_be_estimates(rows: Sequence[Line], above: Sequence[Line]) -> bool:
         return True
     headings = (each for line in above if len(line.text) < 400 for each in split_headings(line))
     roles = {each.role for each in headings if each.text.lower() not in _VAGUE}
+    if "sum_of_squares" in roles and any(source_of(_label(row)) == "residual" for row in rows):
+        return True
     is_one_cell_a_line = len(rows) > 2 and all(len(row.text.split()) == 1 for row in rows)
     if is_one_cell_a_line and (roles & _OF_TESTS or any(is_intercept(line.text.strip()) for line in above)):
         return True

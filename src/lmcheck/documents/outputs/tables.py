@@ -28,7 +28,6 @@ _VARIATION = {
     "total": {"df": "df_total", "sum_of_squares": "total_ss", "mean_square": "total_ms"},
     "uncorrected": {"df": "n", "sum_of_squares": "uncorrected_ss"},
 }
-_BESIDE_SUMS = {"df", "df_residual", "mean_square", "f_statistic", "residual_ss"}
 _IN_SUMMARY = {"t_value": "f_statistic", "p_value": "f_p_value", "df": "df_model"}  # as in broom's glance
 _IN_SUMMARY |= {"mean_square": "adj_r_squared", "estimate": "sigma"}  # the last words of SPSS's headings
 _IN_SUMMARY |= {"df1": "df_change", "df2": "df_residual"}
@@ -70,7 +69,9 @@ def kind_of(table: Table) -> Kind:
     if roles == {"conf_low", "conf_high"} and "50%" not in texts:  # which is among the quantiles of data
         return Kind.LIMITS
     has_f_tests = {"df", "f_statistic"} <= roles and "r_squared" not in roles
-    if ("sum_of_squares" in roles and roles & _BESIDE_SUMS) or has_f_tests:
+    if sum(each.role == "sum_of_squares" for each in table.headings) > 1 and "df" not in roles:
+        return Kind.UNKNOWN  # such as columns of deviations, headed (S - S)
+    if "sum_of_squares" in roles or has_f_tests:
         if sources & {"total", "model"}:
             return Kind.VARIATION
         return Kind.TESTS if "residual" in sources or roles & {"df_residual", "residual_ss"} else Kind.EFFECTS

@@ -30,7 +30,7 @@ _OF_THE_CALL = {"weights": "WEIGHTS", "offset": "OFFSET", "subset": "SUBSET"}
 _CONTROLS = re.compile(r"(?:other|additional)?(?:controls|covariates|controlvariables)")
 _NO_COEFFICIENT = re.compile(
     r"\b(?:F|Wald|LM|LR)[- ]?(?:test|stat)|\bp[- ]?val|^test(?::| of| for)|\bH_?0\b|\bchi.?(?:2|sq)"
-    r"|identifying restrictions|\b(?:Sargan|Hansen|Hausman)\b"
+    r"|identifying restrictions|\b(?:Sargan|Hansen|Hausman)[- ](?:J\b|test|stat)"
     r"|^(?:dep\w*\.? ?var\w*\.?|outcome|control(?: group)?|sample) mean\b|^mean (?:of )?(?:dep|outcome|y\b)",
     re.I,
 )

@@ -70,7 +70,8 @@ def _parse_cells(line: Line) -> ParsedRow:
     label, has_numbers = [line.text[: len(line.cells[0])]], False
     for cell in line.phrases(len(line.cells[0])):
         tokens = list(_IN_GRID.finditer(line.text, *cell.span()))
-        if entries and re.fullmatch(r"\*+", cell[0]):  # stars in a column of their own
+        is_next = bool(entries) and entries[-1].extent.gap(line.extent(*cell.span())) == 0
+        if is_next and re.fullmatch(r"\*+", cell[0]):  # stars in a column of their own
             entries[-1] = entries[-1]._replace(stars=line.part(*cell.span()))
         elif all(token.lastgroup for token in tokens):
             for entry in _entries(line, tokens):
